@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.25)
+project(fovea VERSION 0.1.0 LANGUAGES CXX)
+
+option(FOVEA_LIBRARY "Build the library and the command. Without it, only the training core" ON)
+option(FOVEA_TRAINER "Build training, which needs LibTorch" OFF)
+option(FOVEA_TESTS "Build the tests. They need the library and training" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -fopenmp-simd)
+
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# What prediction and training share. It needs no codec, oneDNN or LibTorch.
+add_library(fovea-core STATIC
+  src/core/error.cc
+  src/core/files.cc
+  src/core/parallel.cc
+  src/core/precision.cc
+  src/core/resample.cc
+  src/graph/fusion.cc
+  src/graph/graph.cc
+  src/graph/graph_json.cc
+  src/graph/safetensors.cc
+  src/metrics/metrics.cc
+  src/models/backbone.cc
+  src/models/input_stage.cc
+  src/models/mobilenet.cc
+  src/models/model.cc
+  src/models/output_stage.cc
+  src/models/pyramid.cc
+  src/models/resnet.cc)
+target_include_directories(fovea-core PUBLIC include src)
+target_link_libraries(fovea-core PUBLIC nlohmann_json::nlohmann_json Threads::Threads
+                                 PRIVATE ZLIB::ZLIB)
+
+if(FOVEA_LIBRARY)
+  include(cmake/library.cmake)
+endif()
+if(FOVEA_TRAINER)
+  include(cmake/training.cmake)
+endif()
+if(FOVEA_TESTS)
+  enable_testing()
+  include(cmake/tests.cmake)
+endif()

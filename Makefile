@@ -1,0 +1,67 @@
+# The front door. Dependencies go into .deps/ and everything built into build/.
+ENV := $(CURDIR)/.deps/env
+IN_ENV := PATH="$(ENV)/bin:$$PATH"
+DATA ?= ../shared/data
+# Compiling takes up to 1 GB of memory a job.
+JOBS ?= $(shell n=$$(getconf _NPROCESSORS_ONLN); echo $$((n < 8 ? n : 8)))
+
+# $(call build,TARGETS) configures for whatever is installed, once, and builds the targets.
+define build
+	@test -f build/cmake/build.ninja || $(IN_ENV) cmake -S . -B build/cmake -G Ninja --log-level=WARNING \
+	  -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$(ENV)" -DCMAKE_CXX_COMPILER="$(ENV)/bin/c++" \
+	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$(CURDIR)/build/bin" \
+	  -DCMAKE_COMPILE_WARNING_AS_ERROR=$(if $(CI),ON,OFF) \
+	  -DFOVEA_TRAINER=$$(test -f "$(ENV)/.fovea/train.txt" && echo ON || echo OFF) \
+	  -DFOVEA_TESTS=$$(test -f "$(ENV)/.fovea/test.txt" && echo ON || echo OFF)
+	@$(IN_ENV) cmake --build build/cmake --parallel $(JOBS) --target $(1)
+endef
+
+.NOTPARALLEL:
+.PHONY: fovea demo trainer test lint format bench clean
+
+fovea:
+	@scripts/install-dependencies build
+	$(call build,fovea-cli)
+
+demo: fovea
+	build/bin/fovea predict examples/astronaut.jpg -o build/demo
+	@echo "The overlay is $(CURDIR)/build/demo/overlay/astronaut.jpg"
+
+trainer:
+	@scripts/install-dependencies build train
+	$(call build,fovea-cli fovea-train)
+
+test:
+	@scripts/install-dependencies build train test
+	$(call build,all)
+	$(IN_ENV) ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS)
+	$(IN_ENV) python -m pytest
+
+CXX_FILES = $(shell find include src examples -name '*.h' -o -name '*.cc')
+
+lint:
+	@scripts/install-dependencies build train test lint
+	$(call build,fovea-cli)
+	@$(IN_ENV) clang-format --dry-run --Werror $(CXX_FILES)
+	$(IN_ENV) ruff check
+	$(IN_ENV) ruff format --check
+	$(IN_ENV) mypy
+	$(IN_ENV) run-clang-tidy -quiet -j $(JOBS) -p build/cmake
+
+format:
+	@scripts/install-dependencies build train test lint
+	@$(IN_ENV) clang-format -i $(CXX_FILES)
+	$(IN_ENV) ruff format
+
+# The peer runs as its users would install it: OpenCV's own wheel, in an environment of its own.
+.deps/bench/installed: bench/requirements.txt
+	@scripts/install-dependencies build train test
+	"$(ENV)/bin/python" -m venv --clear .deps/bench
+	.deps/bench/bin/pip install --quiet --requirement $<
+	@touch $@
+
+bench: .deps/bench/installed fovea
+	.deps/bench/bin/python bench/folder.py "$(DATA)/mit1003/train/images"
+
+clean:
+	rm -rf build

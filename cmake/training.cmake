@@ -1,0 +1,22 @@
+# The training core takes pixels, not files, so it builds wherever there is a LibTorch.
+
+find_package(Torch REQUIRED)
+
+add_library(fovea-training STATIC
+  src/graph/torch_interpreter.cc
+  src/train/checkpoint.cc
+  src/train/learner.cc
+  src/train/output_head.cc
+  src/train/sample.cc
+  src/train/schedule.cc
+  src/train/training.cc)
+target_link_libraries(fovea-training PUBLIC fovea-core torch)
+
+if(FOVEA_LIBRARY)
+  find_package(tomlplusplus REQUIRED)
+  add_library(fovea-recipe STATIC src/train/recipe.cc)
+  target_link_libraries(fovea-recipe PUBLIC fovea-training PRIVATE tomlplusplus::tomlplusplus)
+
+  add_executable(fovea-train src/cli/trainer_main.cc)
+  target_link_libraries(fovea-train PRIVATE fovea-command fovea-recipe)
+endif()

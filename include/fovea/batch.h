@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "fovea/error.h"
+#include "fovea/predictor.h"
+
+namespace fovea {
+
+// Each is written to FOLDER/KIND/NAME.EXTENSION, at the picture's size.
+enum class Output : std::uint8_t {
+  map,      // .png: Prediction::heat_map()
+  overlay,  // .jpg: Prediction::overlay()
+  density,  // .npy: Prediction::density()
+  mask,     // .png: Prediction::mask()
+};
+
+std::string_view to_string(Output output);
+Output parse_output(std::string_view name);  // Throws Error for an unknown name.
+
+// What became of one input.
+struct BatchItem {
+  std::filesystem::path image;
+  std::optional<Error> error;  // If set, the fields below mean nothing.
+  Size size;
+  Point focus;
+  std::map<Output, std::filesystem::path> outputs;
+};
+
+struct BatchOptions {
+  std::filesystem::path folder;  // For the outputs.
+  std::set<Output> outputs = {Output::map, Output::overlay};
+  int threads = 0;  // 0 for every core.
+  ImageOptions image = {};
+  // Called for each picture, in the order of the inputs, by one thread at a time.
+  std::function<void(const BatchItem& item, std::size_t total)> on_item = {};
+};
+
+struct BatchSummary {
+  std::size_t done = 0;
+  std::size_t failed = 0;
+};
+
+// Predicts on files, and on the pictures in folders, and writes the outputs: see docs/predict.md. A
+// picture that fails is reported and the batch goes on. Throws Error for a wrong call, before
+// anything is written, and for a full disk.
+BatchSummary predict_files(const Predictor& predictor,
+                           const std::vector<std::filesystem::path>& inputs,
+                           const BatchOptions& options);
+
+}  // namespace fovea

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace fovea {
+
+// Why something failed. The names are stable: `fovea predict --json` prints them.
+enum class ErrorCode : std::uint8_t {
+  invalid_argument,    // An option or a call that cannot be right.
+  not_found,           // No such file, folder or model.
+  unreadable,          // It exists, but the system will not let us read it.
+  unsupported_format,  // Not a kind of file that fovea reads.
+  corrupt,             // The right kind of file, but empty, cut off or damaged.
+  too_large,           // Past a stated limit.
+  write_failed,
+  disk_full,
+  internal,  // Out of memory, or a fault in fovea.
+};
+
+std::string_view to_string(ErrorCode code);
+
+// What the library throws. The message gives the file, the cause and the remedy.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  [[nodiscard]] ErrorCode code() const { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+}  // namespace fovea

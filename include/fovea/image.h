@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "fovea/raster.h"
+
+namespace fovea {
+
+struct ImageOptions {
+  // A picture whose header promises more than this is refused before it is decoded.
+  double max_megapixels = 500;
+};
+
+// A picture as a viewer shows it: upright, in sRGB, over white, and its first frame or page. Making
+// one reads only the header. Copies are cheap, and several threads may use one at once.
+class Image {
+ public:
+  // JPEG, PNG, WebP, TIFF, AVIF, HEIC or GIF, recognised by content. These throw Error.
+  static Image open(const std::filesystem::path& file, const ImageOptions& options = {});
+  // `name` is what errors call it.
+  static Image from_bytes(std::string bytes, std::string name, const ImageOptions& options = {});
+  static Image from_pixels(Rgb pixels);
+
+  [[nodiscard]] Size size() const;
+
+  // Each call decodes the picture again, and throws Error if it is cut off or damaged.
+  [[nodiscard]] Rgb rgb() const;
+  // Stretched to `size`. A large JPEG or WebP is decoded at reduced size.
+  [[nodiscard]] Rgb rgb(Size size) const;
+  // Grey levels as they are stored, with all their bits and no colour management: for maps.
+  [[nodiscard]] Map levels() const;
+
+ private:
+  struct Impl;
+  explicit Image(std::shared_ptr<const Impl> impl);
+  std::shared_ptr<const Impl> impl_;
+};
+
+// The bytes of a file, with no metadata.
+std::string encode_png(const Grey& picture);
+std::string encode_jpeg(const Rgb& picture);  // Throws Error for a side over 65,500 pixels.
+std::string encode_npy(const Map& map);       // float32, height x width.
+
+}  // namespace fovea

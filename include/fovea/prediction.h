@@ -1,0 +1,34 @@
+#pragma once
+
+#include "fovea/image.h"
+#include "fovea/raster.h"
+
+namespace fovea {
+
+// Where people will look in one picture. It stays on the model's coarse grid, and is enlarged
+// bilinearly only by the methods that return a value for each pixel.
+class Prediction {
+ public:
+  // `grid` is stretched over a picture of `size`. It is not negative, and is scaled to sum to 1.
+  Prediction(Map grid, Size size);
+
+  [[nodiscard]] Size size() const { return size_; }
+  [[nodiscard]] const Map& grid() const { return grid_; }
+
+  // The top left corner of the pixel that is likeliest to be looked at.
+  [[nodiscard]] Point focus() const;
+  // For each pixel, the chance that a fixation lands on it. Sums to 1.
+  [[nodiscard]] Map density() const;
+  // The density, scaled so that its peak is 255.
+  [[nodiscard]] Grey heat_map() const;
+  // 255 where the density is more than halfway from its least to its peak, otherwise 0.
+  [[nodiscard]] Grey mask() const;
+  // The picture that was predicted on, tinted by the heat map.
+  [[nodiscard]] Rgb overlay(const Image& image) const;
+
+ private:
+  Map grid_;
+  Size size_;
+};
+
+}  // namespace fovea

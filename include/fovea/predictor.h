@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "fovea/image.h"
+#include "fovea/precision.h"
+#include "fovea/prediction.h"
+
+namespace fovea {
+
+struct PredictorOptions {
+  Precision precision = Precision::automatic;
+};
+
+struct PredictOptions {
+  // For this one picture. 0 for every core. With many pictures, it is faster to give each one
+  // thread and to predict several at once.
+  int threads = 0;
+};
+
+// A loaded model. Copies share it, and several threads may predict with it at once.
+class Predictor {
+ public:
+  // `model` is a name from list_models(), or the path of a model file. Throws Error.
+  explicit Predictor(const std::string& model = "default", const PredictorOptions& options = {});
+
+  // Throws Error if the picture is damaged. The first picture of each shape takes longer, while
+  // kernels are compiled for it.
+  [[nodiscard]] Prediction predict(const Image& image, const PredictOptions& options = {}) const;
+
+  // The size at which the network sees a picture of this size.
+  [[nodiscard]] Size input_size(Size picture) const;
+  // What `automatic` came to on this CPU.
+  [[nodiscard]] Precision precision() const;
+
+ private:
+  struct Impl;
+  std::shared_ptr<const Impl> impl_;
+};
+
+}  // namespace fovea

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace fovea {
+
+struct Size {
+  int width = 0;
+  int height = 0;
+
+  [[nodiscard]] std::size_t area() const {
+    return static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
+  }
+  auto operator<=>(const Size&) const = default;
+};
+
+// A place in an upright picture. x runs right and y down, from 0 at the top left corner, so pixel i
+// covers [i, i + 1).
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+// Pixels in memory: row after row from the top left, with a pixel's channels side by side.
+template <typename T, int Channels>
+struct Raster {
+  Size size;
+  std::vector<T> values;
+
+  Raster() = default;
+  explicit Raster(Size extent, T fill = {})
+      : size(extent), values(extent.area() * Channels, fill) {}
+
+  [[nodiscard]] std::span<T> row(int y) { return {values.data() + index(0, y), index(0, 1)}; }
+  [[nodiscard]] std::span<const T> row(int y) const {
+    return {values.data() + index(0, y), index(0, 1)};
+  }
+  // Not checked against the bounds.
+  [[nodiscard]] T& at(int x, int y, int channel = 0) { return values[index(x, y) + channel]; }
+  [[nodiscard]] T at(int x, int y, int channel = 0) const { return values[index(x, y) + channel]; }
+
+ private:
+  [[nodiscard]] std::size_t index(int x, int y) const {
+    return (static_cast<std::size_t>(y) * size.width + x) * Channels;
+  }
+};
+
+using Map = Raster<float, 1>;
+using Grey = Raster<std::uint8_t, 1>;
+using Rgb = Raster<std::uint8_t, 3>;  // sRGB.
+
+}  // namespace fovea

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "fovea/dataset.h"
+#include "fovea/predictor.h"
+
+namespace fovea::cli {
+
+inline constexpr int kAllDone = 0;
+inline constexpr int kSomeFailed = 1;
+inline constexpr int kWrongCall = 2;
+
+// A subcommand declares its options, and returns what to run once they are parsed.
+using Action = std::function<int()>;
+Action declare_predict(CLI::App& command);
+Action declare_eval(CLI::App& command);
+Action declare_models(CLI::App& command);
+Action declare_bench(CLI::App& command);
+
+// Replaces this process with fovea-train. `arguments` is an argv, and its first is overwritten.
+int run_trainer(char** arguments);
+
+// Parses the arguments and runs the action. Turns whatever is thrown into a message and an exit
+// code.
+int run_main(CLI::App& app, int argc, char** argv, const Action& action);
+
+// The options of every command that runs a model.
+struct RunFlags {
+  std::string precision = "auto";
+  int threads = 0;
+  bool json = false;
+
+  void declare(CLI::App& command);
+  [[nodiscard]] Predictor load(const std::string& model) const;
+};
+
+void declare_threads(CLI::App& command, int& threads);
+void declare_model(CLI::App& command, std::string& model);
+
+// Opens a data set, and says on stderr what had to be left out.
+Dataset open_dataset(const std::filesystem::path& folder);
+
+// One line on stdout. Bytes of a file's name that are not UTF-8 come out as U+FFFD.
+void print_json(const nlohmann::ordered_json& value);
+
+// `text` with its control characters spelled out, so that a file's name cannot steer a terminal.
+std::string printable(const std::string& text);
+
+// "fovea: TEXT" on stderr.
+void complain(const std::string& text);
+
+}  // namespace fovea::cli

@@ -1,0 +1,42 @@
+#include "fovea/models.h"
+
+#include <format>
+#include <iostream>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "cli/command.h"
+
+namespace fovea::cli {
+namespace {
+
+int models(bool json) {
+  if (json) {
+    nlohmann::ordered_json list = nlohmann::ordered_json::array();
+    for (const auto& [name, description, parameters, ready] : list_models()) {
+      list.push_back({{"name", name},
+                      {"parameters", parameters},
+                      {"ready", ready},
+                      {"description", description}});
+    }
+    print_json(list);
+    return kAllDone;
+  }
+  constexpr const char* kRow = "{:12}{:>12}  {:7}{}\n";
+  std::cout << std::format(kRow, "name", "parameters", "ready", "description");
+  for (const auto& [name, description, parameters, ready] : list_models()) {
+    std::cout << std::format(kRow, name, parameters, ready ? "yes" : "no", description);
+  }
+  return kAllDone;
+}
+
+}  // namespace
+
+Action declare_models(CLI::App& command) {
+  const auto json = std::make_shared<bool>(false);
+  command.add_flag("--json", *json, "Print the list as JSON");
+  command.footer("Example:\n  fovea models --json");
+  return [json] { return models(*json); };
+}
+
+}  // namespace fovea::cli

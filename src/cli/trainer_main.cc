@@ -1,0 +1,144 @@
+// fovea-train, which `fovea train` runs. It joins the library's codecs to the training core.
+
+#include <cstdlib>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include <filesystem>
+#include <format>
+#include <iostream>
+#include <limits>
+
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "core/fail.h"
+#include "fovea/image.h"
+#include "models/backbone.h"
+#include "models/hub.h"
+#include "train/training.h"
+
+namespace fovea::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Flags {
+  std::string recipe;
+  std::string data_root = ".";
+  std::string backbone;
+  std::string device = "auto";
+  TrainingOptions training;
+};
+
+GazeSet read_gaze_set(const fs::path& root, const std::string& name) {
+  if (!fs::exists(root / name)) {
+    fail(ErrorCode::not_found, root / name,
+         ": no such data set. Give the folder that holds the recipe's sets with --data-root.");
+  }
+  GazeSet set{name, {}};
+  for (const Stimulus& stimulus : open_dataset(root / name).stimuli) {
+    if (!stimulus.has_gaze()) continue;
+    Example& example = set.examples.emplace_back();
+    example.size = stimulus.size;
+    example.picture = [file = stimulus.image](Size size) { return Image::open(file).rgb(size); };
+    example.fixations = stimulus.fixations;
+    if (!stimulus.map.empty())
+      example.map = [file = stimulus.map] { return Image::open(file).levels(); };
+  }
+  return set;
+}
+
+TrainingData read_data(const Recipe& recipe, const fs::path& root) {
+  TrainingData data;
+  for (const Recipe::Data& set : recipe.data) data.train.push_back(read_gaze_set(root, set.name));
+  for (const std::string& name : recipe.validation) {
+    if (data.validation.emplace_back(read_gaze_set(root, name)).examples.front().map) {
+      fail(ErrorCode::invalid_argument, root / name,
+           ": has no fixations, which validation by NSS needs. Validate on another set.");
+    }
+  }
+  return data;
+}
+
+std::string describe(const std::vector<std::string>& names, const std::vector<double>& nss) {
+  std::string text;
+  for (std::size_t i = 0; i < nss.size(); ++i) {
+    text += std::format("{}{} {:.3f}", i == 0 ? ": NSS " : ", ", printable(names[i]), nss[i]);
+  }
+  return text;
+}
+
+int run(const Flags& flags) {
+  if (flags.device == "cuda") {
+    fail(ErrorCode::invalid_argument, "this fovea trains on the CPU only. Give --device cpu.");
+  }
+  TrainingOptions options = flags.training;
+  if (fs::exists(options.model) && fs::exists(flags.recipe) &&
+      fs::equivalent(options.model, flags.recipe)) {
+    fail(ErrorCode::invalid_argument, options.model,
+         ": is the recipe. Give the model another name.");
+  }
+  const Recipe recipe = read_recipe(flags.recipe);
+  const TrainingData data = read_data(recipe, flags.data_root);
+
+  const std::string source = flags.backbone.empty() ? recipe.weights : flags.backbone;
+  if (!source.empty()) {
+    options.pretrain = [&](const Graph& graph, Weights& weights) {
+      load_backbone(graph, read_pretrained(source, recipe.sha256), source, weights);
+    };
+  }
+  Progress progress;
+  std::optional<double> recent_bits;
+  options.on_step = [&](const LogRow& row, int steps) {
+    if (!row.nss.empty()) {
+      progress.hide();
+      std::cout << "Step " << row.step << describe(recipe.validation, row.nss) << '\n'
+                << std::flush;
+    }
+    recent_bits = std::lerp(recent_bits.value_or(row.bits), row.bits, 0.05);
+    progress.show(row.step, steps,
+                  std::format("{} {:.2f} bits", printable(row.stage), *recent_bits));
+  };
+  const TrainingSummary summary = train(recipe, data, options);
+  progress.hide();
+  std::cout << std::format("Trained {} steps in {}, and kept step {}{}\nWrote {} and {}\n",
+                           summary.steps, to_string(summary.precision), summary.best_step,
+                           describe(recipe.validation, summary.nss), printable(options.model),
+                           printable(summary.log));
+  return kAllDone;
+}
+
+void declare(CLI::App& app, Flags& flags) {
+  app.add_option("RECIPE", flags.recipe, "A TOML file")->required();
+  app.add_option("-o,--output", flags.training.model, "The model file to write")->required();
+  app.add_option("--data-root", flags.data_root,
+                 "The folder that holds the recipe's data sets [.]");
+  app.add_option("--steps", flags.training.steps, "Stop at this step [the recipe's last]")
+      ->check(CLI::Range(1, 100'000'000));
+  app.add_flag("--resume", flags.training.resume, "Go on from the checkpoint, if there is one");
+  app.add_option("--backbone", flags.backbone, "A folder with the pretrained model.safetensors");
+  app.add_option("--device", flags.device, "Where to train [auto]")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+  declare_threads(app, flags.training.threads);
+  app.footer("Example:\n  fovea train recipes/default.toml -o mine.safetensors --data-root data");
+}
+
+}  // namespace
+}  // namespace fovea::cli
+
+int main(int argc, char** argv) try {
+#ifdef __GLIBC__
+  // Each step frees and takes the same large buffers. Left to itself, glibc would hand them back to
+  // the kernel and fault them in again.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+#endif
+  CLI::App app("Train a model by a recipe", "fovea train");
+  fovea::cli::Flags flags;
+  fovea::cli::declare(app, flags);
+  return fovea::cli::run_main(app, argc, argv, [&] { return fovea::cli::run(flags); });
+} catch (const std::exception& error) {
+  fovea::cli::complain(error.what());
+  return fovea::cli::kSomeFailed;
+}

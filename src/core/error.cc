@@ -1,0 +1,29 @@
+#include "fovea/error.h"
+
+namespace fovea {
+
+std::string_view to_string(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::invalid_argument:
+      return "invalid_argument";
+    case ErrorCode::not_found:
+      return "not_found";
+    case ErrorCode::unreadable:
+      return "unreadable";
+    case ErrorCode::unsupported_format:
+      return "unsupported_format";
+    case ErrorCode::corrupt:
+      return "corrupt";
+    case ErrorCode::too_large:
+      return "too_large";
+    case ErrorCode::write_failed:
+      return "write_failed";
+    case ErrorCode::disk_full:
+      return "disk_full";
+    case ErrorCode::internal:
+      break;
+  }
+  return "internal";
+}
+
+}  // namespace fovea

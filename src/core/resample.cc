@@ -1,0 +1,205 @@
+#include "core/resample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <utility>
+
+#include "core/simd.h"
+
+namespace fovea {
+namespace {
+
+double triangle(double d) { return std::max(0.0, 1 - std::abs(d)); }
+
+double catmull_rom(double d) {
+  d = std::abs(d);
+  if (d <= 1) return (1.5 * d - 2.5) * d * d + 1;
+  return d < 2 ? ((-0.5 * d + 2.5) * d - 4) * d + 2 : 0;
+}
+
+int mirrored(int index, int length) {
+  const int period = 2 * length;
+  const int phase = (index % period + period) % period;
+  return phase < length ? phase : period - 1 - phase;
+}
+
+// Adds an output that weighs the inputs from `start` on by `kernel`, which may overhang the axis.
+void add_output(AxisFilter& filter, int inputs, int start, std::span<const double> kernel,
+                Border border) {
+  const int first = std::clamp(start, 0, inputs - filter.taps);
+  filter.first.push_back(first);
+  filter.weights.resize(filter.weights.size() + filter.taps);
+  const std::span<float> weights = std::span(filter.weights).last(filter.taps);
+
+  double total = 0;
+  int input = start;
+  for (const double weight : kernel) {
+    const bool inside = input >= 0 && input < inputs;
+    if (inside || border == Border::mirror) {
+      weights[(inside ? input : mirrored(input, inputs)) - first] += static_cast<float>(weight);
+    }
+    if (inside || border != Border::renormalise) total += weight;
+    ++input;
+  }
+  for (float& weight : weights) weight = static_cast<float>(weight / total);
+}
+
+FOVEA_VECTORISED void add_scaled(std::span<float> sum, const float* row, float weight) {
+  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += weight * row[i];
+}
+
+FOVEA_VECTORISED void add_scaled(std::span<float> sum, const std::uint8_t* row, float weight) {
+  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += weight * static_cast<float>(row[i]);
+}
+
+template <typename T, int Channels>
+void mix_rows(const Raster<T, Channels>& source, const AxisFilter& down, int y,
+              std::span<float> out) {
+  std::ranges::fill(out, 0.0F);
+  int input = down.first[y];
+  for (const float weight : down.weights_of(y)) {
+    if (weight != 0) add_scaled(out, source.row(input).data(), weight);
+    ++input;
+  }
+}
+
+Map filter_down(const Map& map, const AxisFilter& down) {
+  Map out({map.size.width, down.outputs()});
+  for (int y = 0; y < down.outputs(); ++y) mix_rows(map, down, y, out.row(y));
+  return out;
+}
+
+Map transposed(const Map& map) {
+  Map out({map.size.height, map.size.width});
+  for (int y = 0; y < map.size.height; ++y) {
+    for (int x = 0; x < map.size.width; ++x) out.at(y, x) = map.at(x, y);
+  }
+  return out;
+}
+
+// Each pixel is summed as one vector of four, so `row` must hold one float past its last pixel.
+FOVEA_VECTORISED void mix_pixels(const float* row, const AxisFilter& across, float* out) {
+  using Vector = float __attribute__((vector_size(16), aligned(4), may_alias));
+  for (int x = 0; x < across.outputs(); ++x, out += 3) {
+    const float* pixel = row + std::ptrdiff_t{3} * across.first[x];
+    Vector sum = {};
+    for (const float weight : across.weights_of(x)) {
+      sum += weight * *reinterpret_cast<const Vector*>(pixel);
+      pixel += 3;
+    }
+    *reinterpret_cast<Vector*>(out) = sum;
+  }
+}
+
+FOVEA_VECTORISED void round_scaled(const float* values, float scale, std::span<std::uint8_t> out) {
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): what is negative is clamped to 0 anyway.
+    const auto level = static_cast<int>(scale * values[i] + 0.5F);
+    out[i] = static_cast<std::uint8_t>(std::clamp(level, 0, 255));
+  }
+}
+
+}  // namespace
+
+void round_to_bytes(const float* values, float scale, std::span<std::uint8_t> out) {
+  round_scaled(values, scale, out);
+}
+
+AxisFilter resize_filter(int inputs, Interval part, int outputs, Interpolation interpolation) {
+  const bool cubic = interpolation == Interpolation::cubic;
+  const double step = part.length / outputs;
+  const double widening = std::max(1.0, std::abs(step));
+  const double reach = (cubic ? 2 : 1) * widening;
+  std::vector<double> kernel(static_cast<std::size_t>(std::ceil(2 * reach)));
+
+  AxisFilter filter;
+  filter.taps = std::min(inputs, static_cast<int>(kernel.size()));
+  for (int output = 0; output < outputs; ++output) {
+    const double centre = part.start + (output + 0.5) * step - 0.5;
+    const int start = static_cast<int>(std::floor(centre - reach)) + 1;
+    double distance = start - centre;
+    for (double& weight : kernel) {
+      weight = cubic ? catmull_rom(distance / widening) : triangle(distance / widening);
+      distance += 1;
+    }
+    add_output(filter, inputs, start, kernel, Border::mirror);
+  }
+  return filter;
+}
+
+AxisFilter resize_filter(int inputs, int outputs, Interpolation interpolation) {
+  return resize_filter(inputs, {0, static_cast<double>(inputs)}, outputs, interpolation);
+}
+
+AxisFilter blur_filter(int length, double sigma, Border border) {
+  const int radius = static_cast<int>(std::lround(4 * sigma));
+  std::vector<double> kernel;
+  for (int d = -radius; d <= radius; ++d) {
+    kernel.push_back(d == 0 ? 1 : std::exp(-0.5 * std::pow(d / sigma, 2)));
+  }
+  AxisFilter filter;
+  filter.taps = std::min(length, 2 * radius + 1);
+  for (int i = 0; i < length; ++i) add_output(filter, length, i - radius, kernel, border);
+  return filter;
+}
+
+// Rows mix in whole vectors and columns do not, so columns are mixed as the rows of the transpose.
+FilteredRows::FilteredRows(const Map& map, const AxisFilter& across, AxisFilter down)
+    : widened_(transposed(filter_down(transposed(map), across))),
+      down_(std::move(down)),
+      row_(across.first.size()) {}
+
+std::span<const float> FilteredRows::row(int y) {
+  mix_rows(widened_, down_, y, row_);
+  return row_;
+}
+
+Map filter(const Map& map, const AxisFilter& across, const AxisFilter& down) {
+  FilteredRows rows(map, across, down);
+  Map out({across.outputs(), down.outputs()});
+  for (int y = 0; y < out.size.height; ++y) std::ranges::copy(rows.row(y), out.row(y).begin());
+  return out;
+}
+
+Rgb filter(const Rgb& picture, const AxisFilter& across, const AxisFilter& down) {
+  Rgb out({across.outputs(), down.outputs()});
+  const std::size_t length = picture.row(0).size();
+  std::vector<float> wide(length + 1);
+  std::vector<float> narrow(out.row(0).size() + 1);
+  for (int y = 0; y < out.size.height; ++y) {
+    mix_rows(picture, down, y, std::span(wide).first(length));
+    mix_pixels(wide.data(), across, narrow.data());
+    round_scaled(narrow.data(), 1, out.row(y));
+  }
+  return out;
+}
+
+Map resize(const Map& map, Size size, Interpolation interpolation) {
+  return filter(map, resize_filter(map.size.width, size.width, interpolation),
+                resize_filter(map.size.height, size.height, interpolation));
+}
+
+Rgb resize(const Rgb& picture, Size size) {
+  return filter(picture, resize_filter(picture.size.width, size.width, Interpolation::cubic),
+                resize_filter(picture.size.height, size.height, Interpolation::cubic));
+}
+
+Map blur(const Map& map, double sigma, Border border) {
+  return filter(map, blur_filter(map.size.width, sigma, border),
+                blur_filter(map.size.height, sigma, border));
+}
+
+void normalise(Map& map) {
+  const double sum = std::reduce(map.values.begin(), map.values.end(), 0.0,
+                                 [](double a, double b) { return a + b; });
+  if (sum == 0) {
+    std::ranges::fill(map.values, 1.0F / static_cast<float>(map.values.size()));
+    return;
+  }
+  const auto scale = static_cast<float>(1 / sum);
+  for (float& value : map.values) value *= scale;
+}
+
+}  // namespace fovea

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "fovea/raster.h"
+
+namespace fovea {
+
+// A linear map from one axis to another: output i is the weighted sum of `taps` neighbouring
+// inputs.
+struct AxisFilter {
+  int taps = 0;
+  std::vector<int> first;      // For each output, the first of its inputs.
+  std::vector<float> weights;  // For each output, `taps` weights.
+
+  [[nodiscard]] int outputs() const { return static_cast<int>(first.size()); }
+  [[nodiscard]] std::span<const float> weights_of(int output) const {
+    const auto count = static_cast<std::size_t>(taps);
+    return std::span(weights).subspan(output * count, count);
+  }
+};
+
+enum class Interpolation : std::uint8_t { linear, cubic };  // The cubic is Catmull-Rom.
+
+// What lies past the end of an axis.
+enum class Border : std::uint8_t {
+  zero,
+  mirror,       // Index -1 reads 0, -2 reads 1.
+  renormalise,  // Nothing: the weights that remain are scaled to sum to 1.
+};
+
+// A part of an axis, in inputs. It runs backwards if `length` is negative.
+struct Interval {
+  double start = 0;
+  double length = 0;
+};
+
+// Stretches `part` over the outputs. Pixel centres are aligned, and shrinking is antialiased.
+AxisFilter resize_filter(int inputs, Interval part, int outputs, Interpolation interpolation);
+AxisFilter resize_filter(int inputs, int outputs, Interpolation interpolation);
+
+// A Gaussian, cut at floor(4 sigma + 0.5).
+AxisFilter blur_filter(int length, double sigma, Border border);
+
+// Gives a filtered map one row at a time, so that an enlargement need never be held whole.
+class FilteredRows {
+ public:
+  FilteredRows(const Map& map, const AxisFilter& across, AxisFilter down);
+  // Valid until the next call.
+  std::span<const float> row(int y);
+
+ private:
+  Map widened_;
+  AxisFilter down_;
+  std::vector<float> row_;
+};
+
+Map filter(const Map& map, const AxisFilter& across, const AxisFilter& down);
+Rgb filter(const Rgb& picture, const AxisFilter& across, const AxisFilter& down);
+
+Map resize(const Map& map, Size size, Interpolation interpolation);
+Rgb resize(const Rgb& picture, Size size);  // Cubic.
+Map blur(const Map& map, double sigma, Border border);
+
+// out[i] = values[i] * scale, rounded and kept within 0 to 255.
+void round_to_bytes(const float* values, float scale, std::span<std::uint8_t> out);
+
+// Scales a map to sum to 1. One that sums to 0 becomes uniform.
+void normalise(Map& map);
+
+}  // namespace fovea

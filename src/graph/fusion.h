@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/graph.h"
+#include "graph/tensor.h"
+
+namespace fovea {
+
+// One pass over memory: a node, and the nodes that are applied to its result before it is stored.
+struct FusedStep {
+  struct Extra {
+    NodeId node;     // An activation or an add.
+    NodeId operand;  // For an add, the map to add. Otherwise -1.
+  };
+  NodeId head;
+  std::vector<NodeId> inputs;  // The maps whose values the head reads.
+  std::vector<Extra> extras;
+  NodeId result;  // The last node that this step computes.
+};
+
+// The steps that predict with a graph, in order. Dropout is gone, and a conv takes in the
+// activations and adds that follow it wherever nothing else reads the map between them.
+std::vector<FusedStep> fuse(const Graph& graph);
+
+// A conv's weights with its batch norm multiplied in.
+struct FoldedConv {
+  std::vector<float> kernel;
+  std::vector<float> bias;
+};
+FoldedConv fold(const Node& conv, const Weights& weights);
+
+}  // namespace fovea

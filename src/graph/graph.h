@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "fovea/raster.h"
+#include "graph/tensor.h"
+
+namespace fovea {
+
+// A node's place in its graph, which also stands for the feature map that the node computes.
+using NodeId = int;
+
+enum class Op : std::uint8_t {
+  input,
+  conv,
+  activation,
+  max_pool,
+  add,
+  global_mean,  // Each channel's mean, as a 1x1 map.
+  gate,         // The first input, with each channel scaled by the second, a 1x1 map.
+  resize_like,  // The first input at the second's size. Bilinear, with pixel centres aligned.
+  dropout,      // In training, zeroes whole channels. Otherwise does nothing.
+};
+
+enum class Activation : std::uint8_t { relu, silu, sigmoid, hard_swish, hard_sigmoid };
+
+// A square window that slides over a map. Padding is zeros for a conv, and never wins in a pool.
+struct Window {
+  int kernel = 1;
+  int stride = 1;
+  int padding = 0;
+
+  bool operator==(const Window&) const = default;
+};
+
+struct Node {
+  Op op = Op::input;
+  std::vector<NodeId> inputs = {};
+  int channels = 0;    // Of the result.
+  Window window = {};  // conv and max_pool.
+
+  // conv. Its weights are NAME.weight and NAME.bias.
+  std::string name = {};
+  int groups = 1;
+  bool bias = false;
+  // The name of a batch norm that follows the conv, if any. Its statistics stay fixed, in training
+  // too, so every interpreter folds it into the conv's weights.
+  std::string norm = {};
+
+  Activation activation = Activation::relu;
+  float rate = 0;  // dropout: the share of channels to zero.
+
+  bool operator==(const Node&) const = default;
+};
+
+inline constexpr float kBatchNormEpsilon = 1e-5F;
+
+struct ConvOptions {
+  int channels = 0;
+  int kernel = 1;  // Padded by kernel / 2.
+  int stride = 1;
+  int groups = 1;
+  std::string norm = {};  // A conv has a bias unless it has a batch norm.
+};
+
+struct Parameter {
+  enum class Role : std::uint8_t { kernel, bias, scale, mean, variance };
+  std::string name;
+  Shape shape;
+  Role role;
+
+  [[nodiscard]] bool learned() const { return role != Role::mean && role != Role::variance; }
+};
+
+// A network, without its weights. It takes one picture of any size. Node 0 is the input and the
+// last node is the output. Every method throws Error for a node that does not fit its inputs.
+class Graph {
+ public:
+  explicit Graph(int input_channels = 3);
+
+  static constexpr NodeId kInput = 0;
+  NodeId conv(const std::string& name, NodeId x, const ConvOptions& options);
+  NodeId activate(Activation activation, NodeId x);
+  NodeId relu(NodeId x) { return activate(Activation::relu, x); }
+  NodeId max_pool(NodeId x, Window window);
+  NodeId add(NodeId a, NodeId b);
+  NodeId global_mean(NodeId x);
+  NodeId gate(NodeId x, NodeId scales);
+  NodeId resize_like(NodeId x, NodeId like);
+  NodeId dropout(NodeId x, float rate);
+  // What the methods above call. It works out `channels` for every op but conv.
+  NodeId append(Node node);
+
+  [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
+  [[nodiscard]] int channels(NodeId x) const { return nodes_.at(x).channels; }
+  [[nodiscard]] NodeId output() const { return static_cast<NodeId>(nodes_.size()) - 1; }
+  // The size of every node's result.
+  [[nodiscard]] std::vector<Size> sizes(Size input) const;
+
+  // Every tensor that the graph reads. A conv kernel is [out, in / groups, height, width].
+  [[nodiscard]] std::vector<Parameter> parameters() const;
+  [[nodiscard]] std::int64_t learned_parameter_count() const;
+
+  bool operator==(const Graph&) const = default;
+
+ private:
+  std::vector<Node> nodes_;
+};
+
+// Seeded starting weights: kernels drawn with variance 1 / fan-in, and batch norms that do nothing.
+Weights initial_weights(const Graph& graph, std::uint64_t seed);
+
+// Throws Error, with the cause alone, if the tensor is missing, of another shape or not finite.
+const Tensor& find_weight(const Weights& weights, const std::string& name, const Shape& shape);
+
+}  // namespace fovea

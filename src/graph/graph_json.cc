@@ -1,0 +1,90 @@
+#include "graph/graph_json.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "core/fail.h"
+
+namespace fovea {
+namespace {
+
+using namespace std::string_view_literals;
+using nlohmann::json;
+
+// In the order of the enumerators.
+constexpr std::array kOps = {"input"sv,       "conv"sv, "activation"sv,  "max_pool"sv, "add"sv,
+                             "global_mean"sv, "gate"sv, "resize_like"sv, "dropout"sv};
+constexpr std::array kActivations = {"relu"sv, "silu"sv, "sigmoid"sv, "hard_swish"sv,
+                                     "hard_sigmoid"sv};
+
+template <typename Enum, std::size_t Count>
+Enum named(const std::array<std::string_view, Count>& names, const std::string& name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    fail(ErrorCode::unsupported_format, "its graph uses \"", name, "\", which this fovea lacks");
+  }
+  return static_cast<Enum>(found - names.begin());
+}
+
+bool has_window(Op op) { return op == Op::conv || op == Op::max_pool; }
+
+json node_to_json(const Node& node) {
+  json out = {{"op", kOps.at(static_cast<std::size_t>(node.op))}};
+  if (node.op != Op::input) out["inputs"] = node.inputs;
+  if (node.op == Op::input || node.op == Op::conv) out["channels"] = node.channels;
+  if (has_window(node.op)) {
+    out["kernel"] = node.window.kernel;
+    out["stride"] = node.window.stride;
+    out["padding"] = node.window.padding;
+  }
+  if (node.op == Op::conv) {
+    out["name"] = node.name;
+    out["groups"] = node.groups;
+    out["bias"] = node.bias;
+    if (!node.norm.empty()) out["norm"] = node.norm;
+  }
+  if (node.op == Op::activation) {
+    out["function"] = kActivations.at(static_cast<std::size_t>(node.activation));
+  }
+  if (node.op == Op::dropout) out["rate"] = node.rate;
+  return out;
+}
+
+Node node_from_json(const json& in) {
+  Node node{.op = named<Op>(kOps, in.at("op"))};
+  in.at("inputs").get_to(node.inputs);
+  if (has_window(node.op)) node.window = {in.at("kernel"), in.at("stride"), in.at("padding")};
+  if (node.op == Op::conv) {
+    node.channels = in.at("channels");
+    node.name = in.at("name");
+    node.groups = in.at("groups");
+    node.bias = in.at("bias");
+    node.norm = in.value("norm", "");
+  }
+  if (node.op == Op::activation) {
+    node.activation = named<Activation>(kActivations, in.at("function"));
+  }
+  if (node.op == Op::dropout) node.rate = in.at("rate");
+  return node;
+}
+
+}  // namespace
+
+json graph_to_json(const Graph& graph) {
+  json nodes = json::array();
+  for (const Node& node : graph.nodes()) nodes.push_back(node_to_json(node));
+  return nodes;
+}
+
+Graph graph_from_json(const json& nodes) {
+  if (nodes.at(0).at("op") != "input") fail(ErrorCode::corrupt, "its graph has no input");
+  Graph graph(nodes.at(0).at("channels").get<int>());
+  for (std::size_t i = 1; i < nodes.size(); ++i) graph.append(node_from_json(nodes[i]));
+  return graph;
+}
+
+}  // namespace fovea

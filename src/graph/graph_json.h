@@ -1,0 +1,14 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "graph/graph.h"
+
+namespace fovea {
+
+// A graph as model files hold it: see docs/model-files.md.
+nlohmann::json graph_to_json(const Graph& graph);
+// Throws Error, or nlohmann::json::exception, for anything that is not a sound graph.
+Graph graph_from_json(const nlohmann::json& nodes);
+
+}  // namespace fovea

@@ -1,0 +1,137 @@
+#include "graph/onednn_interpreter.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <list>
+#include <mutex>
+#include <utility>
+
+#include "core/fail.h"
+#include "graph/onednn_plan.h"
+
+namespace fovea {
+namespace {
+
+using dnnl::cpu_isa;
+
+bool cpu_has(cpu_isa wanted) {
+  const auto bits = static_cast<unsigned>(wanted);  // Each set includes the bits of those below it.
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & bits) == bits;
+}
+
+Precision resolve(Precision precision) {
+  if (!onednn_supports(precision)) {
+    fail(ErrorCode::invalid_argument,
+         "this CPU cannot compute in bf16. Use precision auto or fp32.");
+  }
+  if (precision != Precision::automatic) return precision;
+  // Older AVX-512 CPUs only emulate bf16, more slowly than they compute fp32.
+  return cpu_has(cpu_isa::avx512_core_bf16) ? Precision::bf16 : Precision::fp32;
+}
+
+// oneDNN takes its number of threads from OpenMP, which keeps one for each calling thread.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(int threads) { omp_set_num_threads(threads); }
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+  ~ThreadLimit() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = omp_get_max_threads();
+};
+
+}  // namespace
+
+class OneDnnInterpreter::Impl {
+ public:
+  Impl(const Graph& graph, const Weights& weights, Precision precision)
+      : network_(graph, weights, resolve(precision)) {}
+
+  Tensor run(std::span<const float> input, Size size, int threads) {
+    const ThreadLimit limit(threads);
+    const std::shared_ptr<Slot> slot = slot_for(size, threads);
+    {
+      const std::scoped_lock lock(slot->mutex);
+      if (!slot->plan) slot->plan = std::make_unique<OneDnnPlan>(network_, size);
+    }
+    std::vector<std::byte> workspace = take_workspace();
+    Tensor output = slot->plan->run(input, workspace);
+    const std::scoped_lock lock(mutex_);
+    idle_workspaces_.push_back(std::move(workspace));
+    return output;
+  }
+
+  [[nodiscard]] Precision precision() const { return network_.precision(); }
+
+ private:
+  // Each has its own lock, so that one thread can compile while the others predict.
+  struct Slot {
+    std::mutex mutex;
+    std::unique_ptr<OneDnnPlan> plan;
+  };
+  using Key = std::pair<Size, int>;
+  static constexpr std::size_t kMostPlans = 24;
+
+  std::shared_ptr<Slot> slot_for(Size size, int threads) {
+    const std::scoped_lock lock(mutex_);
+    const Key key{size, threads};
+    const auto found = std::ranges::find(slots_, key, &decltype(slots_)::value_type::first);
+    if (found != slots_.end()) {
+      slots_.splice(slots_.begin(), slots_, found);
+    } else {
+      slots_.emplace_front(key, std::make_shared<Slot>());
+      if (slots_.size() > kMostPlans) slots_.pop_back();
+    }
+    return slots_.front().second;
+  }
+
+  std::vector<std::byte> take_workspace() {
+    const std::scoped_lock lock(mutex_);
+    if (idle_workspaces_.empty()) return {};
+    std::vector<std::byte> workspace = std::move(idle_workspaces_.back());
+    idle_workspaces_.pop_back();
+    return workspace;
+  }
+
+  OneDnnNetwork network_;
+  std::mutex mutex_;
+  std::list<std::pair<Key, std::shared_ptr<Slot>>> slots_;  // The most recently used first.
+  std::vector<std::vector<std::byte>> idle_workspaces_;
+};
+
+OneDnnInterpreter::OneDnnInterpreter(const Graph& graph, const Weights& weights,
+                                     Precision precision)
+    : impl_(std::make_shared<Impl>(graph, weights, precision)) {}
+
+Tensor OneDnnInterpreter::run(std::span<const float> input, Size size, int threads) const {
+  return impl_->run(input, size, threads);
+}
+
+Precision OneDnnInterpreter::precision() const { return impl_->precision(); }
+
+bool onednn_supports(Precision precision) {
+  return precision != Precision::bf16 || cpu_has(cpu_isa::avx512_core);
+}
+
+std::string onednn_instruction_set() {
+  constexpr std::array<std::pair<cpu_isa, const char*>, 8> kBestFirst = {{
+      {cpu_isa::avx512_core_amx, "amx"},
+      {cpu_isa::avx512_core_bf16, "avx512_bf16"},
+      {cpu_isa::avx512_core_vnni, "avx512_vnni"},
+      {cpu_isa::avx512_core, "avx512"},
+      {cpu_isa::avx2_vnni, "avx2_vnni"},
+      {cpu_isa::avx2, "avx2"},
+      {cpu_isa::avx, "avx"},
+      {cpu_isa::sse41, "sse4.1"},
+  }};
+  for (const auto& [isa, name] : kBestFirst) {
+    if (cpu_has(isa)) return name;
+  }
+  return "other";
+}
+
+}  // namespace fovea

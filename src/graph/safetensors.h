@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "fovea/error.h"
+#include "graph/tensor.h"
+
+namespace fovea {
+
+// The content of a safetensors file (https://github.com/huggingface/safetensors).
+struct TensorFile {
+  std::map<std::string, std::string> metadata;
+  Weights tensors;
+};
+
+// The key of the checksum that encode_safetensors adds to the metadata.
+inline constexpr const char* kChecksumKey = "crc32";
+
+// The key of the version of fovea's own formats. A later one may change anything, even the
+// checksum.
+inline constexpr const char* kVersionKey = "format_version";
+class LaterVersion : public Error {
+ public:
+  using Error::Error;
+};
+
+// How to store conv kernels. Every other tensor is small, and is always stored in full.
+enum class Storage : std::uint8_t { fp32, fp16 };
+
+std::string encode_safetensors(const TensorFile& file, Storage kernels);
+
+// Reads F32, F16 and BF16 tensors, and passes over the rest, such as a batch norm's counter. Checks
+// the version and the checksum, if there are any. Throws Error with the cause alone: the caller
+// knows the file.
+TensorFile decode_safetensors(std::string_view bytes,
+                              int latest_version = std::numeric_limits<int>::max());
+
+}  // namespace fovea

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+
+namespace fovea {
+
+struct Format {
+  std::string_view name;
+  std::string_view loader;  // libvips' operation, or empty for a format that fovea refuses.
+};
+
+// What detect_format looks at.
+inline constexpr std::size_t kSignatureBytes = 1024;
+
+// The format of a file that begins with `head`, or null if it is no picture that we know. libvips
+// could tell, but would hand the bytes to loaders that it marks as untrusted.
+const Format* detect_format(std::string_view head);
+
+// Whether a file that turns up in a folder is meant as a picture: it is named like one, or begins
+// like one that fovea reads. Hidden files are not.
+bool looks_like_picture(const std::filesystem::path& file);
+
+}  // namespace fovea

@@ -1,0 +1,248 @@
+#include "fovea/image.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/resample.h"
+#include "image/format.h"
+#include "image/jpeg_damage.h"
+#include "image/vips.h"
+
+namespace fovea {
+namespace {
+
+using vips::VImage;
+
+// A CMYK file with no profile is taken as browsers take it: each ink dims its primary.
+VImage naive_cmyk_to_srgb(const VImage& image) {
+  const double full = image.format() == VIPS_FORMAT_USHORT ? 65535 : 255;
+  const VImage light = image.extract_band(0, VImage::option()->set("n", 4)).linear(-1 / full, 1);
+  const VImage rgb = light.extract_band(0, VImage::option()->set("n", 3)) * light[3];
+  return rgb.linear(255, 0.5)
+      .cast(VIPS_FORMAT_UCHAR)
+      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB));
+}
+
+VImage to_srgb_over_white(VImage image) {
+  if (image.get_typeof(VIPS_META_ICC_NAME) != 0) {
+    // libvips ignores a profile that is broken or is for other channels, as viewers do.
+    image = image.icc_transform("srgb", VImage::option()->set("embedded", true)->set("depth", 8));
+  } else if (image.interpretation() == VIPS_INTERPRETATION_CMYK) {
+    image = naive_cmyk_to_srgb(image);
+  }
+  if (image.interpretation() != VIPS_INTERPRETATION_sRGB) {
+    image = image.colourspace(VIPS_INTERPRETATION_sRGB);
+  }
+  if (image.bands() > 3) {
+    image = image.extract_band(0, VImage::option()->set("n", 4))
+                .flatten(VImage::option()->set("background", std::vector<double>{255}));
+  }
+  return image.format() == VIPS_FORMAT_UCHAR ? image : image.cast(VIPS_FORMAT_UCHAR);
+}
+
+// Runs the pipeline on this thread, top to bottom. libvips' own sinks hand the work to a pool.
+template <typename Pixels>
+Pixels pull(const VImage& image) {
+  constexpr int kStripRows = 16;
+  Pixels out({image.width(), image.height()});
+  const vips::VRegion region = vips::VRegion::new_from_image(image);
+  for (int top = 0; top < out.size.height; top += kStripRows) {
+    const int rows = std::min(kStripRows, out.size.height - top);
+    region.prepare(0, top, out.size.width, rows);
+    for (int y = top; y < top + rows; ++y) {
+      std::memcpy(out.row(y).data(), region.addr(0, y), out.row(y).size_bytes());
+    }
+  }
+  return out;
+}
+
+// EXIF orientations 5 to 8 swap the sides.
+Size swapped_by(int orientation, Size size) {
+  return orientation >= 5 ? Size{size.height, size.width} : size;
+}
+
+template <typename T, int Channels>
+Raster<T, Channels> turned_upright(Raster<T, Channels> stored, int orientation) {
+  if (orientation == 1) return stored;
+  const bool swapped = orientation >= 5;
+  const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
+  const bool from_bottom =
+      orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  Raster<T, Channels> upright(swapped_by(orientation, stored.size));
+  for (int y = 0; y < upright.size.height; ++y) {
+    for (int x = 0; x < upright.size.width; ++x) {
+      int column = swapped ? y : x;
+      int row = swapped ? x : y;
+      if (from_right) column = stored.size.width - 1 - column;
+      if (from_bottom) row = stored.size.height - 1 - row;
+      std::copy_n(&stored.at(column, row), Channels, &upright.at(x, y));
+    }
+  }
+  return upright;
+}
+
+}  // namespace
+
+struct Image::Impl {
+  // The picture is in one of these three.
+  std::filesystem::path file;
+  std::string bytes;
+  Rgb pixels;
+
+  std::string name;
+  const Format* format = nullptr;
+  Size stored_size;
+  int orientation = 1;
+
+  void read_header(std::string_view head, const ImageOptions& options) {
+    if (head.empty()) fail(ErrorCode::corrupt, name, ": the file is empty. Copy it again.");
+    format = detect_format(head);
+    if (format == nullptr) {
+      fail(ErrorCode::unsupported_format, name,
+           ": not a picture that fovea can read. Give a JPEG, PNG, WebP, TIFF, AVIF, HEIC or GIF.");
+    }
+    if (format->loader.empty()) {
+      fail(ErrorCode::unsupported_format, name, ": fovea does not read ", format->name,
+           " files. Save it as PNG.");
+    }
+    start_vips();
+    try {
+      const VImage header = load(VIPS_FAIL_ON_ERROR, 1);
+      stored_size = {header.width(), header.height()};
+      orientation = vips_image_get_orientation(header.get_image());
+    } catch (const vips::VError&) {
+      fail_as_damaged("its header cannot be read");
+    }
+    if (static_cast<double>(stored_size.area()) > options.max_megapixels * 1e6) {
+      fail(ErrorCode::too_large, name, ": at ", stored_size, " it is over the limit of ",
+           options.max_megapixels, " megapixels. Raise the limit with --max-megapixels.");
+    }
+  }
+
+  // `spare` is how many times smaller than stored the picture may come.
+  [[nodiscard]] VImage load(VipsFailOn fail_on, int spare) const {
+    // A source, unlike a file name, is never searched for options in brackets.
+    const vips::VSource source = file.empty()
+                                     ? vips::VSource::new_from_memory(bytes.data(), bytes.size())
+                                     : vips::VSource::new_from_file(file.c_str());
+    VImage image;
+    vips::VOption* options = VImage::option()
+                                 ->set("source", source)
+                                 ->set("out", &image)
+                                 ->set("access", VIPS_ACCESS_SEQUENTIAL)
+                                 ->set("fail_on", fail_on);
+    if (format->name == "JPEG") {
+      options->set("shrink", static_cast<int>(std::bit_floor(std::min<unsigned>(spare, 8))));
+    } else if (format->name == "WebP") {
+      options->set("scale", 1.0 / spare);
+    }
+    VImage::call(std::string(format->loader).c_str(), options);
+    return image;
+  }
+
+  template <typename Convert>
+  auto decode(int spare, const Convert& convert) const {
+    if (format->name == "JPEG") {
+      try {
+        return convert(load(VIPS_FAIL_ON_WARNING, spare));
+      } catch (const vips::VError&) {
+        const std::optional<std::string> damage =
+            jpeg_damage(file.empty() ? bytes : read_file(file));
+        if (damage) fail_as_damaged(*damage);
+        vips_error_clear();
+      }
+    }
+    try {
+      return convert(load(VIPS_FAIL_ON_ERROR, spare));
+    } catch (const vips::VError&) {
+      fail_as_damaged("its pixels cannot all be decoded");
+    }
+  }
+
+  // libvips keeps one error text for all threads, so its words might be about another picture.
+  [[noreturn]] void fail_as_damaged(std::string_view detail) const {
+    vips_error_clear();
+    fail(ErrorCode::corrupt, name, ": the ", format->name, " is cut off or damaged (", detail,
+         "). Copy or export it again.");
+  }
+};
+
+Image::Image(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
+
+Image Image::open(const std::filesystem::path& file, const ImageOptions& options) {
+  auto impl = std::make_shared<Impl>();
+  impl->file = file;
+  impl->name = file.string();
+  impl->read_header(read_file(file, kSignatureBytes), options);
+  return Image(std::move(impl));
+}
+
+Image Image::from_bytes(std::string bytes, std::string name, const ImageOptions& options) {
+  auto impl = std::make_shared<Impl>();
+  impl->bytes = std::move(bytes);
+  impl->name = std::move(name);
+  impl->read_header(impl->bytes, options);
+  return Image(std::move(impl));
+}
+
+Image Image::from_pixels(Rgb pixels) {
+  const Size size = pixels.size;
+  if (size.width < 1 || size.height < 1 || pixels.values.size() != 3 * size.area()) {
+    fail(ErrorCode::invalid_argument, pixels.values.size(), " values do not make a ", size,
+         " picture. Give three for each of at least one pixel.");
+  }
+  auto impl = std::make_shared<Impl>();
+  impl->stored_size = size;
+  impl->pixels = std::move(pixels);
+  return Image(std::move(impl));
+}
+
+Size Image::size() const { return swapped_by(impl_->orientation, impl_->stored_size); }
+
+Rgb Image::rgb() const { return rgb(size()); }
+
+Rgb Image::rgb(Size size) const {
+  if (size.width < 1 || size.height < 1) {
+    fail(ErrorCode::invalid_argument, "a picture cannot be ", size, ". Give a positive size.");
+  }
+  if (impl_->format == nullptr) {
+    return size == impl_->stored_size ? impl_->pixels : resize(impl_->pixels, size);
+  }
+  const Size wanted = swapped_by(impl_->orientation, size);
+  const auto times_larger = [wanted](int width, int height) {
+    return std::max(1, std::min(width / wanted.width, height / wanted.height));
+  };
+  const Size stored = impl_->stored_size;
+  Rgb pixels = impl_->decode(times_larger(stored.width, stored.height), [&](VImage image) {
+    image = to_srgb_over_white(image);
+    // Averaging blocks as the rows stream by keeps a huge picture out of memory.
+    const int block = times_larger(image.width(), image.height()) / 2;
+    return pull<Rgb>(block > 1 ? image.shrink(block, block) : image);
+  });
+  if (pixels.size != wanted) pixels = resize(pixels, wanted);
+  return turned_upright(std::move(pixels), impl_->orientation);
+}
+
+Map Image::levels() const {
+  if (impl_->format == nullptr) {
+    const Rgb& rgb = impl_->pixels;
+    Map map(rgb.size);
+    for (std::size_t i = 0; i < rgb.values.size(); ++i) {
+      map.values[i / 3] += static_cast<float>(rgb.values[i]) / 3;
+    }
+    return map;
+  }
+  Map map = impl_->decode(1, [](const VImage& image) {
+    const VImage colours =
+        image.extract_band(0, VImage::option()->set("n", image.bands() < 3 ? 1 : 3));
+    return pull<Map>(colours.cast(VIPS_FORMAT_FLOAT).bandmean());
+  });
+  return turned_upright(std::move(map), impl_->orientation);
+}
+
+}  // namespace fovea

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace fovea {
+
+// The bytes of models/default.safetensors, which are linked into the library so that there is no
+// file to look for. Empty if the file was absent at build time.
+std::string_view bundled_default_model();
+
+}  // namespace fovea

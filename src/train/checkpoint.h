@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/tensor.h"
+#include "models/output_stage.h"
+
+namespace fovea {
+
+// One line of the log.
+struct LogRow {
+  int step = 0;  // How many have been taken.
+  std::string stage;
+  double bits = 0;          // The batch's information gain over uniform.
+  std::vector<double> nss;  // On each validation set, if this step was validated.
+};
+
+// The weights with the highest validation score so far.
+struct Best {
+  int step = 0;
+  std::vector<double> nss;
+  Weights weights;
+  OutputStage output;
+};
+
+// All that a run needs to go on as if it had never stopped: see docs/model-files.md.
+struct Checkpoint {
+  std::string settings;  // The recipe's.
+  std::string data;      // Changes if the gaze data does.
+  bool ended = false;    // Whether the run got as far as writing its model.
+  std::vector<LogRow> log;
+  Weights state;
+  std::optional<Best> best;
+};
+
+void write_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint);
+Checkpoint read_checkpoint(const std::filesystem::path& file);
+
+// The curves as CSV, with a column for each validation set.
+std::string log_as_csv(const std::vector<LogRow>& log, const std::vector<std::string>& validation);
+
+}  // namespace fovea

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "fovea/raster.h"
+
+namespace fovea {
+
+// A picture and its gaze, as training takes them. Pixels come through a function, so that training
+// needs no codec and holds one batch in memory.
+struct Example {
+  Size size;
+  std::function<Rgb(Size)> picture;  // Stretched to the size asked for.
+  std::vector<Point> fixations;
+  std::function<Map()> map;  // In place of fixations. Of any size.
+};
+
+struct GazeSet {
+  std::string name;
+  std::vector<Example> examples;
+};
+
+}  // namespace fovea

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "graph/torch_interpreter.h"
+#include "models/output_stage.h"
+#include "train/sample.h"
+
+// The output stage in training, where each data set has its own. Screens, distances and viewing
+// times differ between sets; with these to absorb that, the network learns only what the sets
+// share.
+namespace fovea {
+
+// output.log_blur [sets], output.log_gain [sets] and output.centre_bias [sets, terms, terms].
+Weights initial_output_weights(std::size_t sets);
+
+// From logits [samples, height, width] to log densities, by the stage of each sample's set.
+at::Tensor log_densities(const at::Tensor& logits, const TorchWeights& weights,
+                         std::span<const Sample> samples);
+
+// The one stage that a model is served with: the sets' mean, weighted by `blend`.
+OutputStage blended_output_stage(const TorchWeights& weights, std::span<const double> blend);
+
+// The mean log density at the gaze, over uniform, and the NSS: each [samples]. Both are 0 for a
+// sample with no gaze.
+struct Fit {
+  at::Tensor information;  // In nats.
+  at::Tensor nss;
+};
+Fit fit_to_gaze(const at::Tensor& log_densities, std::span<const Sample> samples);
+
+}  // namespace fovea

@@ -1,0 +1,237 @@
+#include "train/recipe.h"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <type_traits>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "train/schedule.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMostSteps = 100'000'000;
+
+// One table of a recipe. It remembers which keys were asked for, so that a misspelt one is an
+// error.
+class Section {
+ public:
+  Section(const fs::path& file, const toml::table& table) : file_(file), table_(table) {}
+
+  void read(const std::string& key, std::string& value) { convert(key, value, "text in quotes"); }
+  void read(const std::string& key, bool& value) { convert(key, value, "true or false"); }
+
+  template <typename Number>
+  void read(const std::string& key, Number& value, double least, double most) {
+    const std::string kind = message(std::is_integral_v<Number> ? "a whole number" : "a number",
+                                     " from ", least, " to ", most);
+    convert(key, value, kind);
+    const auto number = static_cast<double>(value);
+    if (table_.contains(key) && !(number >= least && number <= most)) reject(key, kind);
+  }
+
+  void read(const std::string& key, std::vector<std::string>& values) {
+    for (const toml::node& item :
+         items(key, toml::node_type::string, "a list of texts in quotes")) {
+      values.push_back(item.as_string()->get());
+    }
+  }
+
+  // The first choice is the default.
+  std::string choose(const std::string& key, const std::vector<std::string>& choices) {
+    std::string value = choices.front();
+    read(key, value);
+    if (std::ranges::count(choices, value) == 0) reject(key, "one of " + comma_separated(choices));
+    return value;
+  }
+
+  void table(const std::string& key, const std::function<void(Section&)>& fill) {
+    const toml::node* node = find(key);
+    if (node == nullptr) return;
+    if (!node->is_table()) reject(key, "a table");
+    Section(file_, *node->as_table()).read_all(fill);
+  }
+
+  void tables(const std::string& key, const std::function<void(Section&)>& fill) {
+    for (const toml::node& item : items(key, toml::node_type::table, "written [[" + key + "]]")) {
+      Section(file_, *item.as_table()).read_all(fill);
+    }
+  }
+
+  void read_all(const std::function<void(Section&)>& fill) {
+    fill(*this);
+    for (const std::string& key : keys()) {
+      if (asked_.contains(key)) continue;
+      fail(ErrorCode::invalid_argument, place(*table_.get(key)), ": there is no key ", key,
+           " here. The keys are ", comma_separated(asked_), ".");
+    }
+    for (const std::string& key : required_) {
+      if (table_.contains(key)) continue;
+      fail(ErrorCode::invalid_argument, place(table_), ": the key ", key, " is missing. Add it.");
+    }
+  }
+
+  void require(std::vector<std::string> keys) { required_ = std::move(keys); }
+
+  [[nodiscard]] std::vector<std::string> keys() const {
+    std::vector<std::string> keys;
+    for (const auto& [key, value] : table_) keys.emplace_back(key.str());
+    return keys;
+  }
+
+ private:
+  const toml::node* find(const std::string& key) {
+    asked_.insert(key);
+    return table_.get(key);
+  }
+
+  template <typename T>
+  void convert(const std::string& key, T& value, const std::string& kind) {
+    const toml::node* node = find(key);
+    if (node == nullptr) return;
+    const std::optional<T> converted = node->value<T>();
+    if (!converted || node->is_boolean() != std::is_same_v<T, bool>) reject(key, kind);
+    value = *converted;
+  }
+
+  const toml::array& items(const std::string& key, toml::node_type type, const std::string& kind) {
+    static const toml::array none;
+    const toml::node* node = find(key);
+    if (node == nullptr) return none;
+    if (!node->is_array() || !node->is_homogeneous(type)) reject(key, kind);
+    return *node->as_array();
+  }
+
+  [[nodiscard]] std::string place(const toml::node& node) const {
+    return message(file_, ':', node.source().begin.line);
+  }
+
+  [[noreturn]] void reject(const std::string& key, const std::string& kind) const {
+    fail(ErrorCode::invalid_argument, place(*table_.get(key)), ": ", key, " must be ", kind, ".");
+  }
+
+  const fs::path& file_;
+  const toml::table& table_;
+  std::set<std::string> asked_;
+  std::vector<std::string> required_;
+};
+
+Recipe::Stage read_stage(Section& in) {
+  Recipe::Stage stage;
+  in.require({"name", "steps", "rates"});
+  in.read("name", stage.name);
+  in.read("steps", stage.steps, 1, kMostSteps);
+  in.read("warmup", stage.warmup, 0, kMostSteps);
+  stage.decay = in.choose("decay", {"none", "cosine"}) == "cosine";
+  in.table("rates", [&](Section& rates) {
+    for (const std::string& key : rates.keys()) rates.read(key, stage.rates[key], 0, 10);
+  });
+  return stage;
+}
+
+void read_tables(Section& top, Recipe& recipe) {
+  top.table("network", [&](Section& in) {
+    in.require({"backbone"});
+    in.read("backbone", recipe.network.backbone);
+    in.read("weights", recipe.weights);
+    in.read("sha256", recipe.sha256);
+    in.read("width", recipe.network.width, 2, 1024);
+    in.read("dropout", recipe.network.dropout, 0, 0.9);
+  });
+  top.table("input", [&](Section& in) {
+    in.read("pixels", recipe.input.pixels, 1024, 4e6);
+    in.read("min_side", recipe.input.min_side, 32, 4096);
+    in.read("max_side", recipe.input.max_side, 32, 4096);
+  });
+  top.table("augment", [&](Section& in) {
+    in.read("flip", recipe.augment.flip);
+    in.read("crop", recipe.augment.crop, 0.1, 1);
+    in.read("colour", recipe.augment.colour, 0, 1);
+  });
+  top.tables("data", [&](Section& in) {
+    Recipe::Data& data = recipe.data.emplace_back();
+    in.require({"name"});
+    in.read("name", data.name);
+    in.read("repeats", data.repeats, 0.001, 1000);
+    in.read("blend", data.blend, 0, 1000);
+  });
+  top.table("validation", [&](Section& in) {
+    in.require({"data"});
+    in.read("data", recipe.validation);
+    in.read("every", recipe.validate_every, 0, kMostSteps);
+  });
+  top.tables("stage", [&](Section& in) { recipe.stages.push_back(read_stage(in)); });
+}
+
+void read_top(Section& in, Recipe& recipe) {
+  in.require({"network", "data", "stage"});
+  in.read("seed", recipe.seed, 0, 1e15);
+  in.read("batch", recipe.batch, 1, 4096);
+  recipe.precision = parse_precision(in.choose("precision", {"auto", "fp32", "bf16"}));
+  recipe.storage = in.choose("storage", {"fp16", "fp32"}) == "fp16" ? Storage::fp16 : Storage::fp32;
+  in.read("weight_decay", recipe.weight_decay, 0, 10);
+  in.read("clip", recipe.clip, 1e-6, 1e9);
+  in.read("nss_loss", recipe.nss_loss, 0, 100);
+  in.read("checkpoint_every", recipe.checkpoint_every, 1, kMostSteps);
+  read_tables(in, recipe);
+}
+
+// What no single key shows. Throws Error with the cause alone.
+void check_whole(const Recipe& recipe) {
+  recipe.input.validate();
+  if (std::ranges::max(recipe.data, {}, &Recipe::Data::blend).blend == 0) {
+    fail(ErrorCode::invalid_argument, "every blend is 0. Give some data set more");
+  }
+  std::vector<std::string> names = {kOutputStageName};
+  for (const Parameter& parameter : pyramid_network(recipe.network).parameters()) {
+    if (parameter.learned()) names.push_back(parameter.name);
+  }
+  for (const Recipe::Stage& stage : recipe.stages) {
+    bool learns = false;
+    for (const auto& [part, rate] : stage.rates) {
+      learns |= rate > 0;
+      if (std::ranges::none_of(names, [&](const auto& name) { return is_within(name, part); })) {
+        fail(ErrorCode::invalid_argument, "stage ", stage.name, " has a rate for \"", part,
+             "\", which is no part of the network. Give backbone, decoder, output, or a part of "
+             "one, such as \"",
+             names.at(1), '"');
+      }
+    }
+    if (!learns) fail(ErrorCode::invalid_argument, "stage ", stage.name, " has no rate above 0");
+  }
+}
+
+}  // namespace
+
+Recipe read_recipe(const fs::path& file) {
+  Recipe recipe;
+  recipe.text = read_file(file);
+  toml::table table;
+  try {
+    table = toml::parse(recipe.text);
+  } catch (const toml::parse_error& error) {
+    fail(ErrorCode::invalid_argument, file, ':', error.source().begin.line, ": not TOML (",
+         error.description(), "). Correct the line.");
+  }
+  recipe.settings = message(table);
+  Section(file, table).read_all([&](Section& in) { read_top(in, recipe); });
+  try {
+    check_whole(recipe);
+  } catch (const Error& error) {
+    fail(error.code(), file, ": ", error.what(), '.');
+  }
+  if (const fs::path beside = file.parent_path() / recipe.weights;
+      !recipe.weights.empty() && fs::exists(beside)) {
+    recipe.weights = beside;
+  }
+  return recipe;
+}
+
+}  // namespace fovea

@@ -1,0 +1,79 @@
+#include "train/sample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+namespace fovea {
+namespace {
+
+template <typename Pixels>
+Pixels view(const Pixels& whole, const Sample& sample, Size size, Interpolation interpolation) {
+  const auto axis = [interpolation](int inputs, Interval part, int outputs) {
+    return resize_filter(inputs, {part.start * inputs, part.length * inputs}, outputs,
+                         interpolation);
+  };
+  return filter(whole, axis(whole.size.width, sample.across, size.width),
+                axis(whole.size.height, sample.down, size.height));
+}
+
+void recolour(Rgb& picture, float brightness, float saturation) {
+  for (std::size_t i = 0; i < picture.values.size(); i += 3) {
+    const std::span<std::uint8_t> pixel = std::span(picture.values).subspan(i, 3);
+    const float grey = static_cast<float>(pixel[0] + pixel[1] + pixel[2]) / 3;
+    for (std::uint8_t& value : pixel) {
+      const float changed = brightness * (grey + saturation * (static_cast<float>(value) - grey));
+      value = static_cast<std::uint8_t>(std::clamp(changed + 0.5F, 0.0F, 255.0F));
+    }
+  }
+}
+
+// Each fixation is shared among its four nearest cells. The sum of target * log density is then the
+// log density interpolated at the fixations themselves, not at their cells' centres.
+Map spread_fixations(const Example& example, const Sample& sample, Size size) {
+  Map target(size);
+  for (const Point p : example.fixations) {
+    const double u = (p.x / example.size.width - sample.across.start) / sample.across.length;
+    const double v = (p.y / example.size.height - sample.down.start) / sample.down.length;
+    if (u < 0 || u > 1 || v < 0 || v > 1) continue;
+    const double x = std::clamp(u * size.width - 0.5, 0.0, size.width - 1.0);
+    const double y = std::clamp(v * size.height - 0.5, 0.0, size.height - 1.0);
+    for (auto row = static_cast<int>(y); row < y + 1; ++row) {
+      for (auto column = static_cast<int>(x); column < x + 1; ++column) {
+        const double share = (1 - std::abs(x - column)) * (1 - std::abs(y - row));
+        target.at(std::min(column, size.width - 1), std::min(row, size.height - 1)) +=
+            static_cast<float>(share);
+      }
+    }
+  }
+  return target;
+}
+
+}  // namespace
+
+Sample make_sample(const Example& example, const Recipe::Augmentation& augment, Size input,
+                   Size logits, Random& random) {
+  Sample sample;
+  const double side = random.uniform(augment.crop, 1);
+  sample.across = {random.uniform(0, 1 - side), side};
+  sample.down = {random.uniform(0, 1 - side), side};
+  if (augment.flip && random.uniform() < 0.5) sample.across = {sample.across.start + side, -side};
+
+  // Twice the pixels that the crop needs is as good as all of them.
+  const auto enough = [side](int stored, int needed) {
+    return std::min(stored, static_cast<int>(2 * needed / side));
+  };
+  const Rgb whole = example.picture(
+      {enough(example.size.width, input.width), enough(example.size.height, input.height)});
+  sample.picture = view(whole, sample, input, Interpolation::cubic);
+  const auto brightness = static_cast<float>(1 + random.uniform(-1, 1) * augment.colour);
+  const auto saturation = static_cast<float>(1 + random.uniform(-1, 1) * augment.colour);
+  recolour(sample.picture, brightness, saturation);
+
+  sample.target = example.map ? view(example.map(), sample, logits, Interpolation::linear)
+                              : spread_fixations(example, sample, logits);
+  if (std::ranges::max(sample.target.values) > 0) normalise(sample.target);
+  return sample;
+}
+
+}  // namespace fovea

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/random.h"
+#include "core/resample.h"
+#include "train/gaze_set.h"
+#include "train/recipe.h"
+
+namespace fovea {
+
+// An example, augmented.
+struct Sample {
+  std::size_t set = 0;
+  Rgb picture;
+  // The share of the gaze in each cell of the logits. All 0 if the crop holds none.
+  Map target;
+  // The part of the original that is shown, in shares of its sides. People saw the original, so
+  // that is where their centre bias lies.
+  Interval across;
+  Interval down;
+};
+
+Sample make_sample(const Example& example, const Recipe::Augmentation& augment, Size input,
+                   Size logits, Random& random);
+
+}  // namespace fovea

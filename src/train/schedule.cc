@@ -1,0 +1,77 @@
+#include "train/schedule.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <utility>
+
+#include "core/random.h"
+
+namespace fovea {
+namespace {
+
+template <typename T>
+void shuffle(std::vector<T>& items, Random& random) {
+  for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[random.below(i)]);
+}
+
+}  // namespace
+
+bool is_within(std::string_view name, std::string_view part) {
+  return name.starts_with(part) && (name.size() == part.size() || name[part.size()] == '.');
+}
+
+int total_steps(const Recipe& recipe) {
+  int total = 0;
+  for (const Recipe::Stage& stage : recipe.stages) total += stage.steps;
+  return total;
+}
+
+Rates::Rates(const Recipe& recipe, int step) : stage_(recipe.stages.data()) {
+  while (stage_ != &recipe.stages.back() && step >= stage_->steps) step -= stage_++->steps;
+  if (step < stage_->warmup) factor_ *= (step + 1.0) / stage_->warmup;
+  if (stage_->decay) factor_ *= 0.5 + 0.5 * std::cos(std::numbers::pi * step / stage_->steps);
+}
+
+double Rates::of(std::string_view weight) const {
+  double rate = 0;
+  // Parts are in order, so of those that match, the longest comes last.
+  for (const auto& [part, part_rate] : stage_->rates) {
+    if (is_within(weight, part)) rate = part_rate;
+  }
+  return factor_ * rate;
+}
+
+const std::vector<ExampleId>& Batches::at(int step) {
+  while (step - first_step_ >= epoch_.size()) deal_epoch();
+  return epoch_[step - first_step_];
+}
+
+void Batches::deal_epoch() {
+  // Steps number their streams up from 0, and epochs down from the top.
+  Random random(recipe_.seed, ~epochs_++);
+  std::vector<ExampleId> shown;
+  for (std::size_t set = 0; set < sets_.size(); ++set) {
+    for (std::size_t index = 0; index < sets_[set].examples.size(); ++index) {
+      const auto times = static_cast<std::size_t>(recipe_.data[set].repeats + random.uniform());
+      shown.insert(shown.end(), times, {set, index});
+    }
+  }
+  shuffle(shown, random);
+
+  first_step_ += epoch_.size();
+  epoch_.clear();
+  std::map<Size, std::size_t> filling;
+  for (const ExampleId id : shown) {
+    const Size size = recipe_.input.size_for(sets_[id.set].examples[id.index].size);
+    if (!filling.contains(size) || std::ssize(epoch_[filling[size]]) == recipe_.batch) {
+      filling[size] = epoch_.size();
+      epoch_.emplace_back();
+    }
+    epoch_[filling[size]].push_back(id);
+  }
+  shuffle(epoch_, random);
+}
+
+}  // namespace fovea

@@ -1,0 +1,184 @@
+#include "train/training.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/parallel.h"
+#include "metrics/metrics.h"
+#include "models/model.h"
+#include "train/learner.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path beside(fs::path model, const char* suffix) { return model += suffix; }
+
+double sum(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+// Counts and sums, which change with nearly any change to the gaze.
+std::string fingerprint(const TrainingData& data) {
+  std::string text;
+  for (const std::vector<GazeSet>* sets : {&data.train, &data.validation}) {
+    for (const GazeSet& set : *sets) {
+      std::int64_t total = 0;
+      for (const Example& example : set.examples) {
+        total += example.size.width + example.size.height;
+        for (const Point p : example.fixations) total += static_cast<std::int64_t>(p.x + 3 * p.y);
+      }
+      text += message(set.name, ' ', set.examples.size(), ' ', total, '\n');
+    }
+  }
+  return text;
+}
+
+Checkpoint starting_point(const Recipe& recipe, const Graph& graph, const TrainingData& data,
+                          const TrainingOptions& options) {
+  const fs::path file = beside(options.model, ".checkpoint");
+  if (fs::exists(file)) {
+    Checkpoint saved = read_checkpoint(file);
+    if (options.resume) {
+      if (saved.settings != recipe.settings || saved.data != fingerprint(data)) {
+        fail(ErrorCode::invalid_argument, file, ": it was made with ",
+             saved.settings != recipe.settings ? "another recipe" : "other data",
+             ". Resume with the same, or delete it to train from the start.");
+      }
+      saved.ended = false;
+      return saved;
+    }
+    if (!saved.ended) {
+      fail(ErrorCode::invalid_argument, file, ": it holds a run that was interrupted at step ",
+           saved.log.size(), ". Add --resume to finish it, or delete it to train from the start.");
+    }
+  }
+  Checkpoint fresh;
+  fresh.settings = recipe.settings;
+  fresh.data = fingerprint(data);
+  fresh.state = initial_weights(graph, recipe.seed);
+  if (options.pretrain) options.pretrain(graph, fresh.state);
+  return fresh;
+}
+
+class Run {
+ public:
+  Run(const Recipe& recipe, const TrainingData& data, const TrainingOptions& options)
+      : recipe_(recipe),
+        data_(data),
+        options_(options),
+        threads_(resolve_threads(options.threads)),
+        graph_(pyramid_network(recipe.network)),
+        progress_(starting_point(recipe, graph_, data, options)),
+        learner_(recipe, graph_, progress_.state, threads_),
+        batches_(recipe, data.train) {}
+
+  TrainingSummary until(int steps) {
+    if (taken() > steps) {
+      fail(ErrorCode::invalid_argument, beside(options_.model, ".checkpoint"), ": it is at step ",
+           taken(), " already. Give --steps ", taken(), " or more.");
+    }
+    while (taken() < steps) {
+      LogRow& row = progress_.log.emplace_back(take_step(taken()));
+      const int every = recipe_.validate_every;
+      if (row.step == total_steps(recipe_) || (every > 0 && row.step % every == 0)) {
+        row.nss = validate(progress_.best);
+      }
+      if (row.step % recipe_.checkpoint_every == 0) save();
+      if (options_.on_step) options_.on_step(row, steps);
+    }
+
+    // An early stop is validated too, but off the record, so that going on from it changes nothing.
+    std::optional<Best> best = progress_.best;
+    if (!best || progress_.log.back().nss.empty()) validate(best);
+    write_model(best.value());
+    progress_.ended = true;
+    save();
+    return {steps, best->step, best->nss, learner_.precision(), beside(options_.model, ".log.csv")};
+  }
+
+ private:
+  [[nodiscard]] int taken() const { return static_cast<int>(progress_.log.size()); }
+
+  LogRow take_step(int step) {
+    const std::vector<ExampleId>& ids = batches_.at(step);
+    const auto example = [&](std::size_t i) -> const Example& {
+      return data_.train[ids[i].set].examples[ids[i].index];
+    };
+    const Size input = recipe_.input.size_for(example(0).size);
+    const Size logits = graph_.sizes(input).back();
+
+    Random random(recipe_.seed, step);
+    const std::uint64_t seed = random.bits();
+    std::vector<Sample> samples(ids.size());
+    parallel_for(ids.size(), threads_, [&](std::size_t i) {
+      Random own(seed, i);
+      samples[i] = make_sample(example(i), recipe_.augment, input, logits, own);
+      samples[i].set = ids[i].set;
+    });
+    const Rates rates(recipe_, step);
+    return {step + 1, rates.stage(), learner_.learn(samples, rates, random), {}};
+  }
+
+  // Scores the model as it would be served, and keeps it in `best` unless that scored higher.
+  std::vector<double> validate(std::optional<Best>& best) const {
+    const OutputStage output = learner_.output_stage();
+    std::vector<double> scores;
+    for (const GazeSet& set : data_.validation) {
+      double total = 0;
+      for (const Example& example : set.examples) {
+        const Map logits = learner_.logits(example.picture(recipe_.input.size_for(example.size)));
+        total += nss(resize(output.density(logits), example.size, Interpolation::linear),
+                     example.fixations);
+      }
+      scores.push_back(total / static_cast<double>(set.examples.size()));
+    }
+    if (!best || sum(scores) >= sum(best->nss))
+      best = {taken(), scores, learner_.weights(), output};
+    return scores;
+  }
+
+  void save() {
+    progress_.state = learner_.state();
+    write_checkpoint(beside(options_.model, ".checkpoint"), progress_);
+    write_file(beside(options_.model, ".log.csv"), log_as_csv(progress_.log, recipe_.validation));
+  }
+
+  void write_model(const Best& best) const {
+    Model model{recipe_.input, graph_, best.weights, best.output, {recipe_.text, {}, best.step}};
+    for (const GazeSet& set : data_.train) {
+      model.provenance.data.push_back({set.name, static_cast<int>(set.examples.size())});
+    }
+    write_file(options_.model, encode_model(model, recipe_.storage), Durability::machine);
+  }
+
+  const Recipe& recipe_;
+  const TrainingData& data_;
+  const TrainingOptions& options_;
+  int threads_;
+  Graph graph_;
+  Checkpoint progress_;
+  Learner learner_;
+  Batches batches_;
+};
+
+}  // namespace
+
+TrainingSummary train(Recipe recipe, const TrainingData& data, const TrainingOptions& options) {
+  if (options.steps < 0) {
+    fail(ErrorCode::invalid_argument, "steps is ", options.steps, ". Give 1 or more.");
+  }
+  if (!options.model.has_filename() || fs::is_directory(options.model)) {
+    fail(ErrorCode::invalid_argument, options.model, ": is a folder. Name the model's file.");
+  }
+  make_folder(options.model.parent_path());
+  const int steps = options.steps > 0 ? options.steps : total_steps(recipe);
+  recipe.stages.back().steps += std::max(0, steps - total_steps(recipe));
+  return Run(recipe, data, options).until(steps);
+}
+
+}  // namespace fovea

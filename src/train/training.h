@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "graph/graph.h"
+#include "train/checkpoint.h"
+#include "train/gaze_set.h"
+#include "train/recipe.h"
+
+namespace fovea {
+
+struct TrainingData {
+  std::vector<GazeSet> train;       // One for each of the recipe's data.
+  std::vector<GazeSet> validation;  // One for each of its validation sets. All have fixations.
+};
+
+struct TrainingOptions {
+  std::filesystem::path model;  // MODEL.checkpoint and MODEL.log.csv go beside it.
+  // The step to stop at. Past the recipe's end, its last stage grows. 0 for the recipe's end.
+  int steps = 0;
+  bool resume = false;
+  int threads = 0;  // 0 for every core.
+  // Puts pretrained weights in place of random ones. A resumed run does not call it.
+  std::function<void(const Graph&, Weights&)> pretrain = {};
+  std::function<void(const LogRow& row, int steps)> on_step = {};
+};
+
+struct TrainingSummary {
+  int steps = 0;
+  int best_step = 0;
+  std::vector<double> nss;  // The best weights', on each validation set.
+  Precision precision = Precision::fp32;
+  std::filesystem::path log;
+};
+
+// Trains, and at the end writes the model that validated best. On one machine with one number of
+// threads, the file is the same to the bit however often the run was stopped and resumed.
+TrainingSummary train(Recipe recipe, const TrainingData& data, const TrainingOptions& options);
+
+}  // namespace fovea
