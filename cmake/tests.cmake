@@ -1,0 +1,36 @@
+# x_test.cc sits beside x.cc. The tests of the command are in tests/, for pytest.
+
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+function(fovea_add_tests name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_compile_definitions(${name} PRIVATE FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE fovea fovea-core GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endfunction()
+
+fovea_add_tests(library-tests
+  src/core/files_test.cc
+  src/core/resample_test.cc
+  src/data/dataset_test.cc
+  src/graph/graph_test.cc
+  src/metrics/metrics_test.cc
+  src/models/model_test.cc
+  src/predict/prediction_test.cc)
+
+# This one holds both our oneDNN and the copy inside LibTorch.
+fovea_add_tests(training-tests
+  src/graph/interpreters_test.cc
+  src/train/recipe_test.cc
+  src/train/training_test.cc)
+target_link_libraries(training-tests PRIVATE fovea-recipe)
+
+add_executable(example-heat-map examples/heat_map.cc)
+set_target_properties(example-heat-map PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(example-heat-map PRIVATE fovea::fovea)
+add_test(NAME Example.FindsTheFace
+  COMMAND example-heat-map ${PROJECT_SOURCE_DIR}/examples/astronaut.jpg example.png)
+set_tests_properties(Example.FindsTheFace PROPERTIES
+  PASS_REGULAR_EXPRESSION "look most at 2[0-5][0-9], 1[0-4][0-9]\n")

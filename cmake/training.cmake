@@ -5,6 +5,7 @@ find_package(Torch REQUIRED)
 add_library(fovea-training STATIC
   src/graph/torch_interpreter.cc
   src/train/checkpoint.cc
+  src/train/degrade.cc
   src/train/learner.cc
   src/train/output_head.cc
   src/train/sample.cc

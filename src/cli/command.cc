@@ -9,11 +9,31 @@
 #include "fovea/error.h"
 
 namespace fovea::cli {
+namespace {
+
+// CLI11 reads an argument such as [a,b] as a list, and has no switch against that. So a closing
+// bracket is hidden behind a NUL, which no argument can hold, until the option has taken it.
+void parse_literally(CLI::App& app, int argc, char** argv) {
+  std::vector<CLI::App*> commands = app.get_subcommands([](CLI::App*) { return true; });
+  commands.push_back(&app);
+  for (CLI::App* command : commands) {
+    for (CLI::Option* option : command->get_options()) {
+      option->transform([](const std::string& value) { return value.substr(0, value.find('\0')); });
+    }
+  }
+  std::vector<std::string> reversed;
+  for (int i = argc - 1; i > 0; --i) {
+    if (reversed.emplace_back(argv[i]).ends_with(']')) reversed.back() += '\0';
+  }
+  app.parse(reversed);
+}
+
+}  // namespace
 
 int run_main(CLI::App& app, int argc, char** argv, const Action& action) {
   try {
     app.set_version_flag("--version", "fovea " FOVEA_VERSION);
-    app.parse(argc, argv);
+    parse_literally(app, argc, argv);
     const int status = action();
     if (std::cout.flush()) return status;
     complain("the results could not be written to standard output.");

@@ -62,7 +62,6 @@ int predict(const Flags& flags) {
 
 Action declare_predict(CLI::App& command) {
   const auto flags = std::make_shared<Flags>();
-  // Without allow_extra_args(false), CLI11 would read a file named [a,b] as a list.
   command.add_option("INPUT", flags->inputs, "Pictures, and folders to search for pictures")
       ->required();
   command.add_option("-o,--output", flags->folder, "The folder to write into")->required();

@@ -24,7 +24,7 @@ enum class Op : std::uint8_t {
   dropout,      // In training, zeroes whole channels. Otherwise does nothing.
 };
 
-enum class Activation : std::uint8_t { relu, silu, sigmoid, hard_swish, hard_sigmoid };
+enum class Activation : std::uint8_t { relu, hard_swish, hard_sigmoid };
 
 // A square window that slides over a map. Padding is zeros for a conv, and never wins in a pool.
 struct Window {

@@ -18,7 +18,7 @@ using nlohmann::json;
 // In the order of the enumerators.
 constexpr std::array kOps = {"input"sv,       "conv"sv, "activation"sv,  "max_pool"sv, "add"sv,
                              "global_mean"sv, "gate"sv, "resize_like"sv, "dropout"sv};
-constexpr std::array kActivations = {"relu"sv, "silu"sv, "sigmoid"sv, "hard_swish"sv,
+constexpr std::array kActivations = {"relu"sv, "hard_swish"sv,
                                      "hard_sigmoid"sv};
 
 template <typename Enum, std::size_t Count>

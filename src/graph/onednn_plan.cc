@@ -26,10 +26,6 @@ struct Eltwise {
 
 Eltwise eltwise(Activation activation) {
   switch (activation) {
-    case Activation::silu:
-      return {algorithm::eltwise_swish, 1};
-    case Activation::sigmoid:
-      return {algorithm::eltwise_logistic};
     case Activation::hard_swish:
       return {algorithm::eltwise_hardswish, 1.0F / 6, 0.5F};
     case Activation::hard_sigmoid:

@@ -6,7 +6,6 @@
 #include <ATen/ops/hardsigmoid.h>
 #include <ATen/ops/hardswish.h>
 #include <ATen/ops/max_pool2d.h>
-#include <ATen/ops/silu.h>
 #include <ATen/ops/upsample_bilinear2d.h>
 
 #include <algorithm>
@@ -35,10 +34,6 @@ at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Ten
 
 at::Tensor activate(Activation activation, const at::Tensor& x) {
   switch (activation) {
-    case Activation::silu:
-      return at::silu(x);
-    case Activation::sigmoid:
-      return x.sigmoid();
     case Activation::hard_swish:
       return at::hardswish(x);
     case Activation::hard_sigmoid:
@@ -49,8 +44,9 @@ at::Tensor activate(Activation activation, const at::Tensor& x) {
   return x.relu();
 }
 
+// A batch shares one draw, so that its pictures can be compared with each other.
 at::Tensor drop_channels(const at::Tensor& x, float rate, Random& random) {
-  Tensor kept{{x.size(0), x.size(1), 1, 1}, {}};
+  Tensor kept{{1, x.size(1), 1, 1}, {}};
   kept.values.resize(element_count(kept.shape));
   for (float& scale : kept.values) scale = random.uniform() < rate ? 0 : 1 / (1 - rate);
   return x.mul(to_torch(kept).to(x.options()));

@@ -106,17 +106,30 @@ double Learner::learn(std::span<const Sample> samples, const Rates& rates, Rando
   for (const std::string& name : impl_->learned) {
     impl_->tensors.at(name).set_requires_grad(rates.of(name) > 0);
   }
+  const std::int64_t count = std::ssize(samples);
   std::vector<const Rgb*> pictures;
   for (const Sample& sample : samples) pictures.push_back(&sample.picture);
+  for (const Sample& sample : samples) {
+    if (!sample.twin) break;
+    pictures.push_back(&*sample.twin);
+  }
   const at::Tensor logits =
       run_in_torch(impl_->graph, impl_->tensors, impl_->batch_of(pictures), &random).squeeze(1);
-  const Fit fit = fit_to_gaze(log_densities(logits, impl_->tensors, samples), samples);
+  const at::Tensor seen = log_densities(logits.slice(0, 0, count), impl_->tensors, samples);
+  const at::Tensor information = information_at_gaze(seen, samples);
 
-  // Over the full batch size, so that the few pictures of a rare shape count no more than others.
   const Recipe& recipe = impl_->recipe;
-  fit.information.add(fit.nss, recipe.nss_loss).sum().div(-recipe.batch).backward();
+  at::Tensor loss = information.sum().neg();
+  if (const std::int64_t twins = logits.size(0) - count; twins > 0) {
+    // KL(p, q) + KL(q, p)
+    const at::Tensor p = seen.slice(0, 0, twins);
+    const at::Tensor q = log_densities(logits.slice(0, count), impl_->tensors, samples.first(twins));
+    loss = loss.add(p.exp().sub(q.exp()).mul(p.sub(q)).sum(), recipe.twins.weight);
+  }
+  // Over the full batch size, so that the few pictures of a rare shape count no more than others.
+  loss.div(recipe.batch).backward();
   impl_->update(rates);
-  return fit.information.mean().item<double>() / std::numbers::ln2;
+  return information.mean().item<double>() / std::numbers::ln2;
 }
 
 Map Learner::logits(const Rgb& input) const {

@@ -103,18 +103,14 @@ OutputStage blended_output_stage(const TorchWeights& weights, std::span<const do
   return stage;
 }
 
-Fit fit_to_gaze(const at::Tensor& log_densities, std::span<const Sample> samples) {
+at::Tensor information_at_gaze(const at::Tensor& log_densities, std::span<const Sample> samples) {
   const at::Tensor flat = log_densities.flatten(1);
   Tensor gaze{flat.sizes().vec(), {}};
   for (const Sample& sample : samples) {
     gaze.values.insert(gaze.values.end(), sample.target.values.begin(), sample.target.values.end());
   }
   const at::Tensor target = to_torch(gaze).to(flat.device());
-  const at::Tensor log_ratio = flat.add(std::log(static_cast<double>(flat.size(1))));
-  const at::Tensor excess = log_ratio.exp().sub(1);
-  const at::Tensor deviation = excess.square().mean(1).add(1e-6).sqrt();
-  return {.information = log_ratio.mul(target).sum(1),
-          .nss = excess.mul(target).sum(1).div(deviation)};
+  return flat.add(std::log(static_cast<double>(flat.size(1)))).mul(target).sum(1);
 }
 
 }  // namespace fovea

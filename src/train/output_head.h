@@ -22,12 +22,7 @@ at::Tensor log_densities(const at::Tensor& logits, const TorchWeights& weights,
 // The one stage that a model is served with: the sets' mean, weighted by `blend`.
 OutputStage blended_output_stage(const TorchWeights& weights, std::span<const double> blend);
 
-// The mean log density at the gaze, over uniform, and the NSS: each [samples]. Both are 0 for a
-// sample with no gaze.
-struct Fit {
-  at::Tensor information;  // In nats.
-  at::Tensor nss;
-};
-Fit fit_to_gaze(const at::Tensor& log_densities, std::span<const Sample> samples);
+// [samples]: the mean log density at the gaze, over uniform, in nats. 0 for a sample with no gaze.
+at::Tensor information_at_gaze(const at::Tensor& log_densities, std::span<const Sample> samples);
 
 }  // namespace fovea

@@ -155,6 +155,10 @@ void read_tables(Section& top, Recipe& recipe) {
     in.read("crop", recipe.augment.crop, 0.1, 1);
     in.read("colour", recipe.augment.colour, 0, 1);
   });
+  top.table("twins", [&](Section& in) {
+    in.read("count", recipe.twins.count, 0, 4096);
+    in.read("weight", recipe.twins.weight, 0, 1000);
+  });
   top.tables("data", [&](Section& in) {
     Recipe::Data& data = recipe.data.emplace_back();
     in.require({"name"});
@@ -178,7 +182,6 @@ void read_top(Section& in, Recipe& recipe) {
   recipe.storage = in.choose("storage", {"fp16", "fp32"}) == "fp16" ? Storage::fp16 : Storage::fp32;
   in.read("weight_decay", recipe.weight_decay, 0, 10);
   in.read("clip", recipe.clip, 1e-6, 1e9);
-  in.read("nss_loss", recipe.nss_loss, 0, 100);
   in.read("checkpoint_every", recipe.checkpoint_every, 1, kMostSteps);
   read_tables(in, recipe);
 }

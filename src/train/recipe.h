@@ -20,6 +20,11 @@ struct Recipe {
     double crop = 1;    // The least share of each side to keep.
     double colour = 0;  // Brightness and saturation change by up to this share.
   };
+  // The first pictures of each batch are shown again, degraded, and must give the same density.
+  struct Twins {
+    int count = 0;
+    double weight = 1;  // Of the divergence between the two densities, in the loss.
+  };
   struct Data {
     std::string name;
     double repeats = 1;  // How often an epoch shows each picture, on average.
@@ -43,7 +48,6 @@ struct Recipe {
   Storage storage = Storage::fp16;
   double weight_decay = 0;
   double clip = 2;      // The longest gradient that is taken as it is.
-  double nss_loss = 0;  // The loss is minus the log likelihood, minus this times NSS.
   int checkpoint_every = 50;
 
   PyramidOptions network;
@@ -51,6 +55,7 @@ struct Recipe {
   std::string sha256;
   InputStage input;
   Augmentation augment;
+  Twins twins;
   std::vector<Data> data;
   std::vector<std::string> validation;
   int validate_every = 0;  // 0 for only at the end.

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "train/degrade.h"
+
 namespace fovea {
 namespace {
 
@@ -52,7 +54,7 @@ Map spread_fixations(const Example& example, const Sample& sample, Size size) {
 }  // namespace
 
 Sample make_sample(const Example& example, const Recipe::Augmentation& augment, Size input,
-                   Size logits, Random& random) {
+                   Size logits, bool with_twin, Random& random) {
   Sample sample;
   const double side = random.uniform(augment.crop, 1);
   sample.across = {random.uniform(0, 1 - side), side};
@@ -69,6 +71,10 @@ Sample make_sample(const Example& example, const Recipe::Augmentation& augment, 
   const auto brightness = static_cast<float>(1 + random.uniform(-1, 1) * augment.colour);
   const auto saturation = static_cast<float>(1 + random.uniform(-1, 1) * augment.colour);
   recolour(sample.picture, brightness, saturation);
+  if (with_twin) {
+    sample.twin = view(degraded(whole, random), sample, input, Interpolation::cubic);
+    recolour(*sample.twin, brightness, saturation);
+  }
 
   sample.target = example.map ? view(example.map(), sample, logits, Interpolation::linear)
                               : spread_fixations(example, sample, logits);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "core/random.h"
 #include "core/resample.h"
@@ -13,6 +14,7 @@ namespace fovea {
 struct Sample {
   std::size_t set = 0;
   Rgb picture;
+  std::optional<Rgb> twin;  // The same view of a degraded copy.
   // The share of the gaze in each cell of the logits. All 0 if the crop holds none.
   Map target;
   // The part of the original that is shown, in shares of its sides. People saw the original, so
@@ -22,6 +24,6 @@ struct Sample {
 };
 
 Sample make_sample(const Example& example, const Recipe::Augmentation& augment, Size input,
-                   Size logits, Random& random);
+                   Size logits, bool with_twin, Random& random);
 
 }  // namespace fovea

@@ -117,7 +117,8 @@ class Run {
     std::vector<Sample> samples(ids.size());
     parallel_for(ids.size(), threads_, [&](std::size_t i) {
       Random own(seed, i);
-      samples[i] = make_sample(example(i), recipe_.augment, input, logits, own);
+      const bool with_twin = std::cmp_less(i, recipe_.twins.count);
+      samples[i] = make_sample(example(i), recipe_.augment, input, logits, with_twin, own);
       samples[i].set = ids[i].set;
     });
     const Rates rates(recipe_, step);

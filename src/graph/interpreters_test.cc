@@ -1,0 +1,175 @@
+#include <ATen/ops/batch_norm.h>
+#include <ATen/ops/conv2d.h>
+
+#include <string>
+#include <vector>
+
+#include "core/parallel.h"
+#include "core/random.h"
+#include "graph/onednn_interpreter.h"
+#include "graph/torch_interpreter.h"
+#include "models/pyramid.h"
+#include "testing/helpers.h"
+
+namespace fovea {
+namespace {
+
+using Values = std::vector<float>;
+
+// [height, width, channels]
+Tensor noise(Size size, int channels) {
+  Random random(7);
+  Tensor tensor{{size.height, size.width, channels}, Values(size.area() * channels)};
+  for (float& value : tensor.values) value = static_cast<float>(random.uniform(-4, 4));
+  return tensor;
+}
+
+// Unlike starting weights, these have biases and batch norms that do something.
+Weights lively_weights(const Graph& graph) {
+  Random random(3);
+  Weights weights = initial_weights(graph, 1);
+  for (auto& [name, tensor] : weights) {
+    if (tensor.shape.size() > 1) continue;
+    for (float& value : tensor.values) value += static_cast<float>(random.uniform(-0.4, 0.4));
+  }
+  return weights;
+}
+
+at::Tensor as_batch(const Tensor& input) { return to_torch(input).permute({2, 0, 1}).unsqueeze(0); }
+
+Tensor on_torch(const Graph& graph, const Weights& weights, const Tensor& input) {
+  return from_torch(run_in_torch(graph, to_torch(weights), as_batch(input))[0].permute({1, 2, 0}));
+}
+
+Tensor on_onednn(const OneDnnInterpreter& interpreter, const Tensor& input, int threads = 1) {
+  const Size size{static_cast<int>(input.shape[1]), static_cast<int>(input.shape[0])};
+  return interpreter.run(input.values, size, threads);
+}
+
+void expect_agreement(const Graph& graph, Precision precision, Size size) {
+  const Weights weights = lively_weights(graph);
+  const Tensor input = noise(size, graph.channels(Graph::kInput));
+  const Tensor expected = on_torch(graph, weights, input);
+  const double scale = test::largest_difference(expected.values, Values(expected.values.size()));
+  ASSERT_GT(scale, 0.01);
+  for (const int threads : {1, 2}) {
+    const Tensor actual = on_onednn({graph, weights, precision}, input, threads);
+    EXPECT_EQ(actual.shape, expected.shape);
+    EXPECT_LT(test::largest_difference(actual.values, expected.values),
+              scale * (precision == Precision::bf16 ? 0.04 : 1e-4));
+  }
+}
+
+constexpr NodeId kIn = Graph::kInput;
+
+struct Case {
+  const char* name;
+  void (*build)(Graph& g);
+};
+
+void PrintTo(const Case& c, std::ostream* out) { *out << c.name; }  // NOLINT(*-identifier-naming)
+
+template <Activation Function>
+void activation_alone_and_fused(Graph& g) {
+  g.activate(Function, g.conv("c", g.activate(Function, kIn), {.channels = 20}));
+}
+
+constexpr auto kCases = std::to_array<Case>({
+    {"conv1x1", [](Graph& g) { g.conv("c", kIn, {.channels = 17}); }},
+    {"conv3x3", [](Graph& g) { g.conv("c", kIn, {.channels = 1, .kernel = 3}); }},
+    {"conv_strided", [](Graph& g) { g.conv("c", kIn, {.channels = 8, .kernel = 7, .stride = 2}); }},
+    {"conv_grouped", [](Graph& g) { g.conv("c", kIn, {.channels = 6, .kernel = 3, .groups = 2}); }},
+    {"conv_depthwise",
+     [](Graph& g) { g.conv("c", kIn, {.channels = 12, .kernel = 5, .stride = 2, .groups = 12}); }},
+    {"batch_norm", [](Graph& g) { g.conv("c", kIn, {.channels = 8, .kernel = 3, .norm = "n"}); }},
+    {"relu", activation_alone_and_fused<Activation::relu>},
+    {"hard_swish", activation_alone_and_fused<Activation::hard_swish>},
+    {"hard_sigmoid", activation_alone_and_fused<Activation::hard_sigmoid>},
+    {"max_pool", [](Graph& g) { g.max_pool(kIn, {3, 2, 1}); }},
+    {"add", [](Graph& g) { g.add(kIn, g.relu(kIn)); }},
+    {"add_fused", [](Graph& g) { g.relu(g.add(kIn, g.conv("c", kIn, {.channels = 12}))); }},
+    {"add_to_itself",
+     [](Graph& g) {
+       const NodeId x = g.conv("c", kIn, {.channels = 12});
+       g.add(x, x);
+     }},
+    {"add_of_two_convs",
+     [](Graph& g) {
+       const NodeId first = g.conv("a", kIn, {.channels = 12});
+       g.add(first, g.conv("b", kIn, {.channels = 12}));
+     }},
+    {"map_read_twice",
+     [](Graph& g) {
+       const NodeId x = g.conv("c", kIn, {.channels = 12});
+       g.add(g.relu(x), x);
+     }},
+    {"global_mean", [](Graph& g) { g.global_mean(g.relu(kIn)); }},
+    {"gate", [](Graph& g) { g.gate(kIn, g.global_mean(g.relu(kIn))); }},
+    {"resize_like", [](Graph& g) { g.resize_like(g.max_pool(kIn, {3, 2, 1}), kIn); }},
+    {"dropout", [](Graph& g) { g.dropout(g.relu(g.dropout(kIn, 0.5F)), 0.5F); }},
+});
+
+class EachOp : public testing::TestWithParam<Case> {
+ protected:
+  static void check(Precision precision) {
+    Graph graph(12);
+    GetParam().build(graph);
+    expect_agreement(graph, precision, {19, 14});
+  }
+};
+
+TEST_P(EachOp, AgreesInFp32) { check(Precision::fp32); }
+
+TEST_P(EachOp, AgreesInBf16) {
+  if (!onednn_supports(Precision::bf16)) GTEST_SKIP() << "This CPU has no bf16.";
+  check(Precision::bf16);
+}
+
+INSTANTIATE_TEST_SUITE_P(Interpreters, EachOp, testing::ValuesIn(kCases));
+
+TEST(Interpreters, AgreeOnWholeNetworks) {
+  for (const char* backbone : {"resnet18", "resnet50", "mobilenetv3_large_100"}) {
+    SCOPED_TRACE(backbone);
+    expect_agreement(pyramid_network({.backbone = backbone}), Precision::fp32, {96, 64});
+  }
+}
+
+// Both interpreters fold, so their agreement alone would not show a wrong formula.
+TEST(Interpreters, FoldingEqualsAConvAndThenABatchNorm) {
+  Graph graph;
+  graph.conv("c", kIn, {.channels = 5, .norm = "n"});
+  const TorchWeights w = to_torch(lively_weights(graph));
+  const at::Tensor input = as_batch(noise({6, 5}, 3));
+  const at::Tensor expected = at::batch_norm(
+      at::conv2d(input, w.at("c.weight")), w.at("n.weight"), w.at("n.bias"), w.at("n.running_mean"),
+      w.at("n.running_var"), /*training=*/false, 0, 1e-5, /*cudnn_enabled=*/false);
+  EXPECT_TRUE(run_in_torch(graph, w, input).allclose(expected, 1e-5, 1e-5));
+}
+
+TEST(Interpreters, DropoutInTrainingZeroesWholeChannelsAndKeepsTheMean) {
+  Graph graph(2000);
+  graph.dropout(kIn, 0.25F);
+  Random random(1);
+  const at::Tensor out = run_in_torch(graph, {}, as_batch({{2, 2, 2000}, Values(8000, 1)}), &random);
+  EXPECT_TRUE(out.amax({2, 3}).equal(out.amin({2, 3})));
+  EXPECT_NEAR(out.eq(0).to(at::kFloat).mean().item<double>(), 0.25, 0.04);
+  EXPECT_NEAR(out.mean().item<double>(), 1, 0.05);
+}
+
+TEST(OneDnn, ThreadsShareItOverMoreSizesThanItKeepsPlansFor) {
+  Graph graph;
+  graph.relu(graph.conv("c", kIn, {.channels = 8, .kernel = 3}));
+  const Weights weights = lively_weights(graph);
+  const OneDnnInterpreter shared(graph, weights, Precision::fp32);
+  const auto input = [](std::size_t i) { return noise({4 + static_cast<int>(i % 40), 9}, 3); };
+
+  std::vector<Tensor> results(120);
+  parallel_for(results.size(), 4, [&](std::size_t i) { results[i] = on_onednn(shared, input(i)); });
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    EXPECT_LT(test::largest_difference(results[i].values, on_torch(graph, weights, input(i)).values),
+              1e-4);
+  }
+}
+
+}  // namespace
+}  // namespace fovea

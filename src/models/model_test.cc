@@ -1,0 +1,127 @@
+#include "models/model.h"
+
+#include <limits>
+#include <numeric>
+
+#include "core/random.h"
+#include "models/backbone.h"
+#include "testing/helpers.h"
+
+namespace fovea {
+namespace {
+
+Model tiny_model() {
+  Model model;
+  Graph& g = model.graph;
+  const NodeId x = g.conv("backbone.c", Graph::kInput, {.channels = 4, .norm = "backbone.n"});
+  g.conv("decoder", g.relu(x), {.channels = 1, .kernel = 3});
+  model.weights = initial_weights(g, 1);
+  model.input.pixels = 5000;
+  model.output = {.blur = 1.5, .gain = 0.75, .centre_bias = test::blob({5, 3}, {2, 1}, 1)};
+  model.provenance = {"seed = 1", {{"study/train", 12}}, 34};
+  return model;
+}
+
+testing::AssertionResult refused(const std::string& bytes, const std::string& words) {
+  return test::fails_with("my.model: " + words, [&] { decode_model(bytes, "my.model"); });
+}
+
+// The tiny model, changed by someone who also puts the checksum right.
+std::string rewritten(const std::function<void(TensorFile&)>& change) {
+  TensorFile file = decode_safetensors(encode_model(tiny_model(), Storage::fp32));
+  change(file);
+  return encode_safetensors(file, Storage::fp32);
+}
+
+TEST(ModelFile, HoldsTheWholeModel) {
+  const Model model = tiny_model();
+  const Model read = decode_model(encode_model(model, Storage::fp32), "");
+  EXPECT_TRUE(read.graph == model.graph);
+  EXPECT_TRUE(read.weights == model.weights);
+  EXPECT_TRUE(read.input == model.input);
+  const Map logits = test::blob({8, 6}, {2, 2}, 1);
+  EXPECT_EQ(read.output.density(logits).values, model.output.density(logits).values);
+  EXPECT_EQ(read.provenance.recipe, "seed = 1");
+  EXPECT_EQ(read.provenance.data.at(0).images, 12);
+}
+
+TEST(ModelFile, RoundsKernelsToSixteenBits) {
+  const Model model = tiny_model();
+  const Model read = decode_model(encode_model(model, Storage::fp16), "");
+  const double error = test::largest_difference(read.weights.at("decoder.weight").values,
+                                                model.weights.at("decoder.weight").values);
+  EXPECT_GT(error, 0);
+  EXPECT_LT(error, 2e-4);
+}
+
+TEST(ModelFile, IsRefusedWhereverItIsCut) {
+  const std::string bytes = encode_model(tiny_model(), Storage::fp16);
+  for (std::size_t length = 0; length < bytes.size(); length += 7) {
+    ASSERT_TRUE(test::fails_with("cut off", [&] { decode_model(bytes.substr(0, length), ""); }));
+  }
+}
+
+TEST(ModelFile, IsRefusedWhicheverBitIsFlipped) {
+  const std::string bytes = encode_model(tiny_model(), Storage::fp16);
+  Random random(1);
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    if (bytes[at] == ' ') continue;  // The header's padding means nothing.
+    std::string altered = bytes;
+    altered[at] = static_cast<char>(static_cast<unsigned char>(altered[at]) ^ (1U << random.below(8)));
+    ASSERT_TRUE(refused(altered, "")) << "byte " << at;
+  }
+}
+
+TEST(ModelFile, NamesWhatIsWrongWithIt) {
+  EXPECT_TRUE(refused("a line of text, and no model", "it is not a safetensors file"));
+  EXPECT_TRUE(refused(encode_safetensors({}, Storage::fp32), "it is a safetensors file, but not"));
+  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.metadata["format_version"] = "2"; }),
+                      "it has format version 2"));
+  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.tensors.erase("decoder.bias"); }),
+                      "it has no tensor decoder.bias"));
+  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.tensors["decoder.bias"] = {{2}, {0, 0}}; }),
+                      "its tensor decoder.bias has shape [2] where [1]"));
+  EXPECT_TRUE(refused(rewritten([](TensorFile& f) {
+                        f.tensors["decoder.bias"].values = {std::numeric_limits<float>::infinity()};
+                      }),
+                      "its tensor decoder.bias holds NaN"));
+  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.tensors["extra"] = {{1}, {0}}; }),
+                      "it has tensors that its graph does not use"));
+  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.metadata["graph"] = "[{}]"; }),
+                      "its metadata is incomplete"));
+}
+
+TEST(Backbone, TakesItsOwnWeightsFromACheckpoint) {
+  Model model = tiny_model();
+  TensorFile checkpoint;
+  for (const auto& [name, tensor] : initial_weights(model.graph, 2)) {
+    checkpoint.tensors[name.starts_with(kBackbonePrefix) ? name.substr(9) : name] = tensor;
+  }
+  const auto load = [&] {
+    load_backbone(model.graph, encode_safetensors(checkpoint, Storage::fp32), "hub", model.weights);
+  };
+  load();
+  EXPECT_TRUE(model.weights["backbone.c.weight"] == checkpoint.tensors["c.weight"]);
+  EXPECT_TRUE(model.weights["decoder.weight"] == tiny_model().weights["decoder.weight"]);
+  checkpoint.tensors.erase("n.running_var");
+  EXPECT_TRUE(test::fails_with("hub: it has no tensor n.running_var", load));
+}
+
+TEST(InputStage, KeepsAPicturesShapeWhateverItsSize) {
+  const InputStage input;
+  EXPECT_EQ(input.size_for({1024, 768}), (Size{384, 288}));
+  EXPECT_EQ(input.size_for({3000, 4000}), (Size{288, 384}));
+  EXPECT_EQ(input.size_for({1920, 1080}), (Size{448, 256}));
+  EXPECT_EQ(input.size_for({4000, 500}), (Size{1792, 224}));
+  EXPECT_EQ(input.size_for({1, 100'000}), (Size{32, 2048}));
+}
+
+TEST(OutputStage, GivesADensityEvenForHugeLogits) {
+  Map logits({8, 6}, 1e4F);
+  logits.at(2, 3) = 2e4F;
+  const Map density = OutputStage().density(logits);
+  EXPECT_NEAR(std::accumulate(density.values.begin(), density.values.end(), 0.0), 1, 1e-6);
+}
+
+}  // namespace
+}  // namespace fovea

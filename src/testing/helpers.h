@@ -1,0 +1,79 @@
+#pragma once
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <limits>
+#include <span>
+#include <string>
+#include <system_error>
+
+#include "core/fail.h"
+#include "fovea/error.h"
+#include "fovea/raster.h"
+
+namespace fovea::test {
+
+// An empty folder for one test.
+class Scratch {
+ public:
+  Scratch() { std::filesystem::create_directories(path_); }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
+
+ private:
+  static inline int count = 0;
+  std::filesystem::path path_ =
+      std::filesystem::temp_directory_path() / message("fovea-test-", getpid(), '-', count++);
+};
+
+inline testing::AssertionResult fails_with(const std::string& words,
+                                           const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    if (std::string(error.what()).find(words) != std::string::npos) {
+      return testing::AssertionSuccess();
+    }
+    return testing::AssertionFailure() << "the error was: " << error.what();
+  }
+  return testing::AssertionFailure() << "there was no error";
+}
+
+// Infinite if the lengths differ or a value is NaN.
+inline double largest_difference(std::span<const float> a, std::span<const float> b) {
+  constexpr double kNoMatch = std::numeric_limits<double>::infinity();
+  if (a.size() != b.size()) return kNoMatch;
+  double largest = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const double difference = std::abs(a[i] - b[i]);
+    if (std::isnan(difference)) return kNoMatch;
+    largest = std::max(largest, difference);
+  }
+  return largest;
+}
+
+// A Gaussian with a peak of 1.
+inline Map blob(Size size, Point centre, double sigma) {
+  Map map(size);
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      const double distance = std::hypot(x + 0.5 - centre.x, y + 0.5 - centre.y) / sigma;
+      map.at(x, y) = static_cast<float>(std::exp(-0.5 * distance * distance));
+    }
+  }
+  return map;
+}
+
+}  // namespace fovea::test

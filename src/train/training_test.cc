@@ -1,0 +1,210 @@
+#include "train/training.h"
+
+#include <stdexcept>
+
+#include "core/files.h"
+#include "fovea/predictor.h"
+#include "metrics/metrics.h"
+#include "models/model.h"
+#include "testing/helpers.h"
+#include "train/output_head.h"
+
+namespace fovea {
+namespace {
+
+constexpr Size kSize{96, 64};
+
+// A bright spot on black, with the gaze round `target`.
+Example spot(Point at, Point target, double scatter, Random& random) {
+  Rgb picture(kSize);
+  const Map light = test::blob(kSize, at, 4);
+  for (std::size_t i = 0; i < picture.values.size(); ++i) {
+    picture.values[i] = static_cast<std::uint8_t>(255 * light.values[i / 3]);
+  }
+  Example example{kSize, [picture](Size size) { return resize(picture, size); }, {}, {}};
+  for (int i = 0; i < 30; ++i) {
+    example.fixations.push_back(
+        {target.x + random.uniform(-scatter, scatter), target.y + random.uniform(-scatter, scatter)});
+  }
+  return example;
+}
+
+// People look at the spot, or if `fixed` is given, there whatever the picture shows.
+GazeSet spots(std::uint64_t seed, std::optional<Point> fixed = {}) {
+  Random random(seed);
+  GazeSet set{message("spots-", seed), {}};
+  for (int i = 0; i < 16; ++i) {
+    const Point at{random.uniform(12, 84), random.uniform(12, 52)};
+    set.examples.push_back(spot(at, fixed.value_or(at), 4, random));
+  }
+  return set;
+}
+
+class Training : public testing::Test {
+ protected:
+  Training() {
+    recipe.batch = 4;
+    recipe.network = {.backbone = "resnet18", .width = 16, .dropout = 0.1F};
+    recipe.input = {.pixels = 96 * 64, .min_side = 32};
+    recipe.augment = {.flip = true, .crop = 0.8, .colour = 0.1};
+    recipe.twins = {.count = 1, .weight = 1};
+    recipe.storage = Storage::fp32;
+    recipe.data = {{.name = "spots"}};
+    recipe.validation = {"others"};
+    recipe.stages = {{"frozen", 4, 0, false, {{"decoder", 1e-2}, {"output", 1e-2}}},
+                     {"tuned", 6, 2, true, {{"decoder", 1e-2}, {"backbone.layer2", 1e-4}}}};
+  }
+
+  TrainingSummary run(const std::string& name, TrainingOptions options = {}) {
+    options.model = scratch / name;
+    return train(recipe, data, options);
+  }
+
+  Model model(const std::string& name) { return decode_model(read_file(scratch / name), name); }
+
+  test::Scratch scratch;
+  Recipe recipe;
+  TrainingData data{{spots(1)}, {spots(2)}};
+};
+
+TEST_F(Training, LearnsWherePeopleLookAndOneDnnServesTheSame) {
+  recipe.stages = {{"frozen", 60, 5, true, {{"decoder", 1e-2}, {"output", 2e-2}}}};
+  const TrainingSummary summary = run("model");
+  EXPECT_GT(summary.nss.at(0), 4);
+
+  const Predictor predictor(scratch / "model");
+  double served = 0;
+  for (const Example& example : data.validation[0].examples) {
+    const Map density = predictor.predict(Image::from_pixels(example.picture(kSize))).density();
+    served += nss(density, example.fixations) / 16;
+  }
+  EXPECT_NEAR(served, summary.nss[0], 0.03);
+}
+
+TEST_F(Training, AKilledOrStoppedRunEndsWhereAnUnbrokenOneDoes) {
+  recipe.checkpoint_every = 3;
+  recipe.validate_every = 4;
+  run("unbroken");
+
+  TrainingOptions dying;
+  dying.on_step = [](const LogRow& row, int) {
+    if (row.step == 5) throw std::logic_error("killed");
+  };
+  EXPECT_THROW(run("broken", dying), std::logic_error);
+  EXPECT_FALSE(std::filesystem::exists(scratch / "broken"));
+  EXPECT_TRUE(test::fails_with("interrupted at step 3. Add --resume", [&] { run("broken"); }));
+  run("broken", {.model = {}, .steps = 7, .resume = true});
+  run("broken", {.model = {}, .resume = true});
+
+  for (const std::string suffix : {"", ".log.csv", ".checkpoint"}) {
+    EXPECT_TRUE(read_file(scratch / ("broken" + suffix)) == read_file(scratch / ("unbroken" + suffix)))
+        << suffix;
+  }
+}
+
+TEST_F(Training, DoesNotResumeWithAnotherRecipeOrOtherData) {
+  run("model", {.model = {}, .steps = 1});
+  const auto resume = [&] { run("model", {.model = {}, .resume = true}); };
+  data.train[0].examples[0].fixations.pop_back();
+  EXPECT_TRUE(test::fails_with("made with other data", resume));
+  recipe.settings = "changed";
+  EXPECT_TRUE(test::fails_with("made with another recipe", resume));
+}
+
+TEST_F(Training, ChangesOnlyWhatAStageNames) {
+  run("model");
+  const Model trained = model("model");
+  const Weights start = initial_weights(trained.graph, recipe.seed);
+  for (const Parameter& p : trained.graph.parameters()) {
+    const bool named = p.name.starts_with("decoder.") || p.name.starts_with("backbone.layer2.");
+    if (p.name == "decoder.logits.bias") continue;  // A softmax ignores it.
+    EXPECT_EQ(trained.weights.at(p.name) != start.at(p.name), named && p.learned()) << p.name;
+  }
+}
+
+TEST_F(Training, KeepsTheWeightsThatValidatedBest) {
+  // The centre bias learns a corner where the validation gaze never is, so each step is worse.
+  data = {{spots(1, Point{8, 8})}, {spots(2, Point{48, 32})}};
+  recipe.augment = {.flip = false};
+  recipe.stages = {{"bias", 8, 0, false, {{"output.centre_bias", 0.2}}}};
+  recipe.validate_every = 2;
+  EXPECT_EQ(run("long").best_step, 2);
+  run("short", {.model = {}, .steps = 2});
+  EXPECT_TRUE(read_file(scratch / "long") == read_file(scratch / "short"));
+}
+
+TEST_F(Training, EachSetHasItsOwnCentreBiasAndTheModelTheirBlend) {
+  data.train = {spots(1, Point{16, 32}), spots(3, Point{80, 32})};
+  recipe.stages = {{"bias", 25, 0, false, {{"output", 0.2}}}};
+  for (const int favoured : {0, 1}) {
+    recipe.data = {{.name = "left", .blend = 1.0 - favoured}, {.name = "right", .blend = 1.0 * favoured}};
+    run("model");
+    const double x = Prediction(model("model").output.density(Map({12, 8})), kSize).focus().x;
+    EXPECT_NEAR(x, favoured == 0 ? 16 : 80, 10);
+  }
+}
+
+TEST(Sample, TheGazeFollowsThePictureThroughCropsAndFlips) {
+  Random random(1);
+  Example example = spot({36, 26}, {36, 26}, 0, random);
+  const auto centre = [](const auto& raster, int channels) {
+    double x = 0;
+    double y = 0;
+    double total = 0;
+    for (std::size_t i = 0; i < raster.values.size(); ++i) {
+      const auto [row, column] = std::div(static_cast<int>(i) / channels, raster.size.width);
+      x += raster.values[i] * (column + 0.5) / raster.size.width;
+      y += raster.values[i] * (row + 0.5) / raster.size.height;
+      total += raster.values[i];
+    }
+    return Point{x / total, y / total};
+  };
+  int flips = 0;
+  for (int i = 0; i < 40; ++i) {
+    if (i == 20) example.map = [] { return test::blob({48, 32}, {18, 13}, 2); };
+    const Sample sample = make_sample(example, {.crop = 0.8}, {64, 64}, {16, 16}, true, random);
+    EXPECT_NEAR(centre(sample.target, 1).x, centre(sample.picture, 3).x, 0.005);
+    EXPECT_NEAR(centre(sample.target, 1).y, centre(sample.picture, 3).y, 0.005);
+    flips += sample.across.length < 0 ? 1 : 0;
+  }
+  EXPECT_NEAR(flips, 20, 10);
+}
+
+TEST(Sample, ATwinDiffersInDetailButNotAtAGlance) {
+  Random random(1);
+  Rgb coarse({9, 7});
+  for (std::uint8_t& value : coarse.values) value = static_cast<std::uint8_t>(random.bits());
+  const Example example{{101, 75}, [&](Size size) { return resize(coarse, size); }, {{50, 40}}, {}};
+  const auto glance = [](const Rgb& picture) {
+    const Rgb small = resize(picture, {6, 4});
+    return std::vector<float>(small.values.begin(), small.values.end());
+  };
+  for (int i = 0; i < 20; ++i) {
+    const Sample s = make_sample(example, {.crop = 0.7, .colour = 0.3}, kSize, {12, 8}, true, random);
+    const Rgb twin = s.twin.value_or(s.picture);
+    EXPECT_NE(twin.values, s.picture.values);
+    EXPECT_LE(test::largest_difference(glance(twin), glance(s.picture)), 8);
+  }
+}
+
+TEST(OutputHead, TrainsTheStageThatPredictionRuns) {
+  Random random(1);
+  Weights start = initial_output_weights(2);
+  for (auto& [name, tensor] : start) {
+    for (float& value : tensor.values) value += static_cast<float>(random.uniform(-0.5, 0.5));
+  }
+  const TorchWeights weights = to_torch(start);
+  Map logits({48, 36});
+  for (float& value : logits.values) value = static_cast<float>(random.uniform(-3, 3));
+
+  const Sample whole{.set = 1, .picture = {}, .twin = {}, .target = {}, .across = {0, 1}, .down = {0, 1}};
+  const at::Tensor trained = log_densities(to_torch(to_tensor(logits)).unsqueeze(0), weights, {&whole, 1});
+  OutputStage stage = blended_output_stage(weights, std::vector<double>{0, 3});
+  stage.refine = 1;
+  Map served = stage.density(logits);
+  for (float& value : served.values) value = std::log(value);
+  EXPECT_LT(test::largest_difference(from_torch(trained).values, served.values), 0.03);
+}
+
+}  // namespace
+}  // namespace fovea
