@@ -1,18 +1,23 @@
 # The front door. Dependencies go into .deps/ and everything built into build/.
 ENV := $(CURDIR)/.deps/env
 IN_ENV := PATH="$(ENV)/bin:$$PATH"
+export CCACHE_DIR ?= $(CURDIR)/.deps/ccache
 DATA ?= ../shared/data
 # Compiling takes up to 1 GB of memory a job.
 JOBS ?= $(shell n=$$(getconf _NPROCESSORS_ONLN); echo $$((n < 8 ? n : 8)))
 
-# $(call build,TARGETS) configures for whatever is installed, once, and builds the targets.
-define build
+# Configures for whatever is installed. An install deletes build/cmake, so that this runs again.
+define configure
 	@test -f build/cmake/build.ninja || $(IN_ENV) cmake -S . -B build/cmake -G Ninja --log-level=WARNING \
 	  -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$(ENV)" -DCMAKE_CXX_COMPILER="$(ENV)/bin/c++" \
 	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$(CURDIR)/build/bin" \
-	  -DCMAKE_COMPILE_WARNING_AS_ERROR=$(if $(CI),ON,OFF) \
+	  -DCMAKE_COMPILE_WARNING_AS_ERROR=$(if $(WERROR),ON,OFF) \
 	  -DFOVEA_TRAINER=$$(test -f "$(ENV)/.fovea/train.txt" && echo ON || echo OFF) \
 	  -DFOVEA_TESTS=$$(test -f "$(ENV)/.fovea/test.txt" && echo ON || echo OFF)
+endef
+
+define build
+	$(configure)
 	@$(IN_ENV) cmake --build build/cmake --parallel $(JOBS) --target $(1)
 endef
 
@@ -41,12 +46,12 @@ CXX_FILES = $(shell find include src examples -name '*.h' -o -name '*.cc')
 
 lint:
 	@scripts/install-dependencies build train test lint
-	$(call build,fovea-cli)
+	$(configure)
 	@$(IN_ENV) clang-format --dry-run --Werror $(CXX_FILES)
 	$(IN_ENV) ruff check
 	$(IN_ENV) ruff format --check
 	$(IN_ENV) mypy
-	$(IN_ENV) run-clang-tidy -quiet -j $(JOBS) -p build/cmake
+	$(IN_ENV) run-clang-tidy -quiet -j $(JOBS) -p build/cmake -extra-arg="-isystem$(ENV)/include"
 
 format:
 	@scripts/install-dependencies build train test lint

@@ -70,7 +70,9 @@ def main() -> None:
             for _ in range(1 + arguments.rounds)
         ][1:]
 
-    print(f"{count} pictures, two threads, OpenCV {cv2.__version__}, median of {len(rounds)} rounds")
+    print(
+        f"{count} pictures, two threads, OpenCV {cv2.__version__}, median of {len(rounds)} rounds"
+    )
     print(f"{'':14}{'seconds':>9}{'x OpenCV':>10}{'peak MB':>9}")
     for name in commands:
         seconds = statistics.median(runs[name].seconds for runs in rounds)

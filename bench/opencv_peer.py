@@ -14,7 +14,9 @@ import cv2
 def write_map(out: Path, picture: Path) -> None:
     method = cv2.saliency.StaticSaliencySpectralResidual_create()
     found, saliency = method.computeSaliency(cv2.imread(str(picture)))
-    if not (found and cv2.imwrite(str(out / f"{picture.stem}.png"), (saliency * 255).astype("uint8"))):
+    if not (
+        found and cv2.imwrite(str(out / f"{picture.stem}.png"), (saliency * 255).astype("uint8"))
+    ):
         raise RuntimeError(f"{picture}: OpenCV wrote no map")
 
 

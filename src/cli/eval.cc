@@ -84,6 +84,9 @@ Action declare_eval(CLI::App& command) {
       ->allow_extra_args(false);
   command.add_option("--metrics", flags->metrics, "Any of nss, auc, cc and ig [all that apply]")
       ->delimiter(',');
+  command.add_option("--protocol")
+      ->description("Whose definitions to follow [tuebingen]")
+      ->check(CLI::IsMember({"tuebingen"}));
   flags->run.declare(command);
   command.footer("Example:\n  fovea eval --data osie/val --model default --model mine.safetensors");
   return [flags] { return eval(*flags); };

@@ -73,8 +73,12 @@ Map filter_down(const Map& map, const AxisFilter& down) {
 
 Map transposed(const Map& map) {
   Map out({map.size.height, map.size.width});
-  for (int y = 0; y < map.size.height; ++y) {
-    for (int x = 0; x < map.size.width; ++x) out.at(y, x) = map.at(x, y);
+  constexpr int kBand = 16;  // Rows at a time, so that each cache line written is written whole.
+  for (int top = 0; top < map.size.height; top += kBand) {
+    const int bottom = std::min(top + kBand, map.size.height);
+    for (int x = 0; x < map.size.width; ++x) {
+      for (int y = top; y < bottom; ++y) out.at(y, x) = map.at(x, y);
+    }
   }
   return out;
 }

@@ -13,8 +13,9 @@ TEST(Resize, KeepsAFlatMapFlatBetweenAnySizes) {
   for (const Size from : {Size{1, 1}, Size{2, 37}, Size{100, 3}}) {
     for (const Size to : {Size{1, 1}, Size{5, 4}, Size{301, 2}}) {
       for (const Interpolation kind : {Interpolation::linear, Interpolation::cubic}) {
-        EXPECT_LT(test::largest_difference(resize(Map(from, 3), to, kind).values, Map(to, 3).values),
-                  1e-5);
+        EXPECT_LT(
+            test::largest_difference(resize(Map(from, 3), to, kind).values, Map(to, 3).values),
+            1e-5);
       }
     }
   }

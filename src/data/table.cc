@@ -20,8 +20,6 @@ std::string trimmed(const std::string& text) {
   return text.substr(first, text.find_last_not_of(" \t") - first + 1);
 }
 
-bool is_filled(const std::string& cell) { return !cell.empty(); }
-
 }  // namespace
 
 TableReader::TableReader(std::filesystem::path file, std::vector<std::string> columns)
@@ -65,7 +63,10 @@ std::string TableReader::read_cell() {
         fail(ErrorCode::corrupt, place(), ": a quote is never closed. Close it, or remove it.");
       }
       // A doubled quote stands for one, and a single quote ends the cell.
-      if (content_[offset_] == '"' && content_[++offset_] != '"') break;
+      if (content_[offset_] == '"') {
+        ++offset_;
+        if (content_[offset_] != '"') break;
+      }
       if (content_[offset_] == '\n') ++next_line_;
       cell += content_[offset_];
     }
@@ -92,8 +93,8 @@ bool TableReader::read_row() {
 
 bool TableReader::next() {
   while (read_row()) {
-    const auto last = std::find_if(cells_.rbegin(), cells_.rend(), is_filled);
-    const auto filled = static_cast<std::size_t>(cells_.rend() - last);
+    std::size_t filled = cells_.size();
+    while (filled > 0 && cells_[filled - 1].empty()) --filled;
     if (filled == 0) continue;
     if (filled > header_cells_ || cells_.size() <= std::ranges::max(positions_)) {
       fail(ErrorCode::corrupt, place(), ": has ", cells_.size(), " cells where the header has ",

@@ -18,8 +18,7 @@ using nlohmann::json;
 // In the order of the enumerators.
 constexpr std::array kOps = {"input"sv,       "conv"sv, "activation"sv,  "max_pool"sv, "add"sv,
                              "global_mean"sv, "gate"sv, "resize_like"sv, "dropout"sv};
-constexpr std::array kActivations = {"relu"sv, "hard_swish"sv,
-                                     "hard_sigmoid"sv};
+constexpr std::array kActivations = {"relu"sv, "hard_swish"sv, "hard_sigmoid"sv};
 
 template <typename Enum, std::size_t Count>
 Enum named(const std::array<std::string_view, Count>& names, const std::string& name) {

@@ -18,7 +18,8 @@ TEST(Graph, RefusesNodesThatDoNotFit) {
   const NodeId small = g.conv("small", wide, {.channels = 8, .stride = 2});
   EXPECT_TRUE(test::fails_with("different widths", [&] { g.add(wide, Graph::kInput); }));
   EXPECT_TRUE(test::fails_with("groups", [&] { g.conv("c", wide, {.channels = 8, .groups = 3}); }));
-  EXPECT_TRUE(test::fails_with("no name of its own", [&] { g.conv("wide", wide, {.channels = 1}); }));
+  EXPECT_TRUE(
+      test::fails_with("no name of its own", [&] { g.conv("wide", wide, {.channels = 1}); }));
   EXPECT_TRUE(test::fails_with("does not come before", [&] { g.relu(99); }));
   g.add(wide, small);
   EXPECT_TRUE(test::fails_with("different sizes", [&] { static_cast<void>(g.sizes({8, 8})); }));

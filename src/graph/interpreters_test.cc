@@ -150,7 +150,8 @@ TEST(Interpreters, DropoutInTrainingZeroesWholeChannelsAndKeepsTheMean) {
   Graph graph(2000);
   graph.dropout(kIn, 0.25F);
   Random random(1);
-  const at::Tensor out = run_in_torch(graph, {}, as_batch({{2, 2, 2000}, Values(8000, 1)}), &random);
+  const at::Tensor out =
+      run_in_torch(graph, {}, as_batch({{2, 2, 2000}, Values(8000, 1)}), &random);
   EXPECT_TRUE(out.amax({2, 3}).equal(out.amin({2, 3})));
   EXPECT_NEAR(out.eq(0).to(at::kFloat).mean().item<double>(), 0.25, 0.04);
   EXPECT_NEAR(out.mean().item<double>(), 1, 0.05);
@@ -166,8 +167,9 @@ TEST(OneDnn, ThreadsShareItOverMoreSizesThanItKeepsPlansFor) {
   std::vector<Tensor> results(120);
   parallel_for(results.size(), 4, [&](std::size_t i) { results[i] = on_onednn(shared, input(i)); });
   for (std::size_t i = 0; i < results.size(); ++i) {
-    EXPECT_LT(test::largest_difference(results[i].values, on_torch(graph, weights, input(i)).values),
-              1e-4);
+    EXPECT_LT(
+        test::largest_difference(results[i].values, on_torch(graph, weights, input(i)).values),
+        1e-4);
   }
 }
 

@@ -24,9 +24,9 @@ constexpr std::uint64_t kLongestHeader = 100'000'000;  // The format's own limit
 constexpr const char* kMetadataKey = "__metadata__";
 
 template <typename T>
-T load(const char* bytes) {
+T load(std::string_view bytes, std::size_t index) {
   T value;
-  std::memcpy(&value, bytes, sizeof value);
+  std::memcpy(&value, bytes.data() + index * sizeof value, sizeof value);
   return value;
 }
 
@@ -35,9 +35,9 @@ void append(std::string& bytes, T value) {
   bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
-FOVEA_VECTORISED void widen_fp16(const char* bytes, std::vector<float>& values) {
+FOVEA_VECTORISED void widen_fp16(std::string_view bytes, std::vector<float>& values) {
   for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = static_cast<float>(load<_Float16>(bytes + 2 * i));
+    values[i] = static_cast<float>(load<_Float16>(bytes, i));
   }
 }
 
@@ -74,14 +74,13 @@ Tensor decode_tensor(const std::string& name, const std::string& type, const Sha
   }
   Tensor tensor{shape, std::vector<float>(bytes.size() / width)};
   if (type == "F16") {
-    widen_fp16(bytes.data(), tensor.values);
+    widen_fp16(bytes, tensor.values);
     return tensor;
   }
   for (std::size_t i = 0; i < tensor.values.size(); ++i) {
-    const char* at = bytes.data() + i * width;
-    tensor.values[i] = width == 4
-                           ? load<float>(at)
-                           : std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(at)} << 16U);
+    tensor.values[i] =
+        width == 4 ? load<float>(bytes, i)
+                   : std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(bytes, i)} << 16U);
   }
   return tensor;
 }
@@ -97,7 +96,8 @@ TensorFile decode(const json& header, std::string_view data) {
     const std::size_t begin = entry.at("data_offsets").at(0);
     const std::size_t end = entry.at("data_offsets").at(1);
     if (end > data.size()) fail(ErrorCode::corrupt, "it is cut off before the end of ", name);
-    if (begin > end || (used += end - begin) > data.size()) {
+    used += end - begin;
+    if (begin > end || used > data.size()) {
       fail(ErrorCode::corrupt, "its tensors overlap");
     }
     const std::string type = entry.at("dtype");
@@ -139,7 +139,7 @@ std::string encode_safetensors(const TensorFile& file, Storage kernels) {
 
 TensorFile decode_safetensors(std::string_view bytes, int latest_version) {
   if (bytes.size() <= kLengthBytes) fail(ErrorCode::corrupt, "it is empty or cut off");
-  const auto length = load<std::uint64_t>(bytes.data());
+  const auto length = load<std::uint64_t>(bytes, 0);
   bytes.remove_prefix(kLengthBytes);
   if (bytes.front() != '{' || length > kLongestHeader) {
     fail(ErrorCode::unsupported_format, "it is not a safetensors file");

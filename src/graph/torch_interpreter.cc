@@ -28,8 +28,15 @@ at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Ten
                .mul(scale)
                .add(weights.at(node.norm + ".bias"));
   }
-  return at::conv2d(x, kernel.to(x.scalar_type()), bias.to(x.scalar_type()), node.window.stride,
-                    node.window.padding, 1, node.groups);
+  // On a CPU, the bf16 gradient of a strided or wide depthwise conv takes several times as long as
+  // the fp32 one, and would be half of a MobileNet's step.
+  const bool slow_in_bf16 = x.is_cpu() && node.groups > 1 &&
+                            (node.window.stride > 1 || node.window.kernel > 3) &&
+                            (x.requires_grad() || kernel.requires_grad());
+  const at::ScalarType type = slow_in_bf16 ? at::kFloat : x.scalar_type();
+  return at::conv2d(x.to(type), kernel.to(type), bias.to(type), node.window.stride,
+                    node.window.padding, 1, node.groups)
+      .to(x.scalar_type());
 }
 
 at::Tensor activate(Activation activation, const at::Tensor& x) {
@@ -89,7 +96,7 @@ at::Tensor to_torch(const Tensor& tensor) {
 
 Tensor from_torch(const at::Tensor& tensor) {
   const at::Tensor plain = tensor.detach().to(at::kCPU, at::kFloat).contiguous();
-  const float* values = plain.const_data_ptr<float>();
+  const auto* values = plain.const_data_ptr<float>();
   return {plain.sizes().vec(), {values, values + plain.numel()}};
 }
 

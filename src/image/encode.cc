@@ -37,8 +37,7 @@ std::vector<std::uint8_t> filtered_rows(const Grey& picture) {
     *out++ = kFilterUp;
     const auto row = picture.row(y);
     out = y == 0 ? std::ranges::copy(row, out).out
-                 : std::transform(row.begin(), row.end(), picture.row(y - 1).begin(), out,
-                                  std::minus<std::uint8_t>());
+                 : std::ranges::transform(row, picture.row(y - 1), out, std::minus()).out;
   }
   return rows;
 }

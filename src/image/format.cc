@@ -76,7 +76,7 @@ bool looks_like_picture(const std::filesystem::path& file) {
     const Format* format = detect_format(read_file(file, kSignatureBytes));
     // Camera raw files begin like a TIFF, whose first page is only a thumbnail.
     return format != nullptr && !format->loader.empty() &&
-           !(format == &kTiff && file.has_extension());
+           (format != &kTiff || !file.has_extension());
   } catch (const Error&) {
     return false;
   }

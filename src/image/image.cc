@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <optional>
 #include <utility>
 
 #include "core/fail.h"
@@ -146,21 +145,31 @@ struct Image::Impl {
   }
 
   template <typename Convert>
-  auto decode(int spare, const Convert& convert) const {
+  [[nodiscard]] auto decode(int spare, const Convert& convert) const {
+    VipsFailOn fail_on = VIPS_FAIL_ON_ERROR;
     if (format->name == "JPEG") {
+      // libvips fails on a warning only when it next reads, so one in the last rows is just logged.
+      const std::size_t warnings = vips_warnings_on_this_thread();
       try {
-        return convert(load(VIPS_FAIL_ON_WARNING, spare));
+        auto decoded = convert(load(VIPS_FAIL_ON_WARNING, spare));
+        if (vips_warnings_on_this_thread() != warnings) require_whole_jpeg();
+        return decoded;
       } catch (const vips::VError&) {
-        const std::optional<std::string> damage =
-            jpeg_damage(file.empty() ? bytes : read_file(file));
-        if (damage) fail_as_damaged(*damage);
-        vips_error_clear();
+        require_whole_jpeg();
+        fail_on = VIPS_FAIL_ON_NONE;
       }
     }
     try {
-      return convert(load(VIPS_FAIL_ON_ERROR, spare));
+      return convert(load(fail_on, spare));
     } catch (const vips::VError&) {
       fail_as_damaged("its pixels cannot all be decoded");
+    }
+  }
+
+  void require_whole_jpeg() const {
+    vips_error_clear();
+    if (const auto damage = jpeg_damage(file.empty() ? bytes : read_file(file))) {
+      fail_as_damaged(*damage);
     }
   }
 

@@ -16,6 +16,7 @@ struct Check {
   jpeg_error_mgr errors;
   std::jmp_buf escape;
   std::array<char, JMSG_LENGTH_MAX> message;
+  bool one_huffman_scan;
 };
 
 // libjpeg is C: an exception may not cross it, and longjmp is the way out that it documents.
@@ -29,6 +30,9 @@ struct Check {
 void judge_warning(j_common_ptr decoder, int /*level*/) {
   switch (decoder->err->msg_code) {
     case JWRN_JPEG_EOF:
+      // A lone Huffman scan that lacks more than its end marker will go on to hit that marker.
+      if (static_cast<Check*>(decoder->client_data)->one_huffman_scan) break;
+      [[fallthrough]];
     case JWRN_HIT_MARKER:
     case JWRN_HUFF_BAD_CODE:
     case JWRN_MUST_RESYNC:
@@ -44,6 +48,7 @@ bool decodes_whole(jpeg_decompress_struct& decoder, Check& check, std::string_vi
   jpeg_create_decompress(&decoder);
   jpeg_mem_src(&decoder, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
   jpeg_read_header(&decoder, TRUE);
+  check.one_huffman_scan = jpeg_has_multiple_scans(&decoder) == 0 && decoder.arith_code == 0;
   decoder.scale_denom = 8;  // Every code is still read.
   jpeg_start_decompress(&decoder);
   JSAMPARRAY row = decoder.mem->alloc_sarray(reinterpret_cast<j_common_ptr>(&decoder), JPOOL_IMAGE,

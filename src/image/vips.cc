@@ -5,14 +5,24 @@
 #include "core/fail.h"
 
 namespace fovea {
+namespace {
+
+thread_local std::size_t warnings = 0;
+
+void count_warning(const gchar* /*domain*/, GLogLevelFlags /*level*/, const gchar* /*text*/,
+                   gpointer /*context*/) {
+  ++warnings;
+}
+
+}  // namespace
+
+std::size_t vips_warnings_on_this_thread() { return warnings; }
 
 void start_vips() {
   static std::once_flag started;
   std::call_once(started, [] {
     // Decoders warn about much that is harmless, without naming the file.
-    g_log_set_handler(
-        "VIPS", G_LOG_LEVEL_WARNING, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {},
-        nullptr);
+    g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, count_warning, nullptr);
     if (VIPS_INIT("fovea") != 0) {
       fail(ErrorCode::internal, "libvips did not start: ", vips_error_buffer());
     }

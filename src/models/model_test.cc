@@ -67,7 +67,8 @@ TEST(ModelFile, IsRefusedWhicheverBitIsFlipped) {
   for (std::size_t at = 0; at < bytes.size(); ++at) {
     if (bytes[at] == ' ') continue;  // The header's padding means nothing.
     std::string altered = bytes;
-    altered[at] = static_cast<char>(static_cast<unsigned char>(altered[at]) ^ (1U << random.below(8)));
+    altered[at] =
+        static_cast<char>(static_cast<unsigned char>(altered[at]) ^ (1U << random.below(8)));
     ASSERT_TRUE(refused(altered, "")) << "byte " << at;
   }
 }

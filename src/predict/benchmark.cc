@@ -59,7 +59,7 @@ std::string cpu_name() {
 Benchmark benchmark(const Predictor& predictor, const BenchmarkOptions& options) {
   constexpr double kMostSeconds = 3600;
   const double seconds = options.seconds;
-  if (!(seconds >= 0 && seconds <= kMostSeconds)) {
+  if (std::isnan(seconds) || seconds < 0 || seconds > kMostSeconds) {
     fail(ErrorCode::invalid_argument, "seconds is ", seconds, ". Give 0 to ", kMostSeconds, ".");
   }
   Benchmark result;

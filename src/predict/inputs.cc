@@ -45,6 +45,7 @@ class Search {
     if (files_.insert(entry_path(file)).second) found_.push_back({file, relative});
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): the longest path that the system opens bounds the depth.
   void add_folder(const fs::path& folder, const fs::path& relative) {
     const fs::path real = resolved(folder) / "";
     if (!relative.empty() && skipped_.contains(real)) return;
@@ -52,7 +53,7 @@ class Search {
 
     std::error_code error;
     std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
-    if (error) return add_file(folder, relative);
+    if (error) add_file(folder, relative);
     // Links go last, so that a folder beside a link to it is known by its own name.
     std::ranges::sort(entries, {}, [&](const fs::directory_entry& entry) {
       return std::pair<bool, const fs::path&>(entry.is_symlink(error) && entry.is_directory(error),

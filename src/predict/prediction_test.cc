@@ -28,7 +28,8 @@ TEST(Prediction, TheMaskIsWhatLiesAboveHalfThePeak) {
 }
 
 TEST(Prediction, RefusesAGridThatIsNoDensity) {
-  EXPECT_TRUE(test::fails_with("not negative", [] { const Prediction p(Map({2, 2}, -1), {4, 4}); }));
+  EXPECT_TRUE(
+      test::fails_with("not negative", [] { const Prediction p(Map({2, 2}, -1), {4, 4}); }));
 }
 
 TEST(Overlay, ThePictureShowsThroughEverywhere) {

@@ -25,7 +25,8 @@ AxisFilter block_cosines(int length, bool inverse) {
       const int place = inverse ? i - first : tap;
       const double cosine = std::sqrt((frequency == 0 ? 1.0 : 2.0) / kBlock) *
                             std::cos(std::numbers::pi * frequency * (place + 0.5) / kBlock);
-      filter.weights.push_back(static_cast<float>(left_over ? (first + tap == i ? 1 : 0) : cosine));
+      const double identity = first + tap == i ? 1 : 0;
+      filter.weights.push_back(static_cast<float>(left_over ? identity : cosine));
     }
   }
   return filter;
@@ -57,7 +58,8 @@ std::vector<float> compressed(const Rgb& picture, float step) {
   }
   luma = quantise_blocks(luma, step);
   for (Map* colour : {&red, &blue}) {
-    const Map half = resize(*colour, {(size.width + 1) / 2, (size.height + 1) / 2}, Interpolation::linear);
+    const Map half =
+        resize(*colour, {(size.width + 1) / 2, (size.height + 1) / 2}, Interpolation::linear);
     *colour = resize(quantise_blocks(half, 2 * step), size, Interpolation::linear);
   }
   std::vector<float> values(picture.values.size());

@@ -21,7 +21,7 @@ namespace {
 
 bool cpu_has_bf16() {
 #ifdef __x86_64__
-  return static_cast<bool>(__builtin_cpu_supports("avx512bf16"));
+  return __builtin_cpu_supports("avx512bf16");
 #else
   return false;
 #endif
@@ -36,10 +36,10 @@ struct Learner::Impl {
   TorchWeights tensors;  // The whole state.
   std::vector<std::string> learned;
 
-  at::Tensor batch_of(const std::vector<const Rgb*>& pictures) const {
+  [[nodiscard]] at::Tensor batch_of(const std::vector<const Rgb*>& pictures) const {
     const Size size = pictures.front()->size;
     const at::Tensor batch = at::empty({std::ssize(pictures), size.height, size.width, 3});
-    float* out = batch.data_ptr<float>();
+    auto* out = batch.data_ptr<float>();
     for (const Rgb* picture : pictures) {
       recipe.input.normalise(*picture, {out, picture->values.size()});
       out += picture->values.size();
@@ -54,7 +54,7 @@ struct Learner::Impl {
     return slot;
   }
 
-  double gradient_norm() const {
+  [[nodiscard]] double gradient_norm() const {
     double sum = 0;
     for (const std::string& name : learned) {
       const at::Tensor& gradient = tensors.at(name).grad();
@@ -123,7 +123,8 @@ double Learner::learn(std::span<const Sample> samples, const Rates& rates, Rando
   if (const std::int64_t twins = logits.size(0) - count; twins > 0) {
     // KL(p, q) + KL(q, p)
     const at::Tensor p = seen.slice(0, 0, twins);
-    const at::Tensor q = log_densities(logits.slice(0, count), impl_->tensors, samples.first(twins));
+    const at::Tensor q =
+        log_densities(logits.slice(0, count), impl_->tensors, samples.first(twins));
     loss = loss.add(p.exp().sub(q.exp()).mul(p.sub(q)).sum(), recipe.twins.weight);
   }
   // Over the full batch size, so that the few pictures of a rare shape count no more than others.

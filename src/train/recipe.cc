@@ -34,7 +34,8 @@ class Section {
                                      " from ", least, " to ", most);
     convert(key, value, kind);
     const auto number = static_cast<double>(value);
-    if (table_.contains(key) && !(number >= least && number <= most)) reject(key, kind);
+    const bool in_range = number >= least && number <= most;
+    if (table_.contains(key) && !in_range) reject(key, kind);
   }
 
   void read(const std::string& key, std::vector<std::string>& values) {
@@ -200,7 +201,8 @@ void check_whole(const Recipe& recipe) {
     bool learns = false;
     for (const auto& [part, rate] : stage.rates) {
       learns |= rate > 0;
-      if (std::ranges::none_of(names, [&](const auto& name) { return is_within(name, part); })) {
+      if (std::ranges::none_of(names,
+                               [&](const std::string& name) { return is_within(name, part); })) {
         fail(ErrorCode::invalid_argument, "stage ", stage.name, " has a rate for \"", part,
              "\", which is no part of the network. Give backbone, decoder, output, or a part of "
              "one, such as \"",

@@ -47,7 +47,7 @@ struct Recipe {
   Precision precision = Precision::automatic;
   Storage storage = Storage::fp16;
   double weight_decay = 0;
-  double clip = 2;      // The longest gradient that is taken as it is.
+  double clip = 2;  // The longest gradient that is taken as it is.
   int checkpoint_every = 50;
 
   PyramidOptions network;

@@ -22,6 +22,12 @@ double sum(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
+// The later one wins a tie, as it must when there is nothing to validate on.
+Best better_of(const std::optional<Best>& earlier, Best later) {
+  if (earlier && sum(earlier->nss) > sum(later.nss)) return *earlier;
+  return later;
+}
+
 // Counts and sums, which change with nearly any change to the gaze.
 std::string fingerprint(const TrainingData& data) {
   std::string text;
@@ -86,19 +92,22 @@ class Run {
       LogRow& row = progress_.log.emplace_back(take_step(taken()));
       const int every = recipe_.validate_every;
       if (row.step == total_steps(recipe_) || (every > 0 && row.step % every == 0)) {
-        row.nss = validate(progress_.best);
+        Best current = validated();
+        row.nss = current.nss;
+        progress_.best = better_of(progress_.best, std::move(current));
       }
       if (row.step % recipe_.checkpoint_every == 0) save();
       if (options_.on_step) options_.on_step(row, steps);
     }
 
     // An early stop is validated too, but off the record, so that going on from it changes nothing.
-    std::optional<Best> best = progress_.best;
-    if (!best || progress_.log.back().nss.empty()) validate(best);
-    write_model(best.value());
+    const Best best = progress_.best && !progress_.log.back().nss.empty()
+                          ? *progress_.best
+                          : better_of(progress_.best, validated());
+    write_model(best);
     progress_.ended = true;
     save();
-    return {steps, best->step, best->nss, learner_.precision(), beside(options_.model, ".log.csv")};
+    return {steps, best.step, best.nss, learner_.precision(), beside(options_.model, ".log.csv")};
   }
 
  private:
@@ -125,8 +134,8 @@ class Run {
     return {step + 1, rates.stage(), learner_.learn(samples, rates, random), {}};
   }
 
-  // Scores the model as it would be served, and keeps it in `best` unless that scored higher.
-  std::vector<double> validate(std::optional<Best>& best) const {
+  // The model as it stands, scored as it would be served.
+  [[nodiscard]] Best validated() const {
     const OutputStage output = learner_.output_stage();
     std::vector<double> scores;
     for (const GazeSet& set : data_.validation) {
@@ -138,9 +147,7 @@ class Run {
       }
       scores.push_back(total / static_cast<double>(set.examples.size()));
     }
-    if (!best || sum(scores) >= sum(best->nss))
-      best = {taken(), scores, learner_.weights(), output};
-    return scores;
+    return {taken(), scores, learner_.weights(), output};
   }
 
   void save() {

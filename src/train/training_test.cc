@@ -23,8 +23,8 @@ Example spot(Point at, Point target, double scatter, Random& random) {
   }
   Example example{kSize, [picture](Size size) { return resize(picture, size); }, {}, {}};
   for (int i = 0; i < 30; ++i) {
-    example.fixations.push_back(
-        {target.x + random.uniform(-scatter, scatter), target.y + random.uniform(-scatter, scatter)});
+    example.fixations.push_back({target.x + random.uniform(-scatter, scatter),
+                                 target.y + random.uniform(-scatter, scatter)});
   }
   return example;
 }
@@ -97,7 +97,8 @@ TEST_F(Training, AKilledOrStoppedRunEndsWhereAnUnbrokenOneDoes) {
   run("broken", {.model = {}, .resume = true});
 
   for (const std::string suffix : {"", ".log.csv", ".checkpoint"}) {
-    EXPECT_TRUE(read_file(scratch / ("broken" + suffix)) == read_file(scratch / ("unbroken" + suffix)))
+    EXPECT_TRUE(read_file(scratch / ("broken" + suffix)) ==
+                read_file(scratch / ("unbroken" + suffix)))
         << suffix;
   }
 }
@@ -137,7 +138,8 @@ TEST_F(Training, EachSetHasItsOwnCentreBiasAndTheModelTheirBlend) {
   data.train = {spots(1, Point{16, 32}), spots(3, Point{80, 32})};
   recipe.stages = {{"bias", 25, 0, false, {{"output", 0.2}}}};
   for (const int favoured : {0, 1}) {
-    recipe.data = {{.name = "left", .blend = 1.0 - favoured}, {.name = "right", .blend = 1.0 * favoured}};
+    recipe.data = {{.name = "left", .blend = 1.0 - favoured},
+                   {.name = "right", .blend = 1.0 * favoured}};
     run("model");
     const double x = Prediction(model("model").output.density(Map({12, 8})), kSize).focus().x;
     EXPECT_NEAR(x, favoured == 0 ? 16 : 80, 10);
@@ -180,7 +182,8 @@ TEST(Sample, ATwinDiffersInDetailButNotAtAGlance) {
     return std::vector<float>(small.values.begin(), small.values.end());
   };
   for (int i = 0; i < 20; ++i) {
-    const Sample s = make_sample(example, {.crop = 0.7, .colour = 0.3}, kSize, {12, 8}, true, random);
+    const Sample s =
+        make_sample(example, {.crop = 0.7, .colour = 0.3}, kSize, {12, 8}, true, random);
     const Rgb twin = s.twin.value_or(s.picture);
     EXPECT_NE(twin.values, s.picture.values);
     EXPECT_LE(test::largest_difference(glance(twin), glance(s.picture)), 8);
@@ -197,8 +200,10 @@ TEST(OutputHead, TrainsTheStageThatPredictionRuns) {
   Map logits({48, 36});
   for (float& value : logits.values) value = static_cast<float>(random.uniform(-3, 3));
 
-  const Sample whole{.set = 1, .picture = {}, .twin = {}, .target = {}, .across = {0, 1}, .down = {0, 1}};
-  const at::Tensor trained = log_densities(to_torch(to_tensor(logits)).unsqueeze(0), weights, {&whole, 1});
+  const Sample whole{
+      .set = 1, .picture = {}, .twin = {}, .target = {}, .across = {0, 1}, .down = {0, 1}};
+  const at::Tensor trained =
+      log_densities(to_torch(to_tensor(logits)).unsqueeze(0), weights, {&whole, 1});
   OutputStage stage = blended_output_stage(weights, std::vector<double>{0, 3});
   stage.refine = 1;
   Map served = stage.density(logits);
