@@ -1,3 +1,4 @@
+#include <iostream>
 #include <map>
 #include <string_view>
 
@@ -9,7 +10,7 @@ int main(int argc, char** argv) try {
 
   CLI::App app("Predicts where people look in a picture.", "fovea");
   app.footer("Example:\n  fovea predict photo.jpg -o out");
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
 
   std::map<const CLI::App*, cli::Action> actions;
   const auto add = [&](const char* name, const char* purpose, cli::Action (*declare)(CLI::App&)) {
@@ -22,7 +23,11 @@ int main(int argc, char** argv) try {
   add("models", "List the models", cli::declare_models);
   add("bench", "Time a model on this machine", cli::declare_bench);
 
-  return cli::run_main(app, argc, argv, [&] { return actions.at(app.get_subcommands()[0])(); });
+  return cli::run_main(app, argc, argv, [&] {
+    if (!app.get_subcommands().empty()) return actions.at(app.get_subcommands().front())();
+    std::cerr << app.help();
+    return cli::kWrongCall;
+  });
 } catch (const std::exception& error) {
   fovea::cli::complain(error.what());
   return fovea::cli::kSomeFailed;

@@ -1,9 +1,12 @@
 #include "train/degrade.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <numbers>
+#include <utility>
 #include <vector>
 
 #include "core/resample.h"
@@ -83,15 +86,44 @@ std::vector<float> posterised(const Rgb& picture, double step, double dither, Ra
   return values;
 }
 
+// Each pixel becomes the nearest of a few of the picture's own. As in a GIF, rare colours are lost.
+Rgb with_palette(Rgb picture, int colours, Random& random) {
+  using Colour = std::array<std::uint8_t, 3>;
+  const auto colour_at = [&](std::size_t pixel) {
+    return Colour{picture.values[3 * pixel], picture.values[3 * pixel + 1],
+                  picture.values[3 * pixel + 2]};
+  };
+  std::vector<Colour> palette(colours);
+  for (Colour& entry : palette) entry = colour_at(random.below(picture.size.area()));
+
+  std::vector<const Colour*> nearest(1U << 15U);  // By the top five bits of each channel.
+  for (std::size_t pixel = 0; pixel < picture.size.area(); ++pixel) {
+    const Colour own = colour_at(pixel);
+    const Colour*& entry = nearest[own[0] / 8 * 1024 + own[1] / 8 * 32 + own[2] / 8];
+    if (entry == nullptr) {
+      entry = &*std::ranges::min_element(palette, {}, [&](const Colour& other) {
+        int distance = 0;
+        for (int c = 0; c < 3; ++c) distance += (own[c] - other[c]) * (own[c] - other[c]);
+        return distance;
+      });
+    }
+    std::ranges::copy(*entry, &picture.values[3 * pixel]);
+  }
+  return picture;
+}
+
 }  // namespace
 
 Rgb degraded(Rgb picture, Random& random) {
   const double kind = random.uniform();
   const double harm = random.uniform();
+  if (kind < 0.35) {
+    return with_palette(std::move(picture), static_cast<int>(std::lerp(400, 100, harm)), random);
+  }
   std::vector<float> values;
-  if (kind < 0.4) {
+  if (kind < 0.7) {
     values = compressed(picture, static_cast<float>(std::lerp(1, 6, harm)));
-  } else if (kind < 0.8) {
+  } else if (kind < 0.85) {
     values = posterised(picture, std::lerp(8, 28, harm), 0, random);
   } else {
     values = posterised(picture, std::lerp(10, 40, harm), 1, random);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <ranges>
 #include <set>
 #include <type_traits>
 #include <utility>
@@ -199,8 +200,8 @@ void check_whole(const Recipe& recipe) {
   }
   for (const Recipe::Stage& stage : recipe.stages) {
     bool learns = false;
-    for (const auto& [part, rate] : stage.rates) {
-      learns |= rate > 0;
+    for (const std::string& part : std::views::keys(stage.rates)) {
+      learns |= stage.rates.at(part) > 0;
       if (std::ranges::none_of(names,
                                [&](const std::string& name) { return is_within(name, part); })) {
         fail(ErrorCode::invalid_argument, "stage ", stage.name, " has a rate for \"", part,
