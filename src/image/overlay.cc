@@ -24,8 +24,11 @@ struct Tint {
 std::array<Tint, 256> make_tints() {
   std::array<Tint, 256> tints{};
   for (std::size_t level = 0; level < tints.size(); ++level) {
-    // A density is so peaked that on a linear scale only its one hottest spot would show.
-    const double heat = std::sqrt(static_cast<double>(level) / 255);
+    // A density is so peaked that on a linear scale only its one hottest spot would show. The toe
+    // keeps the root's first step from showing as a contour.
+    constexpr double kToe = 0.01;
+    const double heat = (std::sqrt(static_cast<double>(level) / 255 + kToe) - std::sqrt(kToe)) /
+                        (std::sqrt(1 + kToe) - std::sqrt(kToe));
     const double opacity = std::lerp(0.25, 0.6, std::min(1.0, 2 * heat));
     const auto cover = static_cast<std::uint16_t>(256 * opacity);
     const std::array<std::uint8_t, 3> colour = heat_colour(heat);

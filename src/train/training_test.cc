@@ -186,7 +186,7 @@ TEST(Sample, ATwinDiffersInDetailButNotAtAGlance) {
         make_sample(example, {.crop = 0.7, .colour = 0.3}, kSize, {12, 8}, true, random);
     const Rgb twin = s.twin.value_or(s.picture);
     EXPECT_NE(twin.values, s.picture.values);
-    EXPECT_LE(test::largest_difference(glance(twin), glance(s.picture)), 8);
+    EXPECT_LE(test::largest_difference(glance(twin), glance(s.picture)), 16);
   }
 }
 

@@ -1,0 +1,138 @@
+import csv
+import hashlib
+import json
+import shutil
+import subprocess
+import time
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import FOVEA, PHOTO, ROOT, files_in, fovea, make_data_set, stderr_on_terminal, write
+from safetensors import safe_open
+from safetensors.numpy import load_file, save
+
+RECIPE = """
+batch = 2
+checkpoint_every = 5
+[network]
+backbone = "mobilenetv3_large_100"
+width = 8
+dropout = 0.1
+{weights}
+[input]
+pixels = 6144
+min_side = 64
+[augment]
+crop = 0.8
+colour = 0.1
+[[data]]
+name = "study"
+[validation]
+data = ["study"]
+every = 10
+[[stage]]
+name = "=frozen"
+steps = 5
+rates = {{ decoder = 1e-3, output = 1e-2 }}
+[[stage]]
+name = "tuned"
+steps = 25
+decay = "cosine"
+rates = {{ decoder = 1e-3, output = 1e-2, "backbone.blocks.4" = 1e-4 }}
+"""
+TRAIN = ["train", "r.toml", "--data-root", "data", "-o"]
+HUB_FILE = "served/owner/net/resolve/main/model.safetensors"
+
+
+@pytest.fixture(autouse=True)
+def study(in_scratch_folder, photo):
+    make_data_set("data/study", photo)
+    write("r.toml", RECIPE.format(weights=""))
+
+
+@pytest.fixture(scope="module")
+def checkpoint():
+    """The bundled model's backbone, as timm would have saved it."""
+    tensors = load_file(ROOT / "models/default.safetensors")
+    tensors = {name.removeprefix("backbone."): values for name, values in tensors.items()}
+    return save(tensors | {"bn1.num_batches_tracked": np.array(7)})
+
+
+@pytest.fixture
+def hub(server, checkpoint, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", server)
+    write(HUB_FILE, checkpoint)
+    sha256 = hashlib.sha256(checkpoint).hexdigest()
+    write("r.toml", RECIPE.format(weights=f'weights = "owner/net"\nsha256 = "{sha256}"'))
+
+
+def has_pretrained_stem(model):
+    stem = "backbone.conv_stem.weight"
+    return np.array_equal(
+        load_file(model)[stem], load_file(ROOT / "models/default.safetensors")[stem]
+    )
+
+
+def test_a_killed_run_resumes_to_the_same_file(hub):
+    fovea(*TRAIN, "unbroken")
+    with subprocess.Popen([FOVEA, *TRAIN, "broken"], stdout=subprocess.DEVNULL) as running:
+        while not Path("broken.checkpoint").exists() and running.poll() is None:
+            time.sleep(0.005)
+        running.kill()
+    assert not Path("broken").exists()
+    assert "--resume" in fovea(*TRAIN, "broken", status=2).stderr
+    fovea(*TRAIN, "broken", "--resume")
+    assert Path("broken").read_bytes() == Path("unbroken").read_bytes()
+
+
+def test_a_run_leaves_a_model_that_says_where_it_came_from_and_a_log():
+    assert "/12" in stderr_on_terminal(*TRAIN, "models/mine", "--steps=12")
+    fovea("predict", PHOTO, "-o", "out", "--model", "models/mine")
+    with safe_open("models/mine", "numpy") as model:
+        provenance = json.loads(model.metadata()["provenance"])
+    assert provenance["recipe"] == Path("r.toml").read_text()
+    assert provenance["data"] == [{"name": "study", "images": 4}]
+    rows = list(csv.DictReader(Path("models/mine.log.csv").read_text().splitlines()))
+    assert [row["stage"] for row in rows] == ["'=frozen"] * 5 + ["tuned"] * 7
+    assert [row["step"] for row in rows if row["nss study"]] == ["10"]
+
+
+def test_a_backbone_is_downloaded_once(hub):
+    fovea(*TRAIN, "first", "--steps=1")
+    shutil.rmtree("served/owner")
+    fovea(*TRAIN, "second", "--steps=1")
+    assert has_pretrained_stem("first") and has_pretrained_stem("second")
+
+
+def test_a_backbone_comes_from_a_folder(hub):
+    shutil.move(Path(HUB_FILE).parent, "folder")
+    fovea(*TRAIN, "model", "--steps=1", "--backbone=folder")
+    assert has_pretrained_stem("model")
+    assert files_in("cache") == []
+
+
+@pytest.mark.parametrize(("served", "cause"), [(None, "404"), (b"something else", "SHA-256")])
+def test_a_failed_download_says_what_to_do_and_caches_nothing(hub, served, cause):
+    Path(HUB_FILE).unlink()
+    if served:
+        write(HUB_FILE, served)
+    error = fovea(*TRAIN, "model", status=2).stderr
+    assert cause in error and "by hand" in error
+    assert files_in("cache") == []
+
+
+def test_wrong_calls():
+    assert "--data-root" in fovea("train", "r.toml", "-o", "model", status=2).stderr
+    assert "is the recipe" in fovea(*TRAIN, "r.toml", status=2).stderr
+    assert "is a folder" in fovea(*TRAIN, "data", status=2).stderr
+    assert "CPU only" in fovea(*TRAIN, "model", "--device=cuda", status=2).stderr
+
+
+def test_the_bundled_model_is_small_and_came_from_its_recipe():
+    file = ROOT / "models/default.safetensors"
+    assert file.stat().st_size <= 25e6
+    with safe_open(file, "numpy") as model:
+        recipe = json.loads(model.metadata()["provenance"])["recipe"]
+    assert tomllib.loads(recipe) == tomllib.loads((ROOT / "recipes/default.toml").read_text())
