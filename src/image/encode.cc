@@ -44,7 +44,7 @@ std::vector<std::uint8_t> filtered_rows(const Grey& picture) {
 
 }  // namespace
 
-// Not through libvips, whose libpng and zlib take several times as long as libdeflate on a map.
+// Not through libvips, whose libpng and zlib take about twice as long as libdeflate on a map.
 std::string encode_png(const Grey& picture) {
   const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
       libdeflate_alloc_compressor(1), &libdeflate_free_compressor);
