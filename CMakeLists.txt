@@ -28,7 +28,10 @@ add_library(fovea-core STATIC
   src/graph/graph.cc
   src/graph/graph_json.cc
   src/graph/safetensors.cc
+  src/metrics/field.cc
   src/metrics/metrics.cc
+  src/metrics/spots.cc
+  src/metrics/surface.cc
   src/models/backbone.cc
   src/models/input_stage.cc
   src/models/mobilenet.cc

@@ -6,33 +6,86 @@ find_package(indicators REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(VIPS REQUIRED IMPORTED_TARGET vips-cpp)
-pkg_check_modules(PLUMBING REQUIRED IMPORTED_TARGET libcurl libdeflate libjpeg)
+pkg_check_modules(PLUMBING REQUIRED IMPORTED_TARGET libarchive libcurl libdeflate libjpeg)
+find_library(MATIO matio REQUIRED) # Its pkg-config file names one that HDF5 does not ship.
+find_path(LEMON lemon/network_simplex.h REQUIRED)
 
 add_library(fovea STATIC
   src/data/dataset.cc
+  src/data/description.cc
+  src/data/gaze_maps.cc
+  src/data/map_files.cc
+  src/data/split.cc
+  src/data/staged_folder.cc
+  src/data/study.cc
   src/data/table.cc
+  src/data/text_file.cc
   src/graph/onednn_interpreter.cc
   src/graph/onednn_plan.cc
   src/image/encode.cc
   src/image/format.cc
   src/image/image.cc
+  src/image/inputs.cc
   src/image/jpeg_damage.cc
+  src/image/npy.cc
   src/image/overlay.cc
   src/image/vips.cc
+  src/import/archive.cc
+  src/import/fetch.cc
+  src/import/import.cc
+  src/import/public/dut_omron.cc
+  src/import/public/fixation_matrices.cc
+  src/import/public/mat_file.cc
+  src/import/public/mit1003.cc
+  src/import/public/nus.cc
+  src/import/public/salicon.cc
+  src/import/public/sets.cc
+  src/import/public/withheld.cc
+  src/import/selection.cc
+  src/import/trackers/exports.cc
+  src/import/trackers/eyelink_asc.cc
+  src/import/trackers/eyelink_report.cc
+  src/import/trackers/gazepoint.cc
+  src/import/trackers/matching.cc
+  src/import/trackers/named_columns.cc
+  src/import/trackers/pictures.cc
+  src/import/trackers/placement.cc
+  src/import/trackers/pupil.cc
+  src/import/trackers/recording.cc
+  src/import/trackers/smi.cc
+  src/import/trackers/tobii.cc
+  src/metrics/candidate.cc
+  src/metrics/ceiling.cc
+  src/metrics/centre_bias.cc
+  src/metrics/emd.cc
   src/metrics/evaluate.cc
+  src/metrics/judge.cc
+  src/metrics/metric.cc
+  src/metrics/mixture.cc
+  src/metrics/ranking.cc
+  src/metrics/shuffled.cc
+  src/metrics/statistics.cc
+  src/metrics/truth.cc
   src/models/bundled.cc
   src/models/hub.cc
   src/models/registry.cc
+  src/net/digest.cc
+  src/net/transfer.cc
   src/predict/batch.cc
   src/predict/benchmark.cc
-  src/predict/inputs.cc
   src/predict/prediction.cc
-  src/predict/predictor.cc)
+  src/predict/predictor.cc
+  src/report/escape.cc
+  src/report/html.cc
+  src/report/plot.cc
+  src/report/sheet.cc
+  src/report/tables.cc)
 add_library(fovea::fovea ALIAS fovea)
 target_compile_features(fovea PUBLIC cxx_std_20)
 target_include_directories(fovea PUBLIC include)
 target_link_libraries(fovea PRIVATE
-  fovea-core DNNL::dnnl OpenMP::OpenMP_CXX PkgConfig::VIPS PkgConfig::PLUMBING)
+  fovea-core DNNL::dnnl OpenMP::OpenMP_CXX PkgConfig::VIPS PkgConfig::PLUMBING ${MATIO})
+target_include_directories(fovea SYSTEM PRIVATE ${LEMON})
 
 # The weights are optional, for those who may not ship what was learned from the data: see the model
 # card. A glob notices when the file comes or goes.
@@ -51,6 +104,8 @@ target_link_libraries(fovea-command PUBLIC fovea CLI11::CLI11 nlohmann_json::nlo
 
 add_executable(fovea-cli
   src/cli/bench.cc
+  src/cli/data.cc
+  src/cli/data_import.cc
   src/cli/eval.cc
   src/cli/main.cc
   src/cli/models.cc

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "fovea/prediction.h"
 #include "fovea/raster.h"
 
 namespace fovea {
@@ -15,22 +18,58 @@ struct Stimulus {
   std::string name;  // The file's stem, or its whole name if two files share a stem.
   std::filesystem::path image;
   Size size;
-  std::vector<Point> fixations;  // All inside the picture.
-  std::filesystem::path map;     // For a set that has maps in place of fixations. Otherwise empty.
+  std::vector<Point> fixations = {};  // All inside the picture.
+  std::vector<int> observers = {};  // For each fixation, an index into Dataset::observers. Or none.
+  std::filesystem::path map = {};   // For a set that has maps in place of fixations.
 
   [[nodiscard]] bool has_gaze() const { return !fixations.empty() || !map.empty(); }
 };
 
 // A folder in fovea's layout: see docs/data.md. Pictures stay on disk.
 struct Dataset {
+  static constexpr double kWidestSigma = 10'000;
+
   std::filesystem::path folder;
   std::string name;
-  std::optional<double> sigma_px;     // The Gaussian that turns fixations into a map.
-  std::vector<Stimulus> stimuli;      // By file name. At least one has gaze.
-  std::size_t dropped_fixations = 0;  // Those that fell outside their picture.
+  std::optional<double> sigma_px;      // The Gaussian that turns fixations into a map.
+  std::vector<Stimulus> stimuli;       // By file name.
+  std::vector<std::string> observers;  // Empty if the set does not tell them apart.
+  std::size_t dropped_fixations = 0;   // Those that fell outside their picture.
+  std::vector<std::string> notes;      // What was left out, for the user to see.
 
   // Throws Error, with the file and line, for anything that might be misread.
   static Dataset open(const std::filesystem::path& folder);
+
+  void require_gaze() const;  // Throws Error for a set of pictures alone, such as MIT300.
+  [[nodiscard]] std::vector<const Stimulus*> with_gaze() const;
+  [[nodiscard]] std::size_t fixations() const;
 };
+
+// A blur for gaze whose geometry is not known: MIT1003's, in proportion to the longer side.
+double default_sigma(Size picture);
+
+// The gaze on a stimulus that has some, as a density: its map, or its fixations blurred.
+Prediction recorded_gaze(const Stimulus& stimulus, std::optional<double> sigma_px);
+
+struct GazeMapOptions {
+  std::filesystem::path folder;
+  int threads = 0;  // 0 for every core.
+  // Called as pictures finish, by one thread at a time.
+  std::function<void(std::size_t done, std::size_t total)> on_progress = {};
+};
+
+// Writes FOLDER/map/NAME.png and FOLDER/overlay/NAME.jpg for each stimulus with gaze, and returns
+// their number.
+std::size_t write_gaze_maps(const Dataset& data, const GazeMapOptions& options);
+
+struct SplitOptions {
+  std::filesystem::path folder;  // It does not exist yet, or is empty.
+  int folds = 5;
+  std::uint64_t seed = 0;
+};
+
+// Writes the data sets FOLDER/foldK/train and FOLDER/foldK/val, for K from 1. Each picture with
+// gaze is in exactly one `val`. Returns the number of pictures in each `val`.
+std::vector<std::size_t> split_dataset(const Dataset& data, const SplitOptions& options);
 
 }  // namespace fovea

@@ -4,39 +4,87 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
-#include <string_view>
+#include <variant>
 #include <vector>
 
+#include "fovea/candidate.h"
 #include "fovea/dataset.h"
-#include "fovea/predictor.h"
+#include "fovea/metric.h"
 
 namespace fovea {
 
-// As the MIT/Tuebingen benchmark defines them: see docs/evaluation.md. `ig` is over uniform.
-enum class Metric : std::uint8_t { nss, auc, cc, ig };
-
-std::string_view to_string(Metric metric);
-Metric parse_metric(std::string_view name);  // Throws Error for an unknown name.
-
-using Scores = std::map<Metric, double>;
+enum class Baseline : std::uint8_t { uniform, centre };
 
 struct EvaluateOptions {
+  Protocol protocol = Protocol::tuebingen;
   // Empty for all that the data allows. Asking for one that it does not allow is an error.
   std::vector<Metric> metrics = {};
+  // What `ig` is the gain over.
+  std::variant<Baseline, Candidate> ig_baseline = Baseline::uniform;
+  bool roc_curves = false;
   int threads = 0;  // 0 for every core.
   // Called as pictures finish, by one thread at a time.
   std::function<void(std::size_t done, std::size_t total)> on_progress = {};
 };
 
-struct Evaluation {
-  Scores mean;                           // The plain mean over `images`.
-  std::map<std::string, Scores> images;  // By Stimulus::name. Those with no gaze are left out.
+struct Bounds {
+  double low = 0;
+  double high = 0;
 };
 
-// Scores a model's densities. Throws Error if any picture cannot be read: a mean over the rest
-// would not be the data set's score.
-Evaluation evaluate(const Predictor& predictor, const Dataset& data,
+// (1 - share) * blurred fixations + share * a fallback. `width` is the blur's sigma, as a share of
+// the picture's side.
+struct Mixture {
+  double width = 0;
+  double share = 0;
+};
+
+// A row of the table.
+struct Result {
+  std::string name;
+  std::map<std::string, Scores> images = {};  // By Stimulus::name. Those with no gaze are left out.
+  Scores mean = {};                           // The plain mean over `images`.
+  std::map<Metric, Bounds> ci95 = {};         // For that mean, by a bootstrap over pictures.
+  // (ig - the centre's) / (the ceiling's - the centre's), if the ceiling is above the centre.
+  std::optional<double> explained = {};
+  // The mean share of fixations in the highest 0%, 1%, ... 100% of pixels, if it was asked for.
+  std::vector<double> roc = {};
+  std::optional<Mixture> fitted = {};  // For the centre and the ceiling.
+};
+
+// A candidate's scores less the first candidate's, picture by picture.
+struct Comparison {
+  struct Difference {
+    double mean = 0;
+    Bounds ci95;
+    double p = 1;  // Two-sided, by a paired permutation test.
+  };
+
+  std::string name;
+  std::string against;
+  std::map<Metric, Difference> differences = {};
+};
+
+struct Evaluation {
+  std::string data;  // The set's name.
+  Protocol protocol = Protocol::tuebingen;
+  std::vector<Metric> metrics;
+  std::string ig_baseline;
+
+  std::vector<Result> results;  // For each candidate.
+  Result centre;                // Fitted on the set, leaving out the picture that is scored.
+  // Each observer predicted from the others. It needs observers, and has only auc, nss and ig.
+  std::optional<Result> human;
+  std::optional<Result> background;  // A mask with nothing salient. It has only metrics on masks.
+  std::vector<Comparison> comparisons;
+
+  std::vector<std::string> notes;  // What was left out or resized, for the user to see.
+};
+
+// Throws Error if any picture or map cannot be read: a mean over the rest would not be the set's.
+Evaluation evaluate(const std::vector<Candidate>& candidates, const Dataset& data,
                     const EvaluateOptions& options = {});
 
 }  // namespace fovea

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "fovea/raster.h"
 
@@ -24,12 +25,16 @@ class Image {
   static Image from_pixels(Rgb pixels);
 
   [[nodiscard]] Size size() const;
+  // Whether the file's EXIF orientation turns or flips its stored pixels.
+  [[nodiscard]] bool is_turned() const;
+  [[nodiscard]] Size stored_size() const;  // Before that.
 
   // Each call decodes the picture again, and throws Error if it is cut off or damaged.
   [[nodiscard]] Rgb rgb() const;
   // Stretched to `size`. A large JPEG or WebP is decoded at reduced size.
   [[nodiscard]] Rgb rgb(Size size) const;
   // Grey levels as they are stored, with all their bits and no colour management: for maps.
+  // Throws Error for a picture in colour, whose brightness need not rise with what it shows.
   [[nodiscard]] Map levels() const;
 
  private:
@@ -42,5 +47,9 @@ class Image {
 std::string encode_png(const Grey& picture);
 std::string encode_jpeg(const Rgb& picture);  // Throws Error for a side over 65,500 pixels.
 std::string encode_npy(const Map& map);       // float32, height x width.
+
+// A two-dimensional array of floats or integers. Throws Error, in which the bytes are called
+// `name`.
+Field decode_npy(std::string_view bytes, const std::string& name);
 
 }  // namespace fovea

@@ -11,6 +11,8 @@ class Prediction {
  public:
   // `grid` is stretched over a picture of `size`. It is not negative, and is scaled to sum to 1.
   Prediction(Map grid, Size size);
+  // From finite values of any scale. If some are negative, the least counts as 0.
+  static Prediction from_map(const Field& map, Size size);
 
   [[nodiscard]] Size size() const { return size_; }
   [[nodiscard]] const Map& grid() const { return grid_; }
@@ -19,6 +21,8 @@ class Prediction {
   [[nodiscard]] Point focus() const;
   // For each pixel, the chance that a fixation lands on it. Sums to 1.
   [[nodiscard]] Map density() const;
+  // Its natural logarithm, which is kept finite.
+  [[nodiscard]] Map log_density() const;
   // The density, scaled so that its peak is 255.
   [[nodiscard]] Grey heat_map() const;
   // 255 where the density is more than halfway from its least to its peak, otherwise 0.

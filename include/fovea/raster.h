@@ -7,6 +7,13 @@
 
 namespace fovea {
 
+// A place in an upright picture. x runs right and y down, from 0 at the top left corner, so pixel i
+// covers [i, i + 1).
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
 struct Size {
   int width = 0;
   int height = 0;
@@ -14,14 +21,10 @@ struct Size {
   [[nodiscard]] std::size_t area() const {
     return static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
   }
+  [[nodiscard]] bool contains(Point p) const {
+    return p.x >= 0 && p.x < width && p.y >= 0 && p.y < height;
+  }
   auto operator<=>(const Size&) const = default;
-};
-
-// A place in an upright picture. x runs right and y down, from 0 at the top left corner, so pixel i
-// covers [i, i + 1).
-struct Point {
-  double x = 0;
-  double y = 0;
 };
 
 // Pixels in memory: row after row from the top left, with a pixel's channels side by side.
@@ -49,7 +52,17 @@ struct Raster {
 };
 
 using Map = Raster<float, 1>;
+using Field = Raster<double, 1>;  // A map as it is scored.
 using Grey = Raster<std::uint8_t, 1>;
 using Rgb = Raster<std::uint8_t, 3>;  // sRGB.
+
+// Between Map and Field.
+template <typename To, typename From>
+Raster<To, 1> converted(const Raster<From, 1>& map) {
+  Raster<To, 1> out;
+  out.size = map.size;
+  out.values.assign(map.values.begin(), map.values.end());
+  return out;
+}
 
 }  // namespace fovea

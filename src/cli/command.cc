@@ -1,9 +1,9 @@
 #include "cli/command.h"
 
-#include <algorithm>
 #include <exception>
 #include <format>
 #include <iostream>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "fovea/error.h"
@@ -14,9 +14,10 @@ namespace {
 // CLI11 reads an argument such as [a,b] as a list, and has no switch against that. So a closing
 // bracket is hidden behind a NUL, which no argument can hold, until the option has taken it.
 void parse_literally(CLI::App& app, int argc, char** argv) {
-  std::vector<CLI::App*> commands = app.get_subcommands([](CLI::App*) { return true; });
-  commands.push_back(&app);
-  for (CLI::App* command : commands) {
+  for (std::vector<CLI::App*> commands = {&app}; !commands.empty();) {
+    CLI::App* command = commands.back();
+    commands.pop_back();
+    for (CLI::App* below : command->get_subcommands({})) commands.push_back(below);
     for (CLI::Option* option : command->get_options()) {
       option->transform([](const std::string& value) { return value.substr(0, value.find('\0')); });
     }
@@ -52,6 +53,20 @@ int run_main(CLI::App& app, int argc, char** argv, const Action& action) {
   }
 }
 
+Action declare_subcommands(CLI::App& parent, std::initializer_list<Subcommand> subcommands) {
+  parent.require_subcommand(0, 1);
+  std::map<const CLI::App*, Action> actions;
+  for (const auto& [name, purpose, declare] : subcommands) {
+    CLI::App* command = parent.add_subcommand(name, purpose);
+    if (declare != nullptr) actions[command] = declare(*command);
+  }
+  return [&parent, actions] {
+    if (!parent.get_subcommands().empty()) return actions.at(parent.get_subcommands().front())();
+    std::cerr << parent.help();
+    return kWrongCall;
+  };
+}
+
 void declare_threads(CLI::App& command, int& threads) {
   command.add_option("--threads", threads, "How many threads to use [every core]")
       ->check(CLI::Range(1, 1024));
@@ -74,15 +89,8 @@ Predictor RunFlags::load(const std::string& model) const {
 
 Dataset open_dataset(const std::filesystem::path& folder) {
   Dataset data = Dataset::open(folder);
-  const auto without_gaze = std::ranges::count(data.stimuli, false, &Stimulus::has_gaze);
-  if (data.dropped_fixations > 0) {
-    complain(std::format("{}: fixations dropped for being outside their picture: {}.",
-                         folder.string(), data.dropped_fixations));
-  }
-  if (without_gaze > 0) {
-    complain(std::format("{}: pictures left out for having no fixation: {}.", folder.string(),
-                         without_gaze));
-  }
+  data.require_gaze();
+  for (const std::string& note : data.notes) complain(note);
   return data;
 }
 
@@ -98,6 +106,10 @@ std::string printable(const std::string& text) {
     out += byte < 0x20 || byte == 0x7F ? std::format("\\x{:02x}", byte) : std::string(1, c);
   }
   return out;
+}
+
+std::string counted(std::size_t count, const std::string& noun) {
+  return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 void complain(const std::string& text) { std::cerr << "fovea: " + printable(text) + '\n'; }

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 #include <functional>
+#include <initializer_list>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
@@ -20,8 +21,19 @@ inline constexpr int kWrongCall = 2;
 using Action = std::function<int()>;
 Action declare_predict(CLI::App& command);
 Action declare_eval(CLI::App& command);
+Action declare_data(CLI::App& command);
+Action declare_import(CLI::App& command);
+Action declare_fetch(CLI::App& command);
 Action declare_models(CLI::App& command);
 Action declare_bench(CLI::App& command);
+
+struct Subcommand {
+  const char* name;
+  const char* purpose;
+  Action (*declare)(CLI::App&);  // Null for one that is only listed in the help.
+};
+// The action runs the subcommand that was chosen, or shows the help.
+Action declare_subcommands(CLI::App& parent, std::initializer_list<Subcommand> subcommands);
 
 // Replaces this process with fovea-train. `arguments` is an argv, and its first is overwritten.
 int run_trainer(char** arguments);
@@ -43,7 +55,7 @@ struct RunFlags {
 void declare_threads(CLI::App& command, int& threads);
 void declare_model(CLI::App& command, std::string& model);
 
-// Opens a data set, and says on stderr what had to be left out.
+// Opens a data set that has gaze, and says on stderr what had to be left out.
 Dataset open_dataset(const std::filesystem::path& folder);
 
 // One line on stdout. Bytes of a file's name that are not UTF-8 come out as U+FFFD.
@@ -51,6 +63,9 @@ void print_json(const nlohmann::ordered_json& value);
 
 // `text` with its control characters spelled out, so that a file's name cannot steer a terminal.
 std::string printable(const std::string& text);
+
+// "1 map", "2 maps"
+std::string counted(std::size_t count, const std::string& noun);
 
 // "fovea: TEXT" on stderr.
 void complain(const std::string& text);

@@ -1,76 +1,143 @@
-#include <algorithm>
+#include <filesystem>
 #include <format>
 #include <iostream>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "fovea/evaluate.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "fovea/error.h"
+#include "fovea/report.h"
 
 namespace fovea::cli {
 namespace {
 
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+struct Source {
+  std::string name;
+  std::optional<Stored> kind;  // Nothing for a model.
+};
+
 struct Flags {
   std::string data;
-  std::vector<std::string> models;
+  std::vector<Source> sources;
+  std::string protocol = "tuebingen";
   std::vector<std::string> metrics;
+  std::string baseline = "uniform";
+  std::string log_baseline;
+  std::string format = "text";
+  std::string csv;
+  std::string report;
   RunFlags run;
 };
 
-struct Result {
-  std::string name;
-  Evaluation evaluation;
-};
-
-nlohmann::ordered_json to_json(const Scores& scores) {
-  nlohmann::ordered_json object;
+Json to_json(const Scores& scores) {
+  Json object = Json::object();
   for (const auto& [metric, value] : scores) object[to_string(metric)] = value;
   return object;
 }
 
-nlohmann::ordered_json to_json(const std::vector<Result>& results) {
-  nlohmann::ordered_json out = {{"protocol", "tuebingen"}, {"ig_baseline", "uniform"}};
-  for (const auto& [name, evaluation] : results) {
-    nlohmann::ordered_json result = {{"name", name}, {"mean", to_json(evaluation.mean)}};
-    for (const auto& [stem, scores] : evaluation.images) result["images"][stem] = to_json(scores);
-    out["results"].push_back(result);
+Json to_json(const Result& result) {
+  Json out = {{"name", result.name}, {"mean", to_json(result.mean)}, {"ci95", Json::object()}};
+  for (const auto& [metric, bounds] : result.ci95) {
+    out["ci95"][to_string(metric)] = {bounds.low, bounds.high};
+  }
+  if (result.explained) out["explained"] = *result.explained;
+  if (result.fitted)
+    out["fitted"] = {{"width", result.fitted->width}, {"share", result.fitted->share}};
+  // Appended, because an ordered object would search all its keys for each new one.
+  Json::object_t images;
+  for (const auto& [stem, scores] : result.images) images.emplace_back(stem, to_json(scores));
+  out["images"] = std::move(images);
+  return out;
+}
+
+Json to_json(const Comparison& comparison) {
+  Json out = {{"name", comparison.name}, {"against", comparison.against}};
+  for (const auto& [metric, difference] : comparison.differences) {
+    out["mean"][to_string(metric)] = difference.mean;
+    out["ci95"][to_string(metric)] = {difference.ci95.low, difference.ci95.high};
+    out["p"][to_string(metric)] = difference.p;
   }
   return out;
 }
 
-void print_table(const Dataset& data, const std::vector<Result>& results) {
-  const Evaluation& first = results.front().evaluation;
-  std::cout << std::format("{}: {} pictures, tuebingen protocol{}\n", printable(data.name),
-                           first.images.size(),
-                           first.mean.contains(Metric::ig) ? ", ig in bits over uniform" : "");
-  std::size_t width = 5;
-  for (const Result& result : results) width = std::max(width, result.name.size());
-  std::cout << std::format("{:{}}", "model", width);
-  for (const auto& [metric, value] : first.mean)
-    std::cout << std::format("{:>8}", to_string(metric));
-  for (const auto& [name, evaluation] : results) {
-    std::cout << std::format("\n{:{}}", printable(name), width);
-    for (const auto& [metric, value] : evaluation.mean) std::cout << std::format("{:8.3f}", value);
+Json to_json(const Evaluation& evaluation, const Dataset& data) {
+  Json out = {{"protocol", to_string(evaluation.protocol)},
+              {"ig_baseline", evaluation.ig_baseline}};
+  for (const Result& result : evaluation.results) out["results"].push_back(to_json(result));
+  out["centre"] = to_json(evaluation.centre);
+  out["human"] = evaluation.human ? to_json(*evaluation.human) : Json();
+  out["background"] = evaluation.background ? to_json(*evaluation.background) : Json();
+  out["comparisons"] = Json::array();
+  for (const Comparison& pair : evaluation.comparisons) out["comparisons"].push_back(to_json(pair));
+  out["dropped"] = {{"fixations", data.dropped_fixations},
+                    {"images", data.stimuli.size() - evaluation.centre.images.size()}};
+  return out;
+}
+
+// Checked before scoring, which may take long. The extension also keeps pictures and maps safe.
+void check_output(const fs::path& file, std::string_view extension, const Dataset& data) {
+  if (file.empty()) return;
+  std::error_code missing;
+  if (fs::equivalent(file, data.folder / "fixations.csv", missing)) {
+    throw Error(ErrorCode::invalid_argument,
+                file.string() + ": is the data set's own table. Choose another name.");
   }
-  std::cout << '\n';
+  if (lower_case(file.extension()) != extension || fs::is_directory(file)) {
+    throw Error(ErrorCode::invalid_argument,
+                std::format("{}: give a file's name that ends in {}.", file.string(), extension));
+  }
+  make_folder(file.parent_path());
+}
+
+std::variant<Baseline, Candidate> baseline_of(const Flags& flags, const Dataset& data) {
+  if (!flags.log_baseline.empty()) {
+    return Candidate::stored(flags.log_baseline, Stored::log_densities, data);
+  }
+  if (flags.baseline == "uniform") return Baseline::uniform;
+  if (flags.baseline == "centre") return Baseline::centre;
+  return Candidate::stored(flags.baseline, Stored::densities, data);
 }
 
 int eval(const Flags& flags) {
-  EvaluateOptions options{.threads = flags.run.threads};
-  for (const std::string& name : flags.metrics) options.metrics.push_back(parse_metric(name));
-  std::vector<Predictor> predictors;
-  predictors.reserve(flags.models.size());
-  for (const std::string& model : flags.models) predictors.push_back(flags.run.load(model));
-  const Dataset data = open_dataset(flags.data);
-
-  std::vector<Result> results;
-  for (std::size_t i = 0; i < predictors.size(); ++i) {
-    Progress progress;
-    options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
-    results.push_back({flags.models[i], evaluate(predictors[i], data, options)});
+  if (flags.sources.empty()) {
+    throw Error(ErrorCode::invalid_argument,
+                "there is nothing to score. Give --model, --maps, --densities or --log-densities.");
   }
-  flags.run.json ? print_json(to_json(results)) : print_table(data, results);
+  const TableFormat format = parse_table_format(flags.format);
+  EvaluateOptions options{.protocol = parse_protocol(flags.protocol),
+                          .roc_curves = !flags.report.empty(),
+                          .threads = flags.run.threads};
+  for (const std::string& name : flags.metrics) options.metrics.push_back(parse_metric(name));
+  const Dataset data = open_dataset(flags.data);
+  options.ig_baseline = baseline_of(flags, data);
+  std::vector<Candidate> candidates;
+  candidates.reserve(flags.sources.size());
+  for (const auto& [name, kind] : flags.sources) {
+    candidates.push_back(kind ? Candidate::stored(name, *kind, data)
+                              : Candidate::model(name, flags.run.load(name)));
+  }
+  check_output(flags.csv, ".csv", data);
+  check_output(flags.report, ".html", data);
+
+  Progress progress;
+  options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
+  const Evaluation evaluation = evaluate(candidates, data, options);
+  progress.hide();
+  for (const std::string& note : evaluation.notes) complain(note);
+  if (flags.run.json) {
+    print_json(to_json(evaluation, data));
+  } else {
+    std::cout << score_table(evaluation, format);
+  }
+  if (!flags.csv.empty()) write_file(flags.csv, scores_csv(evaluation));
+  if (!flags.report.empty()) write_file(flags.report, html_report(evaluation, candidates, data));
   return kAllDone;
 }
 
@@ -79,16 +146,34 @@ int eval(const Flags& flags) {
 Action declare_eval(CLI::App& command) {
   const auto flags = std::make_shared<Flags>();
   command.add_option("--data", flags->data, "A data set's folder")->required();
-  command.add_option("--model", flags->models, "A model's name or file. Repeat it to compare")
-      ->required()
-      ->allow_extra_args(false);
-  command.add_option("--metrics", flags->metrics, "Any of nss, auc, cc and ig [all that apply]")
+  // Each is taken as it is parsed, so that the rows follow the command line.
+  const auto add_source = [&](const char* name, std::optional<Stored> kind, const char* purpose) {
+    const auto add = [flags, kind](const std::string& value) {
+      flags->sources.push_back({value, kind});
+    };
+    command.add_option_function<std::string>(name, add, purpose)->trigger_on_parse();
+  };
+  add_source("--model", {}, "A model's name or file. Repeat or mix these four to compare");
+  add_source("--maps", Stored::maps, "A folder of saliency maps, scored as they are");
+  add_source("--densities", Stored::densities, "A folder of densities, scored as a model's are");
+  add_source("--log-densities", Stored::log_densities, "A folder of their natural logarithms");
+  command.add_option("--protocol", flags->protocol, "tuebingen or mit [tuebingen]");
+  command
+      .add_option("--metrics", flags->metrics,
+                  "Any of auc, auc_judd, auc_borji, sauc, nss, ig, cc, sim, kl, emd, accuracy, "
+                  "mean_iou, weighted_iou and salient_iou [all that apply]")
       ->delimiter(',');
-  command.add_option("--protocol")
-      ->description("Whose definitions to follow [tuebingen]")
-      ->check(CLI::IsMember({"tuebingen"}));
+  CLI::Option* baseline = command.add_option(
+      "--ig-baseline", flags->baseline, "uniform, centre, or a density's file or folder [uniform]");
+  command.add_option("--ig-log-baseline", flags->log_baseline, "A log density's file or folder")
+      ->excludes(baseline);
+  command.add_option("--csv", flags->csv, "Write each picture's scores to this file");
+  command.add_option("--report", flags->report, "Write a report to this HTML file");
   flags->run.declare(command);
-  command.footer("Example:\n  fovea eval --data osie/val --model default --model mine.safetensors");
+  command.add_option("--format", flags->format, "Of the table: text, markdown or latex [text]")
+      ->excludes("--json");
+  command.footer(
+      "Example:\n  fovea eval --data osie/val --model default --maps mine --report r.html");
   return [flags] { return eval(*flags); };
 }
 

@@ -50,8 +50,7 @@ int predict(const Flags& flags) {
                                             {flags.inputs.begin(), flags.inputs.end()}, options);
   progress.hide();
   if (!flags.run.json) {
-    std::cout << done << (done == 1 ? " picture" : " pictures") << " written to "
-              << printable(flags.folder);
+    std::cout << counted(done, "picture") << " written to " << printable(flags.folder);
     if (failed > 0) std::cout << "; " << failed << " failed";
     std::cout << '\n';
   }
@@ -66,7 +65,8 @@ Action declare_predict(CLI::App& command) {
       ->required();
   command.add_option("-o,--output", flags->folder, "The folder to write into")->required();
   command
-      .add_option("--write", flags->write, "Any of map, overlay, density and mask [map,overlay]")
+      .add_option("--write", flags->write,
+                  "Any of map, overlay, density, mask and mit300 [map,overlay]")
       ->delimiter(',')
       ->allow_extra_args(false);
   declare_model(command, flags->model);

@@ -21,10 +21,11 @@ Progress::~Progress() { hide(); }
 void Progress::show(std::size_t done, std::size_t total, const std::string& note) {
   using namespace std::chrono_literals;
   const Clock::time_point now = Clock::now();
-  if (started_ == Clock::time_point()) {
+  if (started_ == Clock::time_point() || done < shown_) {  // The first of a count.
     started_ = now;
     done_at_start_ = done;
   }
+  shown_ = done;
   if (!bar_ || done == total || (visible_ && now - drawn_ < 100ms)) return;
 
   std::string text = std::format("{}/{}", done, total);

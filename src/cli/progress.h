@@ -31,6 +31,7 @@ class Progress {
   // Where the first show() found things, which for a resumed run is not the beginning.
   Clock::time_point started_;
   std::size_t done_at_start_ = 0;
+  std::size_t shown_ = 0;
 };
 
 }  // namespace fovea::cli

@@ -13,6 +13,8 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "core/fail.h"
+#include "core/files.h"
+#include "data/map_files.h"
 #include "fovea/image.h"
 #include "models/backbone.h"
 #include "models/hub.h"
@@ -43,8 +45,9 @@ GazeSet read_gaze_set(const fs::path& root, const std::string& name) {
     example.size = stimulus.size;
     example.picture = [file = stimulus.image](Size size) { return Image::open(file).rgb(size); };
     example.fixations = stimulus.fixations;
-    if (!stimulus.map.empty())
-      example.map = [file = stimulus.map] { return Image::open(file).levels(); };
+    if (!stimulus.map.empty()) {
+      example.map = [file = stimulus.map] { return converted<float>(read_map(file)); };
+    }
   }
   return set;
 }

@@ -2,8 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <limits>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -12,6 +15,10 @@ namespace fovea {
 // Reads a regular file, or its first `at_most` bytes.
 std::string read_file(const std::filesystem::path& file,
                       std::size_t at_most = std::numeric_limits<std::size_t>::max());
+
+// For a file too large to hold: calls `take` with each part in turn.
+void read_in_parts(const std::filesystem::path& file,
+                   const std::function<void(std::string_view)>& take);
 
 enum class Durability : std::uint8_t {
   process,  // Whole or absent if the process dies. For files that are cheap to make again.
@@ -24,5 +31,25 @@ void write_file(const std::filesystem::path& file, std::string_view bytes,
 
 // Throws unless `folder` exists or could be made, and may be written to.
 void make_folder(const std::filesystem::path& folder);
+
+// A hidden name in `folder` that no other thread or process will choose.
+std::filesystem::path partial_path(const std::filesystem::path& folder);
+bool is_partial(const std::filesystem::path& path);
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+
+// For a file too large to hold. It is seen while it grows, so it should not have its final name.
+class FileAppender {
+ public:
+  explicit FileAppender(std::filesystem::path file);  // Makes it and its folders, if need be.
+  void append(std::string_view bytes);
+  void close();  // Without this, a failure to write the last part goes unseen.
+
+ private:
+  std::filesystem::path file_;
+  std::unique_ptr<std::FILE, CloseFile> out_;
+};
 
 }  // namespace fovea

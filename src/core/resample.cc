@@ -26,24 +26,25 @@ int mirrored(int index, int length) {
 }
 
 // Adds an output that weighs the inputs from `start` on by `kernel`, which may overhang the axis.
-void add_output(AxisFilter& filter, int inputs, int start, std::span<const double> kernel,
+template <typename Weight>
+void add_output(BasicFilter<Weight>& filter, int inputs, int start, std::span<const double> kernel,
                 Border border) {
   const int first = std::clamp(start, 0, inputs - filter.taps);
   filter.first.push_back(first);
   filter.weights.resize(filter.weights.size() + filter.taps);
-  const std::span<float> weights = std::span(filter.weights).last(filter.taps);
+  const std::span<Weight> weights = std::span(filter.weights).last(filter.taps);
 
   double total = 0;
   int input = start;
   for (const double weight : kernel) {
     const bool inside = input >= 0 && input < inputs;
     if (inside || border == Border::mirror) {
-      weights[(inside ? input : mirrored(input, inputs)) - first] += static_cast<float>(weight);
+      weights[(inside ? input : mirrored(input, inputs)) - first] += static_cast<Weight>(weight);
     }
     if (inside || border != Border::renormalise) total += weight;
     ++input;
   }
-  for (float& weight : weights) weight = static_cast<float>(weight / total);
+  for (Weight& weight : weights) weight = static_cast<Weight>(weight / total);
 }
 
 FOVEA_VECTORISED void add_scaled(std::span<float> sum, const float* row, float weight) {
@@ -68,18 +69,6 @@ void mix_rows(const Raster<T, Channels>& source, const AxisFilter& down, int y,
 Map filter_down(const Map& map, const AxisFilter& down) {
   Map out({map.size.width, down.outputs()});
   for (int y = 0; y < down.outputs(); ++y) mix_rows(map, down, y, out.row(y));
-  return out;
-}
-
-Map transposed(const Map& map) {
-  Map out({map.size.height, map.size.width});
-  constexpr int kBand = 16;  // Rows at a time, so that each cache line written is written whole.
-  for (int top = 0; top < map.size.height; top += kBand) {
-    const int bottom = std::min(top + kBand, map.size.height);
-    for (int x = 0; x < map.size.width; ++x) {
-      for (int y = top; y < bottom; ++y) out.at(y, x) = map.at(x, y);
-    }
-  }
   return out;
 }
 
@@ -111,14 +100,16 @@ void round_to_bytes(const float* values, float scale, std::span<std::uint8_t> ou
   round_scaled(values, scale, out);
 }
 
-AxisFilter resize_filter(int inputs, Interval part, int outputs, Interpolation interpolation) {
+template <typename Weight>
+BasicFilter<Weight> resize_filter(int inputs, Interval part, int outputs,
+                                  Interpolation interpolation) {
   const bool cubic = interpolation == Interpolation::cubic;
   const double step = part.length / outputs;
   const double widening = std::max(1.0, std::abs(step));
   const double reach = (cubic ? 2 : 1) * widening;
   std::vector<double> kernel(static_cast<std::size_t>(std::ceil(2 * reach)));
 
-  AxisFilter filter;
+  BasicFilter<Weight> filter;
   filter.taps = std::min(inputs, static_cast<int>(kernel.size()));
   for (int output = 0; output < outputs; ++output) {
     const double centre = part.start + (output + 0.5) * step - 0.5;
@@ -132,24 +123,43 @@ AxisFilter resize_filter(int inputs, Interval part, int outputs, Interpolation i
   }
   return filter;
 }
+template BasicFilter<float> resize_filter(int, Interval, int, Interpolation);
+template BasicFilter<double> resize_filter(int, Interval, int, Interpolation);
 
 AxisFilter resize_filter(int inputs, int outputs, Interpolation interpolation) {
   return resize_filter(inputs, {0, static_cast<double>(inputs)}, outputs, interpolation);
 }
 
-AxisFilter blur_filter(int length, double sigma, Border border) {
+template <typename Weight>
+BasicFilter<Weight> blur_filter(int length, double sigma, Border border) {
   const int radius = static_cast<int>(std::lround(4 * sigma));
   std::vector<double> kernel;
   for (int d = -radius; d <= radius; ++d) {
     kernel.push_back(d == 0 ? 1 : std::exp(-0.5 * std::pow(d / sigma, 2)));
   }
-  AxisFilter filter;
+  BasicFilter<Weight> filter;
   filter.taps = std::min(length, 2 * radius + 1);
   for (int i = 0; i < length; ++i) add_output(filter, length, i - radius, kernel, border);
   return filter;
 }
+template BasicFilter<float> blur_filter(int, double, Border);
+template BasicFilter<double> blur_filter(int, double, Border);
 
-// Rows mix in whole vectors and columns do not, so columns are mixed as the rows of the transpose.
+template <typename T>
+Raster<T, 1> transposed(const Raster<T, 1>& map) {
+  Raster<T, 1> out({map.size.height, map.size.width});
+  constexpr int kBand = 16;  // Rows at a time, so that each cache line written is written whole.
+  for (int top = 0; top < map.size.height; top += kBand) {
+    const int bottom = std::min(top + kBand, map.size.height);
+    for (int x = 0; x < map.size.width; ++x) {
+      for (int y = top; y < bottom; ++y) out.at(y, x) = map.at(x, y);
+    }
+  }
+  return out;
+}
+template Map transposed(const Map&);
+template Field transposed(const Field&);
+
 FilteredRows::FilteredRows(const Map& map, const AxisFilter& across, AxisFilter down)
     : widened_(transposed(filter_down(transposed(map), across))),
       down_(std::move(down)),

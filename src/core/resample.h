@@ -10,17 +10,19 @@ namespace fovea {
 
 // A linear map from one axis to another: output i is the weighted sum of `taps` neighbouring
 // inputs.
-struct AxisFilter {
+template <typename Weight>
+struct BasicFilter {
   int taps = 0;
-  std::vector<int> first;      // For each output, the first of its inputs.
-  std::vector<float> weights;  // For each output, `taps` weights.
+  std::vector<int> first;       // For each output, the first of its inputs.
+  std::vector<Weight> weights;  // For each output, `taps` weights.
 
   [[nodiscard]] int outputs() const { return static_cast<int>(first.size()); }
-  [[nodiscard]] std::span<const float> weights_of(int output) const {
+  [[nodiscard]] std::span<const Weight> weights_of(int output) const {
     const auto count = static_cast<std::size_t>(taps);
     return std::span(weights).subspan(output * count, count);
   }
 };
+using AxisFilter = BasicFilter<float>;
 
 enum class Interpolation : std::uint8_t { linear, cubic };  // The cubic is Catmull-Rom.
 
@@ -38,11 +40,18 @@ struct Interval {
 };
 
 // Stretches `part` over the outputs. Pixel centres are aligned, and shrinking is antialiased.
-AxisFilter resize_filter(int inputs, Interval part, int outputs, Interpolation interpolation);
+template <typename Weight = float>
+BasicFilter<Weight> resize_filter(int inputs, Interval part, int outputs,
+                                  Interpolation interpolation);
 AxisFilter resize_filter(int inputs, int outputs, Interpolation interpolation);
 
 // A Gaussian, cut at floor(4 sigma + 0.5).
-AxisFilter blur_filter(int length, double sigma, Border border);
+template <typename Weight = float>
+BasicFilter<Weight> blur_filter(int length, double sigma, Border border);
+
+// Rows mix in whole vectors and columns do not, so filters mix columns as rows of the transpose.
+template <typename T>
+Raster<T, 1> transposed(const Raster<T, 1>& map);
 
 // Gives a filtered map one row at a time, so that an enlargement need never be held whole.
 class FilteredRows {

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "core/fail.h"
-#include "core/files.h"
+#include "data/description.h"
+#include "data/map_files.h"
+#include "data/numbering.h"
 #include "data/table.h"
 #include "fovea/image.h"
 #include "image/format.h"
@@ -14,6 +15,8 @@ namespace fovea {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kLayout = "A data set holds images/, and fixations.csv or maps/.";
 
 std::vector<fs::path> pictures_in(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -33,53 +36,56 @@ std::vector<Stimulus> read_stimuli(const fs::path& folder) {
   for (const fs::path& file : files) {
     stimuli.push_back({.name = stems[file.stem()] == 1 ? file.stem() : file.filename(),
                        .image = file,
-                       .size = Image::open(file).size(),
-                       .fixations = {},
-                       .map = {}});
+                       .size = Image::open(file).size()});
   }
   return stimuli;
 }
 
-void read_description(const fs::path& file, Dataset& data) {
-  constexpr const char* kExample = R"(It should be like {"name": "study", "sigma_px": 24}.)";
-  constexpr double kWidestSigma = 10'000;
-  try {
-    const auto json = nlohmann::json::parse(read_file(file));
-    data.name = json.value("name", data.name);
-    if (json.contains("sigma_px") && !json["sigma_px"].is_null()) {
-      const double sigma = json["sigma_px"];
-      if (sigma <= 0 || sigma > kWidestSigma) {
-        fail(ErrorCode::corrupt, file, ": sigma_px is ", sigma,
-             ". Give a width in pixels, above 0.");
-      }
-      data.sigma_px = sigma;
-    }
-  } catch (const nlohmann::json::exception& error) {
-    fail(ErrorCode::corrupt, file, ": ", error.what(), ". ", kExample);
+// Fixations with no observer might be anyone's, so then nobody can be predicted from the others.
+void keep_observers(const Numbering& observers, int first_unnamed_line, Dataset& data) {
+  if (first_unnamed_line == 0) {
+    data.observers = observers.names();
+    return;
   }
+  for (Stimulus& stimulus : data.stimuli) stimulus.observers = {};
+  if (observers.names().empty()) return;
+  data.notes.push_back(message(data.folder / "fixations.csv", ':', first_unnamed_line,
+                               ": names no observer, so that column is not used."));
 }
 
 void read_fixations(const fs::path& file, Dataset& data) {
-  std::map<std::string, Stimulus*> by_file;
+  std::map<std::string, Stimulus*, std::less<>> by_file;
   for (Stimulus& stimulus : data.stimuli) by_file[stimulus.image.filename()] = &stimulus;
 
+  const TextFile text = TextFile::read(file);
+  Table table = Table::open(text, {"image", "x", "y"});
+  const std::size_t image = table.require({"image"});
+  const std::size_t x = table.require({"x"});
+  const std::size_t y = table.require({"y"});
+  const Column observer = table.column({"observer"});
+
+  Numbering observers;
+  int first_unnamed_line = 0;
   std::size_t rows = 0;
   std::size_t in_unit_square = 0;
-  for (TableReader table(file, {"image", "x", "y"}); table.next(); ++rows) {
-    const auto found = by_file.find(table.text(0));
+  for (; table.next(); ++rows) {
+    const auto found = by_file.find(table.text(image));
     if (found == by_file.end()) {
-      fail(ErrorCode::not_found, table.place(), ": there is no picture \"", table.text(0), "\" in ",
-           data.folder / "images", ". Give the file's name, with its extension.");
+      fail(ErrorCode::not_found, table.place(), ": there is no picture \"", table.text(image),
+           "\" in ", data.folder / "images", ". Give the file's name, with its extension.");
     }
-    const Point p{table.number(1), table.number(2)};
-    Stimulus& stimulus = *found->second;
-    if (p.x >= 0 && p.x < stimulus.size.width && p.y >= 0 && p.y < stimulus.size.height) {
-      stimulus.fixations.push_back(p);
-    } else {
-      ++data.dropped_fixations;
-    }
+    const Point p{table.number(x), table.number(y)};
     if (p.x >= 0 && p.x <= 1 && p.y >= 0 && p.y <= 1) ++in_unit_square;
+    Stimulus& stimulus = *found->second;
+    if (!stimulus.size.contains(p)) {
+      ++data.dropped_fixations;
+      continue;
+    }
+    stimulus.fixations.push_back(p);
+    stimulus.observers.push_back(observers.number_of(table.text(observer)));
+    if (stimulus.observers.back() < 0 && first_unnamed_line == 0) first_unnamed_line = table.line();
   }
+  keep_observers(observers, first_unnamed_line, data);
 
   constexpr const char* kRemedy = "Give x and y in the picture's pixels, from 0 at the top left.";
   if (2 * in_unit_square > rows) {
@@ -91,41 +97,63 @@ void read_fixations(const fs::path& file, Dataset& data) {
   }
 }
 
-void find_maps(const fs::path& folder, Dataset& data) {
-  std::multimap<fs::path, fs::path> by_stem;
-  for (const fs::path& file : pictures_in(folder)) by_stem.emplace(file.stem(), file);
-  for (Stimulus& stimulus : data.stimuli) {
-    const fs::path stem = stimulus.image.stem();
-    if (by_stem.count(stem) != 1) {
-      fail(ErrorCode::not_found, folder, ": has ", by_stem.count(stem), " maps for ",
-           stimulus.image.filename(), ". Give exactly one, such as ", stem, ".png.");
-    }
-    stimulus.map = by_stem.find(stem)->second;
+void note_what_is_left_out(Dataset& data) {
+  if (data.dropped_fixations > 0) {
+    data.notes.push_back(message(
+        data.folder,
+        ": fixations dropped for being outside their picture: ", data.dropped_fixations, "."));
+  }
+  const auto without_gaze = std::ranges::count(data.stimuli, false, &Stimulus::has_gaze);
+  if (without_gaze > 0 && without_gaze < std::ssize(data.stimuli)) {
+    data.notes.push_back(
+        message(data.folder, ": pictures left out for having no fixation: ", without_gaze, "."));
   }
 }
 
 }  // namespace
 
 Dataset Dataset::open(const fs::path& folder) {
-  constexpr const char* kLayout = "A data set holds images/, and fixations.csv or maps/.";
   if (!fs::is_directory(folder / "images")) {
     fail(ErrorCode::not_found, folder / "images", ": no such folder. ", kLayout);
   }
   Dataset data;
   data.folder = folder;
   data.name = fs::canonical(folder).filename();
-  if (fs::exists(folder / "dataset.json")) read_description(folder / "dataset.json", data);
+  if (fs::exists(folder / "dataset.json")) {
+    const Description description = read_description(folder / "dataset.json");
+    if (!description.name.empty()) data.name = description.name;
+    data.sigma_px = description.sigma_px;
+  }
   data.stimuli = read_stimuli(folder / "images");
 
   if (fs::exists(folder / "fixations.csv")) {
     read_fixations(folder / "fixations.csv", data);
   } else if (fs::is_directory(folder / "maps")) {
-    find_maps(folder / "maps", data);
+    const MapFolder maps(folder / "maps");
+    for (Stimulus& stimulus : data.stimuli) stimulus.map = maps.file_for(stimulus);
   }
-  if (std::ranges::none_of(data.stimuli, &Stimulus::has_gaze)) {
+  note_what_is_left_out(data);
+  return data;
+}
+
+void Dataset::require_gaze() const {
+  if (std::ranges::none_of(stimuli, &Stimulus::has_gaze)) {
     fail(ErrorCode::not_found, folder, ": no picture has any gaze. ", kLayout);
   }
-  return data;
+}
+
+std::vector<const Stimulus*> Dataset::with_gaze() const {
+  std::vector<const Stimulus*> pictures;
+  for (const Stimulus& stimulus : stimuli) {
+    if (stimulus.has_gaze()) pictures.push_back(&stimulus);
+  }
+  return pictures;
+}
+
+std::size_t Dataset::fixations() const {
+  std::size_t count = 0;
+  for (const Stimulus& stimulus : stimuli) count += stimulus.fixations.size();
+  return count;
 }
 
 }  // namespace fovea

@@ -1,104 +1,143 @@
 #include "data/table.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <utility>
+#include <array>
 
 #include "core/fail.h"
-#include "core/files.h"
 #include "core/text.h"
 
 namespace fovea {
 namespace {
 
-constexpr int kMostRowsAboveHeader = 50;
+constexpr int kMostRowsAboveHeader = 100;
 
-std::string trimmed(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  if (first == std::string::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t") - first + 1);
+// With any apostrophes that guard it.
+bool is_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of('\'');
+  return first != std::string_view::npos && text.find_first_of("=+-@\t\r") == first;
 }
 
 }  // namespace
 
-TableReader::TableReader(std::filesystem::path file, std::vector<std::string> columns)
-    : file_(std::move(file)), columns_(std::move(columns)), content_(read_file(file_)) {
-  if (content_.starts_with("\xEF\xBB\xBF")) content_.erase(0, 3);
-  if (content_.find('\0') != std::string::npos) {
-    fail(ErrorCode::unsupported_format, file_, ": is not UTF-8 text. Save it as \"CSV UTF-8\".");
+std::string column_key(std::string_view name) {
+  std::string key = lower_case(std::string(name));
+  std::erase_if(key,
+                [](char c) { return std::string_view(" _()[]").find(c) != std::string::npos; });
+  return key;
+}
+
+std::string csv_cell(std::string_view text) {
+  std::string cell = is_formula(text) ? "'" : "";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  const bool plain = cell.find_first_of(",;\"\t\r\n") == std::string::npos && trimmed(cell) == cell;
+  return plain ? cell : '"' + cell + '"';
+}
+
+std::optional<Table> Table::find(const TextFile& file, Names columns) {
+  std::optional<Table> widest;  // With the wrong separator, a row falls into few cells.
+  for (const char separator : {',', ';', '\t'}) {
+    Table table(file, separator);
+    for (int row = 0; row <= kMostRowsAboveHeader && table.read_row(); ++row) {
+      table.header_ = table.cells_;
+      const auto has = [&](std::string_view name) { return table.column({name}).has_value(); };
+      if (!std::ranges::all_of(columns, has)) continue;
+      if (!widest || table.header_.size() > widest->header_.size()) widest = table;
+      break;
+    }
   }
-  if (!find_header(',') && !find_header(';') && !find_header('\t')) {
-    fail(ErrorCode::corrupt, file_, ": no row names the columns ", comma_separated(columns_),
+  return widest;
+}
+
+Table Table::open(const TextFile& file, Names columns) {
+  std::optional<Table> table = find(file, columns);
+  if (!table) {
+    fail(ErrorCode::corrupt, file.path, ": no row names the columns ", comma_separated(columns),
          ". Add a header, with commas, semicolons or tabs between the names.");
   }
+  return *table;
 }
 
-bool TableReader::find_header(char separator) {
-  separator_ = separator;
-  offset_ = 0;
-  next_line_ = 1;
-  for (int row = 0; row <= kMostRowsAboveHeader && read_row(); ++row) {
-    for (std::string& cell : cells_) cell = lower_case(cell);
-    const auto count = [&](const std::string& name) { return std::ranges::count(cells_, name); };
-    if (!std::ranges::all_of(columns_, count)) continue;
-    for (const std::string& name : columns_) {
-      if (count(name) > 1) {
-        fail(ErrorCode::corrupt, place(), ": two columns are named ", name, ". Rename one.");
-      }
-      positions_.push_back(std::ranges::find(cells_, name) - cells_.begin());
+Column Table::column(Names names) const {
+  for (const std::string_view name : names) {
+    const auto matches = [key = column_key(name)](const auto& c) { return column_key(c) == key; };
+    const auto found = std::ranges::find_if(header_, matches);
+    if (found == header_.end()) continue;
+    if (std::any_of(found + 1, header_.end(), matches)) {
+      fail(ErrorCode::corrupt, place(), ": two columns are named ", name, ". Rename one.");
     }
-    header_cells_ = cells_.size();
-    return true;
+    return found - header_.begin();
   }
-  return false;
+  return std::nullopt;
 }
 
-std::string TableReader::read_cell() {
-  std::string cell;
-  while (content_[offset_] == ' ') ++offset_;
-  if (content_[offset_] == '"') {
-    for (++offset_;; ++offset_) {
-      if (offset_ == content_.size()) {
-        fail(ErrorCode::corrupt, place(), ": a quote is never closed. Close it, or remove it.");
-      }
-      // A doubled quote stands for one, and a single quote ends the cell.
-      if (content_[offset_] == '"') {
-        ++offset_;
-        if (content_[offset_] != '"') break;
-      }
-      if (content_[offset_] == '\n') ++next_line_;
-      cell += content_[offset_];
+std::size_t Table::require(Names names) {
+  const Column found = column(names);
+  if (!found) {
+    fail(ErrorCode::corrupt, place(), ": there is no column \"", *names.begin(),
+         "\". Export the table again with it, or check the name.");
+  }
+  least_cells_ = std::max(least_cells_, *found + 1);
+  return *found;
+}
+
+// Of the cell that opens with a quote at offset_. A quote that no cell's end answers is plain text.
+// Trackers write tabs and never quote, so there it must be answered within its line.
+std::size_t Table::closing_quote() const {
+  const std::string& content = file_->content;
+  const char* stops = separator_ == '\t' ? "\"\r\n" : "\"";
+  std::size_t at = content.find_first_of(stops, offset_ + 1);
+  while (at != std::string::npos && content.compare(at, 2, "\"\"") == 0) {
+    at = content.find_first_of(stops, at + 2);
+  }
+  if (at == std::string::npos || content[at] != '"') return std::string::npos;
+  const char next = content[std::min(content.size(), content.find_first_not_of(' ', at + 1))];
+  const bool ends = next == separator_ || next == '\r' || next == '\n' || next == '\0';
+  return ends ? at : std::string::npos;
+}
+
+void Table::read_cell(std::string& cell) {
+  const std::string& content = file_->content;
+  while (content[offset_] == ' ') ++offset_;
+  const std::size_t close = content[offset_] == '"' ? closing_quote() : std::string::npos;
+  if (close != std::string::npos) {
+    cell.clear();
+    for (++offset_; offset_ < close; offset_ += content[offset_] == '"' ? 2 : 1) {
+      if (content[offset_] == '\n') ++next_line_;
+      cell += content[offset_];
     }
   }
-  const std::string stops = {separator_, '\r', '\n'};
-  const std::size_t end = std::min(content_.size(), content_.find_first_of(stops, offset_));
-  cell.append(content_, offset_, end - offset_);
-  offset_ = end;
-  return trimmed(cell);
+  const std::size_t start = offset_;
+  for (char c = content[offset_]; c != separator_ && c != '\r' && c != '\n' && c != '\0';) {
+    c = content[++offset_];
+  }
+  if (close == std::string::npos) {
+    cell = trimmed(std::string_view(content).substr(start, offset_ - start));
+  }
+  if (cell.starts_with('\'') && is_formula(cell)) cell.erase(0, 1);
 }
 
-bool TableReader::read_row() {
-  if (offset_ >= content_.size()) return false;
-  line_ = next_line_;
-  cells_ = {read_cell()};
-  while (content_[offset_] == separator_) {
-    ++offset_;
-    cells_.push_back(read_cell());
+bool Table::read_row() {
+  const std::string& content = file_->content;
+  if (offset_ >= content.size()) return false;
+  line_ = next_line_++;
+  std::size_t count = 0;
+  for (bool more = true; more; more = content[offset_++] == separator_) {
+    if (count == cells_.size()) cells_.emplace_back();
+    read_cell(cells_[count++]);
   }
-  offset_ += content_.compare(offset_, 2, "\r\n") == 0 ? 2 : 1;
-  ++next_line_;
+  cells_.resize(count);
+  if (content.compare(offset_ - 1, 2, "\r\n") == 0) ++offset_;
   return true;
 }
 
-bool TableReader::next() {
+bool Table::next() {
   while (read_row()) {
     std::size_t filled = cells_.size();
-    while (filled > 0 && cells_[filled - 1].empty()) --filled;
-    if (filled == 0) continue;
-    if (filled > header_cells_ || cells_.size() <= std::ranges::max(positions_)) {
+    while (filled > 0 && trimmed(cells_[filled - 1]).empty()) --filled;
+    if (filled == 0 || cells_ == header_) continue;
+    if (!any_length_ && (filled > header_.size() || cells_.size() < least_cells_)) {
       fail(ErrorCode::corrupt, place(), ": has ", cells_.size(), " cells where the header has ",
-           header_cells_, ". Complete the row, or put quotes round cells that hold a separator.");
+           header_.size(), ". Complete the row, or put quotes round cells that hold a separator.");
     }
     return true;
   }
@@ -106,44 +145,59 @@ bool TableReader::next() {
   return false;
 }
 
-const std::string& TableReader::text(std::size_t column) const {
-  return cells_[positions_.at(column)];
+std::string_view Table::text(Column column) const {
+  return column && *column < cells_.size() ? std::string_view(cells_[*column]) : std::string_view();
 }
 
 // "1,234" is about one to some people and over a thousand to others. One file has one convention,
 // so any number that cannot be read both ways settles it.
-void TableReader::check_decimal_mark(const std::string& cell, std::size_t column) {
+void Table::check_decimal_mark(std::size_t column) {
+  const std::string_view cell = trimmed(text(column));
   const std::size_t at = cell.find_first_of(".,");
   if (at == std::string::npos) return;
   if (decimal_mark_ != 0 && decimal_mark_ != cell[at]) {
-    fail(ErrorCode::corrupt, place(), ": ", columns_[column], " is \"", cell,
+    fail(ErrorCode::corrupt, place(), ": ", header_[column], " is \"", cell,
          "\", but earlier numbers have '", decimal_mark_,
          "'. Use one decimal mark, and no thousands separator.");
   }
   decimal_mark_ = cell[at];
-  const bool may_be_thousands = cell.size() - at == 4 && at <= 3 && cell[0] != '0';
+  const std::size_t sign = cell.starts_with('-') ? 1 : 0;
+  const bool may_be_thousands = cell.size() - at == 4 && at <= sign + 3 && cell[sign] != '0';
   mark_is_certain_ |= !may_be_thousands || (separator_ == ',' && decimal_mark_ == '.');
   if (doubt_.empty()) {
-    doubt_ = message(place(), ": ", columns_[column], " is \"", cell,
+    doubt_ = message(place(), ": ", header_[column], " is \"", cell,
                      "\", which may mark decimals or thousands. Save the file with commas between "
                      "cells, decimal points, and no thousands separator.");
   }
 }
 
-double TableReader::number(std::size_t column) {
-  std::string cell = text(column);
+double Table::number(std::size_t column) {
+  std::string cell(trimmed(text(column)));
   std::ranges::replace(cell, ',', '.');
-  double value = 0;
-  const char* end = cell.data() + cell.size();
-  const auto [stop, error] = std::from_chars(cell.data(), end, value);
-  if (error != std::errc() || stop != end || !std::isfinite(value)) {
-    fail(ErrorCode::corrupt, place(), ": ", columns_[column], " is \"", text(column),
+  const std::optional<double> value = parse_number(cell);
+  if (!value) {
+    fail(ErrorCode::corrupt, place(), ": ", header_[column], " is \"", text(column),
          "\", which is not a number. Correct the row, or delete it.");
   }
-  check_decimal_mark(text(column), column);
-  return value;
+  check_decimal_mark(column);
+  return *value;
 }
 
-std::string TableReader::place() const { return message(file_, ':', line_); }
+std::optional<double> Table::optional_number(Column column) {
+  constexpr auto kMissing = std::to_array<std::string_view>({"", ".", "-", "na", "nan"});
+  const std::string cell = lower_case(std::string(trimmed(text(column))));
+  if (!column || std::ranges::count(kMissing, cell) > 0) return std::nullopt;
+  return number(*column);
+}
+
+bool Table::flag(std::size_t column) const {
+  const std::string cell = lower_case(std::string(trimmed(text(column))));
+  if (cell == "true" || cell == "1") return true;
+  if (cell == "false" || cell == "0") return false;
+  fail(ErrorCode::corrupt, place(), ": ", header_[column], " is \"", text(column),
+       "\". Give true or false, or 1 or 0.");
+}
+
+std::string Table::place() const { return message(file_->path, ':', line_); }
 
 }  // namespace fovea

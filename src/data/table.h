@@ -1,41 +1,63 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
+#include <initializer_list>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "data/text_file.h"
 
 namespace fovea {
 
-// Reads the named columns of a CSV file, row by row, as a program or a spreadsheet saved it:
-// commas, semicolons or tabs, quotes, a BOM, any line ending, empty rows, and a title above the
-// header.
-class TableReader {
- public:
-  // The header is the first row with all of `columns`, which are in lower case.
-  TableReader(std::filesystem::path file, std::vector<std::string> columns);
+// A column's place, or nothing for one that the table lacks, whose cells read as empty.
+using Column = std::optional<std::size_t>;
 
-  // Moves to the next row that is not empty. False at the end.
+// Reads a table row by row, as a program or a spreadsheet saved it: commas, semicolons or tabs,
+// quotes, any line ending, empty rows, and a title above the header. Columns are found by name,
+// whatever its case, spaces, underscores and brackets.
+class Table {
+ public:
+  using Names = std::initializer_list<std::string_view>;
+
+  // The header is the first row with all of `columns`. `file` outlives the table.
+  static std::optional<Table> find(const TextFile& file, Names columns);
+  static Table open(const TextFile& file, Names columns);  // Throws Error if there is none.
+
+  [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
+  // The column with the first of these names that the table has.
+  [[nodiscard]] Column column(Names names) const;
+  // Throws Error if there is none. From now on, so does a row that ends before this column.
+  std::size_t require(Names names);
+  // For a file whose rows are of several kinds, and so of any length.
+  void allow_any_length() { any_length_ = true; }
+
+  // Moves to the next row that is not empty, nor the header again. False at the end.
   bool next();
-  // `column` counts in the list that the constructor was given.
-  [[nodiscard]] const std::string& text(std::size_t column) const;
+  [[nodiscard]] std::string_view text(Column column) const;
   // Finite, with a decimal point or a decimal comma.
   double number(std::size_t column);
-  // "FILE:LINE" of the current row.
-  [[nodiscard]] std::string place() const;
+  // Nothing for a cell that marks a missing value: empty, ".", "-", "NA" or "NaN".
+  std::optional<double> optional_number(Column column);
+  // From 1 or 0, or true or false in any case.
+  [[nodiscard]] bool flag(std::size_t column) const;
+
+  [[nodiscard]] int line() const { return line_; }
+  [[nodiscard]] std::string place() const;  // "FILE:LINE"
 
  private:
-  bool find_header(char separator);
+  Table(const TextFile& file, char separator) : file_(&file), separator_(separator) {}
   bool read_row();
-  std::string read_cell();
-  void check_decimal_mark(const std::string& cell, std::size_t column);
+  void read_cell(std::string& cell);
+  [[nodiscard]] std::size_t closing_quote() const;
+  void check_decimal_mark(std::size_t column);
 
-  std::filesystem::path file_;
-  std::vector<std::string> columns_;
-  std::string content_;
-  char separator_ = ',';
-  std::vector<std::size_t> positions_;
-  std::size_t header_cells_ = 0;
+  const TextFile* file_;
+  char separator_;
+  std::vector<std::string> header_;
+  std::size_t least_cells_ = 0;
+  bool any_length_ = false;
 
   std::size_t offset_ = 0;
   int next_line_ = 1;
@@ -46,5 +68,12 @@ class TableReader {
   std::string doubt_;      // An error for the first number that may have thousands marked.
   bool mark_is_certain_ = false;
 };
+
+// What is compared of a column's name.
+std::string column_key(std::string_view name);
+
+// Text as a cell of a comma-separated file. What a spreadsheet would run as a formula gets an
+// apostrophe before it, which Table takes off again.
+std::string csv_cell(std::string_view text);
 
 }  // namespace fovea

@@ -80,16 +80,4 @@ std::string encode_jpeg(const Rgb& picture) {
   return {static_cast<const char*>(area->data), area->length};
 }
 
-std::string encode_npy(const Map& map) {
-  constexpr std::size_t kHeaderBytes = 128;  // A multiple of 64, as the format asks.
-  std::string npy = "\x93NUMPY";
-  npy += {1, 0, kHeaderBytes - 10, 0};  // The version, and the length of the rest of the header.
-  npy += "{'descr': '<f4', 'fortran_order': False, 'shape': (" + std::to_string(map.size.height) +
-         ", " + std::to_string(map.size.width) + "), }";
-  npy.resize(kHeaderBytes - 1, ' ');
-  npy += '\n';
-  npy.append(reinterpret_cast<const char*>(map.values.data()), map.values.size() * sizeof(float));
-  return npy;
-}
-
 }  // namespace fovea

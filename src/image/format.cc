@@ -69,9 +69,13 @@ const Format* detect_format(std::string_view head) {
   return head.find("<svg") != std::string_view::npos ? &kSvg : nullptr;
 }
 
+bool has_picture_extension(const std::filesystem::path& file) {
+  return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0;
+}
+
 bool looks_like_picture(const std::filesystem::path& file) {
   if (file.filename().string().starts_with('.')) return false;
-  if (std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0) return true;
+  if (has_picture_extension(file)) return true;
   try {
     const Format* format = detect_format(read_file(file, kSignatureBytes));
     // Camera raw files begin like a TIFF, whose first page is only a thumbnail.

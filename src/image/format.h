@@ -18,6 +18,8 @@ inline constexpr std::size_t kSignatureBytes = 1024;
 // could tell, but would hand the bytes to loaders that it marks as untrusted.
 const Format* detect_format(std::string_view head);
 
+bool has_picture_extension(const std::filesystem::path& file);
+
 // Whether a file that turns up in a folder is meant as a picture: it is named like one, or begins
 // like one that fovea reads. Hidden files are not.
 bool looks_like_picture(const std::filesystem::path& file);

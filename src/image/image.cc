@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "core/fail.h"
@@ -58,6 +60,24 @@ Pixels pull(const VImage& image) {
     }
   }
   return out;
+}
+
+template <typename T>
+Map grey_of(const Raster<T, 3>& picture, const std::string& name) {
+  Map grey(picture.size);
+  double tint = 0;
+  for (std::size_t i = 0; i < grey.values.size(); ++i) {
+    const auto pixel = std::span(picture.values).subspan(3 * i, 3);
+    grey.values[i] = static_cast<float>(std::accumulate(pixel.begin(), pixel.end(), 0.0) / 3);
+    tint += std::ranges::max(pixel) - std::ranges::min(pixel);
+  }
+  // Lossy formats leave a grey picture slightly tinted.
+  const double tolerated = 0.02 * std::abs(std::ranges::max(grey.values));
+  if (tint > tolerated * static_cast<double>(grey.values.size())) {
+    fail(ErrorCode::unsupported_format, name,
+         ": is in colour, so its levels are not known. Save the map in grey, or as .npy.");
+  }
+  return grey;
 }
 
 // EXIF orientations 5 to 8 swap the sides.
@@ -213,6 +233,10 @@ Image Image::from_pixels(Rgb pixels) {
 
 Size Image::size() const { return swapped_by(impl_->orientation, impl_->stored_size); }
 
+bool Image::is_turned() const { return impl_->orientation != 1; }
+
+Size Image::stored_size() const { return impl_->stored_size; }
+
 Rgb Image::rgb() const { return rgb(size()); }
 
 Rgb Image::rgb(Size size) const {
@@ -238,18 +262,13 @@ Rgb Image::rgb(Size size) const {
 }
 
 Map Image::levels() const {
-  if (impl_->format == nullptr) {
-    const Rgb& rgb = impl_->pixels;
-    Map map(rgb.size);
-    for (std::size_t i = 0; i < rgb.values.size(); ++i) {
-      map.values[i / 3] += static_cast<float>(rgb.values[i]) / 3;
+  if (impl_->format == nullptr) return grey_of(impl_->pixels, "the picture");
+  Map map = impl_->decode(1, [&](const VImage& image) {
+    if (image.bands() >= 3) {
+      const VImage colours = image.extract_band(0, VImage::option()->set("n", 3));
+      return grey_of(pull<Raster<float, 3>>(colours.cast(VIPS_FORMAT_FLOAT)), impl_->name);
     }
-    return map;
-  }
-  Map map = impl_->decode(1, [](const VImage& image) {
-    const VImage colours =
-        image.extract_band(0, VImage::option()->set("n", image.bands() < 3 ? 1 : 3));
-    return pull<Map>(colours.cast(VIPS_FORMAT_FLOAT).bandmean());
+    return pull<Map>(image[0].cast(VIPS_FORMAT_FLOAT));
   });
   return turned_upright(std::move(map), impl_->orientation);
 }

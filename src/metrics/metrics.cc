@@ -4,85 +4,121 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
-#include <vector>
 
-#include "core/resample.h"
+#include "core/simd.h"
 
 namespace fovea {
 namespace {
 
-template <typename Range, typename Function>
-double mean_of(const Range& range, const Function& function) {
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+
+FOVEA_VECTORISED double co_moment(std::span<const double> a, double mean_a,
+                                  std::span<const double> b, double mean_b) {
   double sum = 0;
-  for (const auto& item : range) sum += function(item);
-  return sum / static_cast<double>(range.size());
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t i = 0; i < a.size(); ++i) sum += (a[i] - mean_a) * (b[i] - mean_b);
+  return sum;
 }
 
-float value_at(const Map& map, Point p) {
-  return map.at(static_cast<int>(p.x), static_cast<int>(p.y));
+// Neither map has a value below its floor.
+FOVEA_VECTORISED double overlap(std::span<const double> a, Shares of_a, std::span<const double> b,
+                                Shares of_b) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const double p = (a[i] - of_a.floor) * of_a.scale;
+    const double q = (b[i] - of_b.floor) * of_b.scale;
+    sum += p < q ? p : q;
+  }
+  return sum;
 }
 
-bool is_flat(const Map& map) {
-  return std::ranges::all_of(map.values, [&](float v) { return v == map.values[0]; });
+bool is_salient(const Surface& map, std::size_t pixel) {
+  const Moments& moments = map.moments();
+  return map[pixel] - moments.least() > 0.5 * (moments.peak() - moments.least());
 }
 
-struct Moments {
-  double mean;
-  double deviation;
-};
+template <typename Predicate>
+Scores compare_masks(const Predicate& predicted, const Surface& truth) {
+  std::size_t both = 0;
+  std::size_t wrong = 0;
+  std::size_t salient = 0;
+  for (std::size_t i = 0; i < truth.field().values.size(); ++i) {
+    const bool guess = predicted(i);
+    const bool fact = is_salient(truth, i);
+    both += guess && fact ? 1 : 0;
+    wrong += guess != fact ? 1 : 0;
+    salient += fact ? 1 : 0;
+  }
+  const double all = truth.moments().count();
+  const double errors = static_cast<double>(wrong) / all;
+  const double hits = static_cast<double>(both) / all;
+  const double share = static_cast<double>(salient) / all;
 
-Moments moments(const Map& map) {
-  const double mean = mean_of(map.values, [](double v) { return v; });
-  return {mean,
-          std::sqrt(mean_of(map.values, [mean](double v) { return (v - mean) * (v - mean); }))};
+  // A map's least pixel is background, so only the salient class can be absent from both masks.
+  const double background_iou = (1 - errors - hits) / (1 - hits);
+  const bool any_salient = both + wrong > 0;
+  const double salient_iou = any_salient ? hits / (hits + errors) : 0;
+  Scores scores = {
+      {Metric::accuracy, 1 - errors},
+      {Metric::mean_iou, any_salient ? (salient_iou + background_iou) / 2 : background_iou},
+      {Metric::weighted_iou, share * salient_iou + (1 - share) * background_iou}};
+  if (any_salient) scores[Metric::salient_iou] = salient_iou;
+  return scores;
 }
 
 }  // namespace
 
-double nss(const Map& map, std::span<const Point> fixations) {
-  if (is_flat(map)) return 0;
-  const auto [mean, deviation] = moments(map);
-  return (mean_of(fixations, [&](Point p) { return value_at(map, p); }) - mean) / deviation;
+double nss(double fixated, const Moments& moments, Protocol protocol) {
+  const double deviation = moments.deviation();
+  if (moments.flat() || deviation == 0) return 0;
+  const double correction = protocol == Protocol::mit ? std::sqrt(1 - 1 / moments.count()) : 1;
+  return correction * (fixated - moments.mean()) / deviation;
 }
 
-// Ranks each pixel among the few fixations, which spares sorting the many pixels.
-double auc(const Map& map, std::span<const Point> fixations) {
-  std::vector<float> fixated;
-  for (const Point p : fixations) fixated.push_back(value_at(map, p));
-  std::ranges::sort(fixated);
-  const double above = mean_of(map.values, [&](float value) {
-    const auto ties = std::ranges::equal_range(fixated, value);
-    return static_cast<double>(fixated.end() - ties.end()) + 0.5 * static_cast<double>(ties.size());
-  });
-  return above / static_cast<double>(fixated.size());
-}
-
-double information_gain(const Map& map, std::span<const Point> fixations) {
-  if (is_flat(map)) return 0;
-  constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-  const auto pixels = static_cast<double>(map.values.size());
-  const double floor = std::min(0.0F, std::ranges::min(map.values));
-  const double sum = pixels * mean_of(map.values, [floor](double v) { return v - floor; });
-  const double log_likelihood = mean_of(
-      fixations, [&](Point p) { return std::log2(kEpsilon + (value_at(map, p) - floor) / sum); });
-  return log_likelihood - std::log2(kEpsilon + 1 / pixels);
-}
-
-double cc(const Map& a, const Map& b) {
-  if (is_flat(a) || is_flat(b)) return 0;
-  const Moments of_a = moments(a);
-  const Moments of_b = moments(b);
+double nss(const Surface& map, const Spots& fixations, Protocol protocol) {
   double sum = 0;
-  for (std::size_t i = 0; i < a.values.size(); ++i) {
-    sum += (a.values[i] - of_a.mean) * (b.values[i] - of_b.mean);
-  }
-  return sum / (static_cast<double>(a.values.size()) * of_a.deviation * of_b.deviation);
+  for (const auto& [pixel, weight] : fixations) sum += weight * map[pixel];
+  return nss(sum / total_weight(fixations), map.moments(), protocol);
 }
 
-Map empirical_map(Size size, std::span<const Point> fixations, double sigma_px) {
-  Map counts(size);
-  for (const Point p : fixations) counts.at(static_cast<int>(p.x), static_cast<int>(p.y)) += 1;
-  return blur(counts, sigma_px, Border::mirror);
+double nss(const Map& map, std::span<const Point> fixations) {
+  constexpr Protocol kProtocol = Protocol::tuebingen;
+  return nss(Surface(converted<double>(map)), spots_of(map.size, fixations, kProtocol), kProtocol);
+}
+
+double bits(double share) { return std::log2(kEpsilon + share); }
+
+double cc(const Surface& a, const Surface& b) {
+  const Moments& of_a = a.moments();
+  const Moments& of_b = b.moments();
+  if (of_a.flat() || of_b.flat()) return 0;
+  return co_moment(a.field().values, of_a.mean(), b.field().values, of_b.mean()) /
+         (of_a.count() * of_a.deviation() * of_b.deviation());
+}
+
+double sim(const Surface& a, const Surface& b, Protocol protocol) {
+  return overlap(a.field().values, a.stretched_shares(protocol), b.field().values,
+                 b.stretched_shares(protocol));
+}
+
+double kl(const Surface& map, const Surface& truth, Protocol protocol) {
+  const Shares of_map = map.shares(protocol);
+  const Shares of_truth = truth.shares(protocol);
+  double sum = 0;
+  for (std::size_t i = 0; i < truth.field().values.size(); ++i) {
+    const double q = of_truth(truth[i]);
+    if (q > 0) sum += q * std::log(kEpsilon + q / (of_map(map[i]) + kEpsilon));
+  }
+  return sum;
+}
+
+Scores mask_scores(const Surface& map, const Surface& truth) {
+  return compare_masks([&](std::size_t pixel) { return is_salient(map, pixel); }, truth);
+}
+
+Scores empty_mask_scores(const Surface& truth) {
+  return compare_masks([](std::size_t /*pixel*/) { return false; }, truth);
 }
 
 }  // namespace fovea

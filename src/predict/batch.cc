@@ -9,8 +9,9 @@
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/names.h"
 #include "core/parallel.h"
-#include "predict/inputs.h"
+#include "image/inputs.h"
 
 namespace fovea {
 namespace {
@@ -18,8 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 // In the order of the enumerators.
-constexpr auto kNames = std::to_array<std::string_view>({"map", "overlay", "density", "mask"});
-constexpr auto kExtensions = std::to_array({".png", ".jpg", ".npy", ".png"});
+constexpr auto kNames =
+    std::to_array<std::string_view>({"map", "overlay", "density", "mask", "mit300"});
+constexpr auto kExtensions = std::to_array({".png", ".jpg", ".npy", ".png", ".npy"});
 
 fs::path path_of(Output output, const Input& input, const BatchOptions& options) {
   return options.folder / to_string(output) /
@@ -32,6 +34,8 @@ std::string encode(Output output, const Prediction& prediction, const Image& ima
       return encode_jpeg(prediction.overlay(image));
     case Output::density:
       return encode_npy(prediction.density());
+    case Output::mit300:
+      return encode_npy(prediction.log_density());
     case Output::mask:
       return encode_png(prediction.mask());
     case Output::map:
@@ -111,14 +115,7 @@ BatchItem process(const Predictor& predictor, const Input& input, const BatchOpt
 
 std::string_view to_string(Output output) { return kNames.at(static_cast<std::size_t>(output)); }
 
-Output parse_output(std::string_view name) {
-  const auto* found = std::ranges::find(kNames, name);
-  if (found == kNames.end()) {
-    fail(ErrorCode::invalid_argument, "there is no output \"", name, "\". Give any of ",
-         comma_separated(kNames), ".");
-  }
-  return static_cast<Output>(found - kNames.begin());
-}
+Output parse_output(std::string_view name) { return parse_name<Output>(kNames, name, "output"); }
 
 BatchSummary predict_files(const Predictor& predictor, const std::vector<fs::path>& inputs,
                            const BatchOptions& options) {

@@ -54,6 +54,17 @@ Prediction::Prediction(Map grid, Size size) : grid_(std::move(grid)), size_(size
   normalise(grid_);
 }
 
+Prediction Prediction::from_map(const Field& map, Size size) {
+  Map grid(map.size);
+  if (map.values.empty() || map.values.size() != grid.values.size()) return {{}, size};  // Throws.
+  const auto [least, peak] = std::ranges::minmax(map.values);
+  const double floor = std::min(0.0, least);
+  std::ranges::transform(map.values, grid.values.begin(), [&](double value) {
+    return static_cast<float>(peak > floor ? (value - floor) / (peak - floor) : 1);
+  });
+  return {std::move(grid), size};
+}
+
 Point Prediction::focus() const {
   const auto cell = static_cast<int>(std::ranges::max_element(grid_.values) - grid_.values.begin());
   const int column = cell % grid_.size.width;
@@ -66,6 +77,12 @@ Map Prediction::density() const {
   Map density = resize(grid_, size_, Interpolation::linear);
   normalise(density);
   return density;
+}
+
+Map Prediction::log_density() const {
+  Map map = density();
+  for (float& v : map.values) v = std::log(std::max(v, std::numeric_limits<float>::min()));
+  return map;
 }
 
 Grey Prediction::heat_map() const {

@@ -1,4 +1,4 @@
-#include "predict/inputs.h"
+#include "image/inputs.h"
 
 #include <algorithm>
 #include <cstddef>

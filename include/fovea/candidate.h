@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "fovea/dataset.h"
+#include "fovea/predictor.h"
+#include "fovea/raster.h"
+
+namespace fovea {
+
+// What stored files hold.
+enum class Stored : std::uint8_t { maps, densities, log_densities };
+
+// Something to score: a map for each picture.
+struct Candidate {
+  std::string name;
+  // A density is turned into the right map for each metric. A plain map is scored as it is.
+  bool is_density = false;
+  // Of any size and scale, and finite. A density is not negative. Called by several threads at
+  // once.
+  std::function<Field(const Stimulus&)> map_of;
+
+  static Candidate model(std::string name, Predictor predictor);
+
+  // `path` is a folder with a picture or an .npy file named after each stimulus, or one such file
+  // for them all. Throws Error if one is missing.
+  static Candidate stored(const std::filesystem::path& path, Stored kind, const Dataset& data);
+};
+
+}  // namespace fovea

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fovea/evaluate.h"
+
+// An evaluation for people to read. Names stay text in each format.
+namespace fovea {
+
+enum class TableFormat : std::uint8_t { text, markdown, latex };
+
+TableFormat parse_table_format(std::string_view name);  // Throws Error for an unknown name.
+
+// The means with their intervals, and the paired tests.
+std::string score_table(const Evaluation& evaluation, TableFormat format);
+
+// A row for each picture and each candidate, the centre, the ceiling and the background.
+std::string scores_csv(const Evaluation& evaluation);
+
+// One page that needs no other file: the tables, any ROC curves, and each candidate's best and
+// worst pictures beside their recorded gaze. Give the candidates and the data that were evaluated.
+std::string html_report(const Evaluation& evaluation, const std::vector<Candidate>& candidates,
+                        const Dataset& data);
+
+}  // namespace fovea

@@ -1,0 +1,45 @@
+#include "data/description.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "data/text_file.h"
+#include "fovea/dataset.h"
+
+namespace fovea {
+namespace {
+
+constexpr const char* kVersionKey = "format_version";
+constexpr int kVersion = 1;  // Also of a set that gives none.
+
+}  // namespace
+
+Description read_description(const std::filesystem::path& file) {
+  try {
+    const auto json = nlohmann::json::parse(TextFile::read(file).content);
+    if (const int version = json.value(kVersionKey, kVersion); version > kVersion) {
+      fail(ErrorCode::unsupported_format, file, ": is of format version ", version,
+           ", from a later fovea. Upgrade to read it.");
+    }
+    Description description{json.value("name", ""), {}};
+    if (!json.contains("sigma_px") || json["sigma_px"].is_null()) return description;
+    const double sigma = json["sigma_px"];
+    if (sigma <= 0 || sigma > Dataset::kWidestSigma) {
+      fail(ErrorCode::corrupt, file, ": sigma_px is ", sigma, ". Give a width in pixels, above 0.");
+    }
+    description.sigma_px = sigma;
+    return description;
+  } catch (const nlohmann::json::exception& error) {
+    fail(ErrorCode::corrupt, file, ": ", error.what(),
+         R"(. It should be like {"name": "study", "sigma_px": 24}.)");
+  }
+}
+
+void write_description(const std::filesystem::path& file, const Description& description) {
+  nlohmann::json json = {{kVersionKey, kVersion}, {"name", description.name}};
+  if (description.sigma_px) json["sigma_px"] = *description.sigma_px;
+  write_file(file, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+}
+
+}  // namespace fovea

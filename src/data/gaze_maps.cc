@@ -1,0 +1,45 @@
+#include <algorithm>
+#include <mutex>
+#include <vector>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/parallel.h"
+#include "data/map_files.h"
+#include "fovea/dataset.h"
+#include "metrics/spots.h"
+
+namespace fovea {
+
+double default_sigma(Size picture) { return 24.0 / 1024 * std::max(picture.width, picture.height); }
+
+Prediction recorded_gaze(const Stimulus& stimulus, std::optional<double> sigma_px) {
+  constexpr Protocol kProtocol = Protocol::tuebingen;
+  const Size size = stimulus.size;
+  return Prediction::from_map(
+      stimulus.fixations.empty()
+          ? read_map(stimulus.map)
+          : empirical_map(size, spots_of(size, stimulus.fixations, kProtocol),
+                          sigma_px.value_or(default_sigma(size)), kProtocol),
+      size);
+}
+
+std::size_t write_gaze_maps(const Dataset& data, const GazeMapOptions& options) {
+  data.require_gaze();
+  if (options.folder.empty()) fail(ErrorCode::invalid_argument, "Give a folder for the maps.");
+  const std::vector<const Stimulus*> pictures = data.with_gaze();
+  std::size_t done = 0;
+  std::mutex mutex;
+  parallel_for(pictures.size(), resolve_threads(options.threads), [&](std::size_t i) {
+    const Stimulus& stimulus = *pictures[i];
+    const Prediction gaze = recorded_gaze(stimulus, data.sigma_px);
+    write_file(options.folder / "overlay" / (stimulus.name + ".jpg"),
+               encode_jpeg(gaze.overlay(Image::open(stimulus.image))));
+    write_file(options.folder / "map" / (stimulus.name + ".png"), encode_png(gaze.heat_map()));
+    const std::scoped_lock lock(mutex);
+    if (options.on_progress) options.on_progress(++done, pictures.size());
+  });
+  return pictures.size();
+}
+
+}  // namespace fovea

@@ -1,0 +1,105 @@
+#include "data/study.h"
+
+#include <algorithm>
+#include <format>
+#include <string_view>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "data/description.h"
+#include "data/table.h"
+#include "fovea/image.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+using Pictures = std::span<const Study::Picture* const>;
+
+// A JPEG opens with segments that each give their length. EXIF is in one of kind APP1.
+std::string without_exif(const fs::path& file) {
+  std::string jpeg = read_file(file);
+  const auto byte = [&](std::size_t at) -> std::size_t {
+    return static_cast<unsigned char>(jpeg[at]);
+  };
+  constexpr std::size_t kApp1 = 0xE1;
+  constexpr std::size_t kStartOfScan = 0xDA;
+  for (std::size_t at = 2;
+       at + 10 < jpeg.size() && byte(at) == 0xFF && byte(at + 1) != kStartOfScan;) {
+    const std::size_t length = 2 + 256 * byte(at + 2) + byte(at + 3);
+    if (byte(at + 1) == kApp1 && jpeg.compare(at + 4, 4, "Exif") == 0) {
+      jpeg.erase(at, length);
+    } else {
+      at += length;
+    }
+  }
+  if (Image::from_bytes(jpeg, file).is_turned()) {
+    fail(ErrorCode::unsupported_format, file,
+         ": has a rotation tag that its gaze ignores. Remove the tag, or give the published JPEG.");
+  }
+  return jpeg;
+}
+
+void copy_picture(const Study::Picture& picture, const fs::path& folder) {
+  const bool untag = picture.as_stored && Image::open(picture.file).is_turned();
+  write_file(folder / "images" / picture.name,
+             untag ? without_exif(picture.file) : read_file(picture.file));
+  if (picture.map.empty()) return;
+  write_file(folder / "maps" / fs::path(picture.name).replace_extension(picture.map.extension()),
+             read_file(picture.map));
+}
+
+template <typename Predicate>
+bool any_fixation(Pictures pictures, const Predicate& predicate) {
+  return std::ranges::any_of(pictures, [&](const Study::Picture* picture) {
+    return std::ranges::any_of(picture->fixations, predicate);
+  });
+}
+
+std::string time_cell(std::optional<float> milliseconds) {
+  return milliseconds ? std::format(",{:.7g}", *milliseconds) : ",";
+}
+
+// Columns that would be empty are left out.
+void write_fixations(const Study& study, Pictures pictures, const fs::path& file) {
+  const bool observers = any_fixation(pictures, [](const Fixation& f) { return f.observer >= 0; });
+  const bool trials = any_fixation(pictures, [](const Fixation& f) { return f.trial >= 0; });
+  const bool onsets =
+      any_fixation(pictures, [](const Fixation& f) { return f.onset_ms.has_value(); });
+  const bool durations =
+      any_fixation(pictures, [](const Fixation& f) { return f.duration_ms.has_value(); });
+
+  FileAppender out(file);
+  out.append(message("image,x,y", observers ? ",observer" : "", trials ? ",trial" : "",
+                     onsets ? ",onset_ms" : "", durations ? ",duration_ms" : "", '\n'));
+  for (const Study::Picture* picture : pictures) {
+    const std::string name = csv_cell(picture->name);
+    std::string rows;
+    for (const Fixation& f : picture->fixations) {
+      rows += std::format("{},{:.12g},{:.12g}", name, f.point.x, f.point.y);
+      if (observers) rows += ',' + csv_cell(study.observers.name_of(f.observer));
+      if (trials) rows += ',' + csv_cell(study.trials.name_of(f.trial));
+      if (onsets) rows += time_cell(f.onset_ms);
+      if (durations) rows += time_cell(f.duration_ms);
+      rows += '\n';
+    }
+    out.append(rows);
+  }
+  out.close();
+}
+
+}  // namespace
+
+void Study::note(const std::string& text) {
+  if (std::ranges::count(notes, text) == 0) notes.push_back(text);
+}
+
+void write_dataset(const Study& study, Pictures pictures, const fs::path& folder) {
+  for (const Study::Picture* picture : pictures) copy_picture(*picture, folder);
+  if (any_fixation(pictures, [](const Fixation&) { return true; })) {
+    write_fixations(study, pictures, folder / "fixations.csv");
+  }
+  write_description(folder / "dataset.json", {study.name, study.sigma_px});
+}
+
+}  // namespace fovea

@@ -1,0 +1,132 @@
+#include "import/archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <algorithm>
+#include <array>
+#include <clocale>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/text.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Several times the largest public set, SALICON.
+constexpr std::int64_t kMostGigabytes = 50;
+constexpr std::int64_t kMostEntries = 1'000'000;
+
+// libarchive gives names in the thread's locale, and none if that cannot spell them.
+class Utf8Names {
+ public:
+  Utf8Names() : ours_(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), theirs_(uselocale(ours_)) {}
+  Utf8Names(const Utf8Names&) = delete;
+  Utf8Names& operator=(const Utf8Names&) = delete;
+  ~Utf8Names() {
+    uselocale(theirs_);
+    if (ours_ != nullptr) freelocale(ours_);
+  }
+
+ private:
+  locale_t ours_;
+  locale_t theirs_;
+};
+
+class Unpacker {
+ public:
+  explicit Unpacker(const fs::path& file) : file_(file) {
+    if (!reader_) throw std::bad_alloc();
+    read_file(file, 0);  // For its errors.
+    archive_read_support_filter_gzip(reader_.get());
+    archive_read_support_filter_bzip2(reader_.get());
+    archive_read_support_filter_xz(reader_.get());
+    archive_read_support_format_tar(reader_.get());
+    // By its directory, which comes last, so a zip that is cut off is never taken for whole.
+    archive_read_support_format_zip_seekable(reader_.get());
+    check(archive_read_open_filename(reader_.get(), file.c_str(), buffer_.size()));
+  }
+
+  // The path of the next ordinary file, or an empty one at the end.
+  fs::path next() {
+    archive_entry* entry = nullptr;
+    while (check(archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF) {
+      ++entries_;
+      require_within_limits(archive_entry_size(entry));
+      if (archive_entry_filetype(entry) != AE_IFREG) continue;
+      const char* name = archive_entry_pathname(entry);
+      fs::path path = fs::path(name != nullptr ? name : "").lexically_normal();
+      if (path.empty() || path.is_absolute() || *path.begin() == "..") {
+        fail(ErrorCode::corrupt, file_, ": holds the path \"", path,
+             "\", which is not within the archive. Pack it again from inside its folder.");
+      }
+      if (std::ranges::none_of(path, is_litter)) return path;
+    }
+    return {};
+  }
+
+  void write_to(const fs::path& target) {
+    fs::remove(target);  // Of two entries with one name, the later counts.
+    FileAppender out(target);
+    while (const auto length = archive_read_data(reader_.get(), buffer_.data(), buffer_.size())) {
+      if (length < 0) check(ARCHIVE_FATAL);  // A wrong checksum is only a warning to libarchive.
+      bytes_ += length;
+      require_within_limits(0);
+      out.append({buffer_.data(), static_cast<std::size_t>(length)});
+    }
+    out.close();
+  }
+
+ private:
+  int check(int status) {
+    if (status >= ARCHIVE_WARN) return status;
+    const char* cause = archive_error_string(reader_.get());
+    fail(ErrorCode::corrupt, file_, ": cannot be unpacked (", cause != nullptr ? cause : "damaged",
+         "). Download it again, or unpack it yourself and give the folder.");
+  }
+
+  void require_within_limits(std::int64_t promised) const {
+    if (entries_ <= kMostEntries && promised <= kMostGigabytes * 1'000'000'000 - bytes_) return;
+    fail(ErrorCode::too_large, file_, ": holds more than ", kMostGigabytes, " GB or ", kMostEntries,
+         " files. Unpack it yourself, and give the folder.");
+  }
+
+  fs::path file_;
+  Utf8Names names_;
+  std::unique_ptr<archive, decltype(&archive_read_free)> reader_{archive_read_new(),
+                                                                 &archive_read_free};
+  std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 18U);
+  std::int64_t entries_ = 0;
+  std::int64_t bytes_ = 0;
+};
+
+}  // namespace
+
+bool is_archive(const fs::path& file) {
+  const std::string name = lower_case(file.filename());
+  return std::ranges::any_of(
+      std::to_array({".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz"}),
+      [&](const char* ending) { return name.ends_with(ending); });
+}
+
+bool is_litter(const fs::path& name) {
+  return name.string().starts_with('.') || name == "__MACOSX";
+}
+
+void unpack(const fs::path& file, const fs::path& folder, std::string_view ending) {
+  Unpacker unpacker(file);
+  make_folder(folder);
+  for (fs::path path = unpacker.next(); !path.empty(); path = unpacker.next()) {
+    if (path.string().ends_with(ending)) unpacker.write_to(folder / path);
+  }
+}
+
+}  // namespace fovea

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace fovea {
+
+bool is_archive(const std::filesystem::path& file);  // By its name.
+
+// What an archive holds beside its content: hidden files and folders, and __MACOSX.
+bool is_litter(const std::filesystem::path& name);
+
+// Unpacks the ordinary files whose paths end in `ending` into `folder`. Nothing is written outside
+// it.
+void unpack(const std::filesystem::path& file, const std::filesystem::path& folder,
+            std::string_view ending = {});
+
+}  // namespace fovea

@@ -1,0 +1,187 @@
+#include "fovea/fetch.h"
+
+#include <nlohmann/json.hpp>
+#include <ranges>
+#include <system_error>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "data/staged_folder.h"
+#include "data/text_file.h"
+#include "import/archive.h"
+#include "import/selection.h"
+#include "net/digest.h"
+#include "net/transfer.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string on_drive(const std::string& id) {
+  return "https://drive.usercontent.google.com/download?id=" + id + "&export=download&confirm=t";
+}
+
+// `file` is not yet checked, so a member is unpacked alone, into a folder that is then deleted.
+bool has_hash(const fs::path& file, const Download& download) {
+  if (download.member.empty()) return md5_of_file(file) == lower_case(download.md5);
+  const StagedFolder unpacked(partial_path(file.parent_path()));
+  try {
+    unpack(file, unpacked.content(), download.member);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::corrupt) throw;
+    return false;
+  }
+  for (const auto& entry : fs::recursive_directory_iterator(unpacked.content())) {
+    if (entry.is_regular_file()) return md5_of_file(entry) == lower_case(download.md5);
+  }
+  return false;
+}
+
+std::uint64_t size_of(const fs::path& file) { return fs::exists(file) ? fs::file_size(file) : 0; }
+
+// False if the server cannot carry on from the end of `partial`.
+bool carry_on(const fs::path& partial, const Download& download, const FetchOptions& options) {
+  const std::uint64_t from = size_of(partial);
+  std::uint64_t have = from;
+  FileAppender out(partial);
+  const bool resumed =
+      transfer(download.url, from, [&](std::string_view bytes, std::uint64_t rest) {
+        out.append(bytes);
+        have += bytes.size();
+        if (options.on_progress)
+          options.on_progress(download.file, have, rest > 0 ? from + rest : 0);
+      });
+  out.close();
+  return resumed;
+}
+
+void download_whole(const fs::path& partial, const Download& download,
+                    const FetchOptions& options) {
+  constexpr int kAttempts = 5;
+  for (int attempt = 1;; ++attempt) {
+    const std::uint64_t before = size_of(partial);
+    try {
+      if (carry_on(partial, download, options)) return;
+      fs::remove(partial);
+    } catch (const Error& error) {
+      // Another try is worth it only if this one got somewhere.
+      const bool broke_off = error.code() == ErrorCode::unreadable && size_of(partial) > before;
+      if (!broke_off || attempt >= kAttempts) throw;
+    }
+  }
+}
+
+void fetch_file(const fs::path& file, const Download& download, const FetchOptions& options) {
+  if (fs::exists(file)) {
+    if (has_hash(file, download)) return;
+    fail(ErrorCode::corrupt, file, ": its MD5 is not ", download.md5,
+         ". Delete it, or give it to `fovea data import` if you trust it.");
+  }
+  const fs::path partial = file.string() + ".part";
+  try {
+    download_whole(partial, download, options);
+    if (!has_hash(partial, download)) {
+      fs::remove(partial);
+      fail(ErrorCode::corrupt, "its MD5 is not ", download.md5);
+    }
+  } catch (const Error& error) {
+    const bool resumable = size_of(partial) > 0;
+    std::error_code ignored;
+    if (!resumable) fs::remove(partial, ignored);
+    fs::remove(file.parent_path(), ignored);  // If it is empty.
+    fail(error.code(), download.url, ": the download failed (", error.what(), "). ",
+         resumable ? "Run again to resume it, or fetch" : "Fetch", " the file by hand, save it as ",
+         file, " and run again.");
+  }
+  fs::rename(partial, file);
+}
+
+}  // namespace
+
+// The hashes are those that pysaliency records, and those of the two NUS files as published.
+Catalogue public_catalogue() {
+  const std::string mit = "http://saliency.mit.edu/";
+  const std::string omron = "http://saliencydetection.net/dut-omron/download/";
+  const Download salicon_pictures = {"images.zip", on_drive("1g8j-hTT-51IG1UFwP0xTGhLdgIUCW5e5"),
+                                     "eb2a1bb706633d1b31fc2e01422c5757"};
+  return {
+      {"cat2000", {{"trainSet.zip", mit + "trainSet.zip", "56ad5c77e6c8f72ed9ef2901628d6e48"}}},
+      {"cat2000-test", {{"testSet.zip", mit + "testSet.zip", "903ec668df2e5a8470aef9d8654e7985"}}},
+      {"dut-omron",
+       {{"DUT-OMRON-image.zip", omron + "DUT-OMRON-image.zip", "a8951db9297afacf78bc0e5079103cf1"},
+        {"DUT-OMRON-eye-fixations.zip", omron + "DUT-OMRON-eye-fixations.zip",
+         "d9f4f83fcc78b1e5efb579ae9fb0edc2"}}},
+      {"mit1003",
+       {{"ALLSTIMULI.zip", "https://people.csail.mit.edu/tjudd/WherePeopleLook/ALLSTIMULI.zip",
+         "0d7df8b954ecba69b6796e77b9afe4b6"},
+        {"fixations.mat",
+         "https://raw.githubusercontent.com/NUS-VIP/ksvd-saliency/32732fe/data/mit/eye/"
+         "fixations.mat",
+         "eaa584c02ae2305d1eaf338ca367b938"}}},
+      {"mit300",
+       {{"BenchmarkIMAGES.zip", mit + "BenchmarkIMAGES.zip", "03ed32bdf5e4289950cd28df89451260"}}},
+      {"osie",
+       {{"osie.zip",
+         "https://github.com/NUS-VIP/predicting-human-gaze-beyond-pixels/archive/master.zip",
+         "8efdf6fe66f38b6e70f854c7ff45aa70", "data/eye/fixations.mat"}}},
+      {"salicon-2015",
+       {salicon_pictures,
+        {"fixations.zip", on_drive("1WVEiXba-I4GN33f0uUl4KhaN1rK7qzs6"),
+         "9a22db9d718200fb90252e5010c004c4"}}},
+      {"salicon-2017",
+       {salicon_pictures,
+        {"fixations.zip", on_drive("1P-jeZXCsjoKO79OhFUgnj6FGcyvmLDPj"),
+         "462b70f4f9e8ea446ac628e46cea8d3d"}}},
+      {"toronto",
+       {{"eyetrackingdata.zip", "http://www-sop.inria.fr/members/Neil.Bruce/eyetrackingdata.zip",
+         "38d5c02217060d4d2d1a4649cc632af1"}}}};
+}
+
+Catalogue read_catalogue(const fs::path& json_file) {
+  try {
+    Catalogue catalogue;
+    const auto json = nlohmann::json::parse(TextFile::read(json_file).content);
+    for (const auto& [name, files] : json.get<std::map<std::string, nlohmann::json::array_t>>()) {
+      for (const nlohmann::json& file : files) {
+        catalogue[name].push_back(
+            {file.at("file"), file.at("url"), file.at("md5"), file.value("member", "")});
+      }
+    }
+    return catalogue;
+  } catch (const nlohmann::json::exception& error) {
+    fail(ErrorCode::corrupt, json_file, ": ", error.what(),
+         R"(. It should be like {"set": [{"file": "a.zip", "url": "...", "md5": "..."}]}.)");
+  }
+}
+
+std::vector<ImportedSet> fetch_dataset(const std::string& name, const Catalogue& catalogue,
+                                       const FetchOptions& options) {
+  if (!catalogue.contains(name)) {
+    fail(ErrorCode::not_found, "there is no data set \"", name, "\" to fetch. Give one of ",
+         comma_separated(std::views::keys(catalogue)), ".");
+  }
+  ImportOptions import = options.import;
+  if (import.name.empty()) import.name = name;
+  validate(import);
+  require_new_folder(import.folder);
+
+  const fs::path downloads = named_folder(import.folder).string() + ".download";
+  std::vector<fs::path> files;
+  for (const Download& download : catalogue.at(name)) {
+    if (download.file.empty() || download.file.find('/') != std::string::npos ||
+        is_litter(download.file)) {
+      fail(ErrorCode::invalid_argument, name, ": a download cannot be saved as \"", download.file,
+           "\". Give a plain file name.");
+    }
+    fetch_file(files.emplace_back(downloads / download.file), download, options);
+  }
+  std::vector<ImportedSet> sets = import_dataset(files, import);
+  std::error_code ignored;
+  for (const fs::path& file : files) fs::remove(file, ignored);
+  fs::remove(downloads, ignored);
+  return sets;
+}
+
+}  // namespace fovea

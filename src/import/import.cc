@@ -1,0 +1,164 @@
+#include "fovea/import.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "data/staged_folder.h"
+#include "image/format.h"
+#include "import/archive.h"
+#include "import/public/sets.h"
+#include "import/selection.h"
+#include "import/trackers/exports.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> files_below(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::set<fs::path> visited = {fs::canonical(folder)};
+  using Walk = fs::recursive_directory_iterator;
+  for (Walk walk(folder, fs::directory_options::follow_directory_symlink); walk != Walk(); ++walk) {
+    if (is_litter(walk->path().filename()) ||
+        (walk->is_directory() && !visited.insert(fs::canonical(*walk)).second)) {
+      walk.disable_recursion_pending();
+    } else if (walk->is_regular_file()) {
+      files.push_back(*walk);
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+// Lists the files of folders and archives, each once.
+class Gathering {
+ public:
+  explicit Gathering(fs::path scratch) : scratch_(std::move(scratch)) {}
+
+  void add(const fs::path& source) {
+    if (!fs::is_directory(source)) {
+      read_file(source, 0);  // For its errors.
+      is_archive(source) ? add_archive(source) : add_file(source, true);
+      return;
+    }
+    // Archives beside pictures have been unpacked already.
+    const std::vector<fs::path> files = files_below(fs::absolute(source).lexically_normal());
+    const bool packed = std::ranges::none_of(files, has_picture_extension);
+    for (const fs::path& file : files) {
+      packed&& is_archive(file) ? add_archive(file) : add_file(file, false);
+    }
+  }
+
+  [[nodiscard]] const Sources& files() const { return files_; }
+
+  // `text`, with the archives' own paths in place of the folders that they were unpacked into.
+  [[nodiscard]] std::string as_given(std::string text) const {
+    for (const auto& [folder, archive] : unpacked_) {
+      for (auto at = text.find(folder); at != std::string::npos; at = text.find(folder)) {
+        text.replace(at, folder.size(), archive);
+      }
+    }
+    return text;
+  }
+
+ private:
+  void add_file(const fs::path& file, bool named) {
+    if (seen_.insert(fs::canonical(file)).second) files_.push_back({file, named});
+  }
+
+  // The folder has the archive's name, which some sets are recognised by.
+  void add_archive(const fs::path& archive) {
+    if (!seen_.insert(fs::canonical(archive)).second) return;
+    const fs::path folder = scratch_ / std::to_string(unpacked_.size()) / archive.stem();
+    unpacked_[folder] = archive;
+    unpack(archive, folder);
+    for (const fs::path& file : files_below(folder)) add_file(file, false);
+  }
+
+  fs::path scratch_;
+  Sources files_;
+  std::set<fs::path> seen_;
+  std::map<std::string, std::string> unpacked_;
+};
+
+std::size_t count_fixations(const Study& study) {
+  std::size_t count = 0;
+  for (const Study::Picture& picture : study.pictures) count += picture.fixations.size();
+  return count;
+}
+
+std::size_t count_observers(const Study& study) {
+  std::set<int> observers;
+  for (const Study::Picture& picture : study.pictures) {
+    for (const Fixation& fixation : picture.fixations) observers.insert(fixation.observer);
+  }
+  return observers.size() - observers.count(-1);
+}
+
+ImportedSet finish(Study& study, const fs::path& below, const StagedFolder& out,
+                   const ImportOptions& options) {
+  const bool had_gaze =
+      study.pictures.empty() || count_fixations(study) > 0 || !study.dropped.empty();
+  select_fixations(study, options);
+  if (had_gaze && count_fixations(study) == 0) {
+    std::vector<std::string> reasons;
+    for (const auto& [reason, count] : study.dropped)
+      reasons.push_back(message(count, ' ', reason));
+    fail(ErrorCode::invalid_argument, study.format, ": no fixation is left",
+         reasons.empty() ? "" : " (" + comma_separated(reasons) + ")",
+         ". Check the export, and any of --screen, --placement and --shown-at.");
+  }
+  const double sigma = choose_sigma(study, options);
+  if (!options.name.empty()) study.name = options.name;
+  if (study.name.empty()) study.name = named_folder(options.folder).filename();
+  if (!study.split.empty()) study.name += '/' + study.split;
+
+  std::vector<const Study::Picture*> pictures;
+  pictures.reserve(study.pictures.size());
+  for (const Study::Picture& picture : study.pictures) pictures.push_back(&picture);
+  write_dataset(study, pictures, out.content() / below);
+  return {.folder = below.empty() ? options.folder : options.folder / below,
+          .format = study.format,
+          .images = pictures.size(),
+          .observers = count_observers(study),
+          .fixations = count_fixations(study),
+          .sigma_px = sigma,
+          .dropped = study.dropped,
+          .other_rows = study.other_rows,
+          .notes = study.notes};
+}
+
+}  // namespace
+
+std::vector<ImportedSet> import_dataset(const std::vector<fs::path>& sources,
+                                        const ImportOptions& options) {
+  validate(options);
+  const StagedFolder out(options.folder);
+  Gathering gaze(out.scratch() / "gaze");
+  Gathering images(out.scratch() / "images");
+  const auto as_given = [&](const std::string& text) {
+    return images.as_given(gaze.as_given(text));
+  };
+  try {
+    for (const fs::path& source : sources) gaze.add(source);
+    if (!options.images.empty()) images.add(options.images);
+    const Sources& pictures = options.images.empty() ? gaze.files() : images.files();
+
+    std::vector<Study> studies = read_public_set(gaze.files(), pictures);
+    if (studies.empty()) studies.push_back(read_recordings(gaze.files(), pictures, options));
+    std::vector<ImportedSet> sets;
+    for (Study& study : studies) {
+      for (std::string& note : study.notes) note = as_given(note);
+      sets.push_back(finish(study, studies.size() > 1 ? study.split : "", out, options));
+    }
+    out.publish();
+    return sets;
+  } catch (const Error& error) {
+    throw Error(error.code(), as_given(error.what()));
+  }
+}
+
+}  // namespace fovea

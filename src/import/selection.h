@@ -1,0 +1,17 @@
+#pragma once
+
+#include "data/study.h"
+#include "fovea/import.h"
+
+// What every import does to a study, wherever it came from.
+namespace fovea {
+
+void validate(const ImportOptions& options);  // Throws Error for one that cannot be right.
+
+// Drops the fixations that the options leave out, and those outside their picture.
+void select_fixations(Study& study, const ImportOptions& options);
+
+// Sets the blur from the options, or else notes the default.
+double choose_sigma(Study& study, const ImportOptions& options);
+
+}  // namespace fovea

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "data/study.h"
+#include "fovea/import.h"
+#include "import/source.h"
+
+namespace fovea {
+
+// Reads the exports among `files`, and places their fixations on the pictures.
+Study read_recordings(const Sources& files, const Sources& pictures, const ImportOptions& options);
+
+}  // namespace fovea

@@ -1,0 +1,58 @@
+// Gazepoint's _fixations.csv, and its _all_gaze.csv, where a fixation grows over many rows.
+
+#include "core/fail.h"
+#include "data/table.h"
+#include "import/trackers/recording.h"
+
+namespace fovea {
+namespace {
+
+std::filesystem::path observer_path(const std::filesystem::path& file) {
+  std::string stem = file.stem();
+  for (const std::string_view ending : {"_fixations", "_all_gaze"}) {
+    if (stem.ends_with(ending)) stem.resize(stem.size() - ending.size());
+  }
+  return file.parent_path() / stem;
+}
+
+}  // namespace
+
+std::optional<Recording> read_gazepoint(const Export& source) {
+  std::optional<Table> table = Table::find(source.file, {"FPOGX"});
+  if (!table) return std::nullopt;
+  const std::size_t x = table->require({"FPOGX"});
+  const std::size_t y = table->require({"FPOGY"});
+  const std::size_t id = table->require({"FPOGID"});
+  const std::size_t valid = table->require({"FPOGV"});
+  const Column media = table->column({source.column("image", "MEDIA_NAME")});
+  const Column start = table->column({"FPOGS"});
+  const Column duration = table->column({"FPOGD"});
+  const auto milliseconds = [&](Column column) -> std::optional<double> {
+    const std::optional<double> seconds = table->optional_number(column);
+    return seconds ? std::optional(1000 * *seconds) : std::nullopt;
+  };
+
+  Recording recording{.format = "Gazepoint",
+                      .in_screen_fractions = true,
+                      .observer_path = observer_path(source.file.path)};
+  Sighting sighting{.fault = "flagged invalid"};
+  int trial = 0;
+  double last_id = 0;
+  while (table->next()) {
+    // Ids start again each time that a picture is shown.
+    const double number = table->number(id);
+    if (trial == 0 || table->text(media) != sighting.stimulus || number < last_id) ++trial;
+    last_id = number;
+    sighting.stimulus = table->text(media);
+    sighting.trial = std::to_string(trial);
+    Sighting& kept = recording.once(message(trial, ' ', table->text(id)), sighting);
+    if (!table->flag(valid)) continue;
+    kept.fault = media && kept.stimulus.empty() ? kNoStimulus : "";
+    kept.point = point_from(table->optional_number(x), table->optional_number(y));
+    kept.onset_ms = milliseconds(start);
+    kept.duration_ms = milliseconds(duration);
+  }
+  return recording;
+}
+
+}  // namespace fovea

@@ -1,0 +1,128 @@
+#include "import/trackers/matching.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "core/fail.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kRemedy =
+    "Give the pictures' folder with --images DIR, or each file with --stimulus NAME=FILE.";
+
+std::string listed(const std::set<std::string>& names) {
+  constexpr std::size_t kMost = 12;
+  std::vector<std::string> quoted;
+  for (const std::string& name : names | std::views::take(kMost))
+    quoted.push_back('"' + name + '"');
+  return comma_separated(quoted) +
+         (names.size() > kMost ? message(" and ", names.size() - kMost, " more") : "");
+}
+
+// What --stimulus calls it.
+std::string label(const ReadExport& source, const std::string& stimulus) {
+  return stimulus.empty() ? source.file.filename().string() : stimulus;
+}
+
+class Matcher {
+ public:
+  Matcher(const PictureIndex& index, std::size_t stimuli) : index_(&index), alone_(stimuli == 1) {}
+
+  fs::path picture_for(const ReadExport& source, const std::string& stimulus) {
+    std::string given = index_->given_as(label(source, stimulus));
+    if (given.empty() && stimulus.empty()) given = index_->given_as(source.file.stem());
+    const bool is_sole = alone_ && index_->given().size() == 1 &&
+                         (stimulus.empty() || index_->given().begin()->first.empty());
+    if (is_sole || !given.empty()) {
+      const auto& [name, file] = is_sole ? *index_->given().begin() : *index_->given().find(given);
+      used_.insert(name);
+      return file;
+    }
+    if (!source.recording.picture.empty()) return source.recording.picture;
+    if (fs::path found = stimulus.empty() ? fs::path() : index_->search(stimulus); !found.empty()) {
+      require_no_rival(stimulus, found);
+      return found;
+    }
+    // A plain table that names a file means that file.
+    const bool any_will_do = alone_ && (stimulus.empty() || !source.recording.is_plain_table ||
+                                        !stimulus_path(stimulus).has_extension());
+    if (!any_will_do || index_->only_picture().empty()) return {};
+    notes_.push_back(message("the one stimulus was taken to be the only picture, ",
+                             index_->only_picture().filename(), "."));
+    return index_->only_picture();
+  }
+
+  [[nodiscard]] const std::set<std::string>& used() const { return used_; }
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  // a/1.jpg and b/1.jpg are two pictures, though only one 1.jpg was found.
+  void require_no_rival(const std::string& stimulus, const fs::path& picture) {
+    const fs::path folder = stimulus_path(stimulus).parent_path().filename();
+    if (folder.empty()) return;
+    const std::string& rival = claims_.emplace(picture, stimulus).first->second;
+    if (stimulus_path(rival).parent_path().filename() == folder) return;
+    fail(ErrorCode::invalid_argument, "the stimuli \"", rival, "\" and \"", stimulus,
+         "\" both fit ", picture, ". Give each its file with --stimulus NAME=FILE.");
+  }
+
+  const PictureIndex* index_;
+  bool alone_;
+  std::set<std::string> used_;
+  std::map<fs::path, std::string> claims_;
+  std::vector<std::string> notes_;
+};
+
+void require_all_rows_matched(const ReadExport& source) {
+  for (const Sighting& sighting : source.recording.sightings) {
+    if (!sighting.fault.empty() || !source.pictures.at(sighting.stimulus).empty()) continue;
+    if (sighting.stimulus.empty()) {
+      fail(ErrorCode::not_found, source.file,
+           ": no column names the picture. Name it with --column ",
+           "image=NAME, or give the one picture with --stimulus FILE.");
+    }
+    fail(ErrorCode::not_found, source.file, ':', sighting.line, ": there is no picture \"",
+         sighting.stimulus, "\". ", kRemedy, " --skip-unmatched drops such rows.");
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> match_pictures(std::vector<ReadExport>& exports, const PictureIndex& index,
+                                        const ImportOptions& options) {
+  std::set<std::string> stimuli;
+  for (ReadExport& source : exports) {
+    for (const Sighting& sighting : source.recording.sightings) {
+      if (sighting.fault.empty()) source.pictures[*stimuli.insert(sighting.stimulus).first];
+    }
+  }
+  Matcher matcher(index, stimuli.size());
+  std::set<std::string> labels;
+  std::set<std::string> unmatched;
+  for (ReadExport& source : exports) {
+    for (auto& [stimulus, picture] : source.pictures) {
+      picture = matcher.picture_for(source, stimulus);
+      labels.insert(label(source, stimulus));
+      if (picture.empty()) unmatched.insert(label(source, stimulus));
+    }
+  }
+  for (const std::string& name : std::views::keys(index.given())) {
+    if (matcher.used().contains(name)) continue;
+    fail(ErrorCode::invalid_argument, "--stimulus: there is no stimulus \"", name,
+         "\". Give NAME=FILE, where NAME is one of ", listed(labels), ".");
+  }
+  for (const ReadExport& source : exports) {
+    if (source.recording.is_plain_table && !options.skip_unmatched)
+      require_all_rows_matched(source);
+  }
+  if (unmatched.empty()) return matcher.notes();
+  const std::string lack = message("no picture was found for ", listed(unmatched), ". ", kRemedy);
+  if (unmatched.size() == labels.size()) throw Error(ErrorCode::not_found, lack);
+  return {lack};
+}
+
+}  // namespace fovea

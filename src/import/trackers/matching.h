@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "import/trackers/pictures.h"
+#include "import/trackers/recording.h"
+
+namespace fovea {
+
+struct ReadExport {
+  std::filesystem::path file;
+  Recording recording;
+  std::string observer = {};  // For sightings that name none.
+  std::map<std::string, std::filesystem::path> pictures =
+      {};  // By stimulus. Empty where none is known.
+};
+
+// Gives each stimulus of each export its picture, and returns notes on that. Throws Error if none
+// has one, or if a choice might be wrong.
+std::vector<std::string> match_pictures(std::vector<ReadExport>& exports, const PictureIndex& index,
+                                        const ImportOptions& options);
+
+}  // namespace fovea

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "data/study.h"
+#include "import/trackers/matching.h"
+
+namespace fovea {
+
+// Adds the exports' fixations to `study`, in the pixels of their pictures.
+void place_on_pictures(const std::vector<ReadExport>& exports, const ImportOptions& options,
+                       Study& study);
+
+}  // namespace fovea

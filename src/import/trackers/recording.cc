@@ -1,0 +1,102 @@
+#include "import/trackers/recording.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "image/format.h"
+
+namespace fovea {
+
+Sighting& Recording::once(const std::string& id, const Sighting& sighting) {
+  const auto [entry, is_new] = ids.emplace(id, sightings.size());
+  if (is_new) return sightings.emplace_back(sighting);
+  ++other_rows["further rows of a fixation"];
+  return sightings[entry->second];
+}
+
+std::optional<Point> point_from(std::optional<double> x, std::optional<double> y) {
+  if (!x || !y) return std::nullopt;
+  return Point{*x, *y};
+}
+
+void add_under_showings(Sighting sighting, std::span<const Showing> showings,
+                        Recording& recording) {
+  constexpr double kTogetherMs = 50;
+  const double start = sighting.onset_ms.value_or(0);
+  const double end = start + sighting.duration_ms.value_or(0);
+  const std::size_t before = recording.sightings.size();
+  for (const Showing& showing : showings) {
+    const auto next =
+        std::ranges::upper_bound(showings, showing.time_ms + kTogetherMs, {}, &Showing::time_ms);
+    if (end <= showing.time_ms || (next != showings.end() && start >= next->time_ms)) continue;
+    sighting.stimulus = showing.stimulus;
+    sighting.shown = showing.shown;
+    sighting.placement = showing.placement;
+    sighting.onset_ms = std::max(0.0, start - showing.time_ms);
+    recording.sightings.push_back(sighting);
+  }
+  if (recording.sightings.size() > before) return;
+  sighting.fault = showings.empty() ? kNoStimulus : "before the picture appeared";
+  recording.sightings.push_back(sighting);
+}
+
+std::vector<std::string_view> preamble(const TextFile& file, std::string_view key) {
+  for (std::string_view line : split(std::string_view(file.content).substr(0, 4096), "\r\n")) {
+    if (!line.starts_with(key)) continue;
+    line.remove_prefix(key.size());
+    std::vector<std::string_view> values = split(line, line.starts_with('\t') ? "\t" : ",;");
+    for (std::string_view& value : values) value = trimmed(value);
+    std::erase(values, "");
+    return values;
+  }
+  return {};
+}
+
+std::string_view Export::column(const std::string& role, std::string_view otherwise) const {
+  const auto found = options->columns.find(role);
+  return found == options->columns.end() ? otherwise : found->second;
+}
+
+std::string stimulus_variable(const Variables& variables, const Export& source,
+                              Recording& recording) {
+  // A file's name is better evidence than a bare number that happens to be a picture's stem.
+  std::map<int, std::vector<std::string>> by_evidence;
+  for (const auto& [name, values] : variables) {
+    int evidence = 0;
+    for (const std::string& value : std::set(values.begin(), values.end())) {
+      evidence = std::max(evidence, (source.pictures->knows(value) ? 2 : 0) +
+                                        (has_picture_extension(value) ? 1 : 0));
+    }
+    if (evidence > 0) by_evidence[evidence].push_back(name);
+  }
+  if (by_evidence.empty()) return {};
+  const std::vector<std::string>& best = by_evidence.rbegin()->second;
+  const auto differs = [&](const std::string& name) {
+    return variables.at(name) != variables.at(best.front());
+  };
+  if (std::ranges::any_of(best, differs)) {
+    fail(ErrorCode::invalid_argument, source.file.path, ": any of ", comma_separated(best),
+         " could name the picture. Choose one with --column image=NAME.");
+  }
+  recording.notes.push_back(message("the picture's name was taken from ", best.front(),
+                                    ". --column image=NAME changes that."));
+  return best.front();
+}
+
+Recording read_recording(const Export& source) {
+  const auto& columns = source.options->columns;
+  if (!columns.contains("x") && !columns.contains("y")) {
+    for (const auto read : {read_eyelink_asc, read_eyelink_report, read_gazepoint, read_pupil,
+                            read_smi, read_tobii}) {
+      if (std::optional<Recording> recording = read(source)) return std::move(*recording);
+    }
+  }
+  if (std::optional<Recording> recording = read_named_columns(source)) return std::move(*recording);
+  fail(ErrorCode::unsupported_format, source.file.path,
+       ": is no export that fovea knows, and has no ", "columns \"", source.column("x", "x"),
+       "\" and \"", source.column("y", "y"),
+       "\". Name a table's columns with --column image=NAME --column x=NAME --column y=NAME.");
+}
+
+}  // namespace fovea

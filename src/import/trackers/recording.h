@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/text_file.h"
+#include "fovea/import.h"
+#include "import/trackers/pictures.h"
+
+// An eye tracker's export, in its own coordinates.
+namespace fovea {
+
+// Where a picture lay.
+struct Shown {
+  Point anchor = {};                 // Its top left corner, or its centre.
+  std::optional<Point> extent = {};  // Its width and height. Nothing for its own size.
+  bool centred = false;
+};
+
+inline constexpr Shown kPicturePixels = {};
+inline constexpr Shown kPictureFractions = {.extent = Point{1, 1}};
+
+// One fixation on one stimulus.
+struct Sighting {
+  std::string stimulus = {};  // Each of these three is empty if the export does not say.
+  std::string observer = {};
+  std::string trial = {};
+  std::optional<Point> point = {};
+  std::optional<double> onset_ms = {};
+  std::optional<double> duration_ms = {};
+  // With neither, the point is on the screen, and the options must say where the picture was.
+  std::optional<Shown> shown = {};
+  std::optional<Placement> placement = {};
+  std::optional<double> screen_width = {};  // The picture's, if `shown` is not in screen pixels.
+  std::string_view fault = {};              // Why it is to be dropped.
+  int line = 0;
+};
+
+inline constexpr std::string_view kNoStimulus = "with no stimulus";
+inline constexpr const char* kNotFixations = "not fixations";
+
+struct Recording {
+  std::string format;
+  std::vector<Sighting> sightings = {};
+  std::optional<Size> screen = {};
+  bool in_screen_fractions = false;
+  bool onsets_on_a_clock = false;  // They then count from each trial's first fixation.
+  bool is_plain_table = false;     // No vendor vouches for its coordinates or its names.
+  // What stands for the observer where a sighting names none, if not the file's path.
+  std::filesystem::path observer_path = {};
+  std::filesystem::path picture = {};  // Where the format keeps its one picture.
+  Tally other_rows = {};
+  std::vector<std::string> notes = {};
+
+  // For formats with many rows to a fixation. The first with this `id`, which may be `sighting`.
+  Sighting& once(const std::string& id, const Sighting& sighting);
+
+  std::map<std::string, std::size_t> ids = {};
+};
+
+std::optional<Point> point_from(std::optional<double> x, std::optional<double> y);
+
+// A picture that came on the screen.
+struct Showing {
+  double time_ms;
+  std::string stimulus;
+  std::optional<Shown> shown = {};
+  std::optional<Placement> placement = {};
+};
+
+// Adds a fixation, whose onset is on the clock of `showings`, under each picture that was up during
+// it. They are in order of time, and those that came on together count as side by side.
+void add_under_showings(Sighting sighting, std::span<const Showing> showings, Recording& recording);
+
+// What follows `key` at the start of a line above the table, as in "Subject:\tP01".
+std::vector<std::string_view> preamble(const TextFile& file, std::string_view key);
+
+struct Export {
+  TextFile file;
+  const PictureIndex* pictures;
+  const ImportOptions* options;
+
+  // The column that the user named for `role`, or else `otherwise`.
+  [[nodiscard]] std::string_view column(const std::string& role, std::string_view otherwise) const;
+  [[nodiscard]] char eye() const { return options->eye == Eye::right ? 'R' : 'L'; }
+};
+
+// Of an experimenter's own variables, the one that names the pictures. Empty if none does.
+using Variables = std::map<std::string, std::vector<std::string>>;
+std::string stimulus_variable(const Variables& variables, const Export& source,
+                              Recording& recording);
+
+// Recognises the export by its content. Throws Error, with the code unsupported_format if it holds
+// no fixations that could lie on a picture.
+Recording read_recording(const Export& source);
+
+// Each gives nothing for another format.
+std::optional<Recording> read_eyelink_asc(const Export& source);
+std::optional<Recording> read_eyelink_report(const Export& source);
+std::optional<Recording> read_gazepoint(const Export& source);
+std::optional<Recording> read_pupil(const Export& source);
+std::optional<Recording> read_smi(const Export& source);
+std::optional<Recording> read_tobii(const Export& source);
+std::optional<Recording> read_named_columns(const Export& source);
+
+}  // namespace fovea

@@ -1,0 +1,143 @@
+// SMI BeGaze: the event export, and the event statistics.
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "data/table.h"
+#include "import/trackers/recording.h"
+
+namespace fovea {
+namespace {
+
+using ByEye = std::map<char, std::vector<Sighting>>;
+
+std::vector<Sighting> one_eye(ByEye by_eye, char wanted, Recording& recording) {
+  if (by_eye.empty()) return {};
+  const char eye = by_eye.contains(wanted) ? wanted : by_eye.begin()->first;
+  for (const auto& [other, theirs] : by_eye) {
+    if (other != eye) recording.other_rows["of the other eye"] += theirs.size();
+  }
+  return std::move(by_eye[eye]);
+}
+
+std::string first_of(const std::vector<std::string_view>& values) {
+  return values.empty() ? std::string() : std::string(values.front());
+}
+
+// The file's name in "# Message: photo.jpg". Clicks and keys are "UE-" messages.
+std::string stimulus_in(std::string_view description) {
+  constexpr std::string_view kMark = "# Message:";
+  if (!description.starts_with(kMark)) return {};
+  const std::string_view text = trimmed(description.substr(kMark.size()));
+  const std::string extension = lower_case(stimulus_path(std::string(text)).extension());
+  const bool is_file = extension.size() >= 4 && extension.size() <= 5 && extension[1] >= 'a';
+  return is_file && !text.starts_with("UE-") ? std::string(text) : std::string();
+}
+
+std::optional<Size> screen_of(const TextFile& file) {
+  const std::vector<std::string_view> area = preamble(file, "Calibration Area:");
+  const auto sides =
+      area.size() == 2 ? point_from(parse_number(area[0]), parse_number(area[1])) : std::nullopt;
+  if (!sides || !Size{100'000, 100'000}.contains(*sides)) return std::nullopt;
+  return Size{static_cast<int>(sides->x), static_cast<int>(sides->y)};
+}
+
+// Rows of all kinds follow one another. A user event's description is where a fixation's end is.
+Recording read_events(Table& table, const Export& source) {
+  table.allow_any_length();
+  const std::size_t kind = table.require({"Event Type"});
+  const std::size_t start = table.require({"Start"});
+  const std::size_t duration = table.require({"Duration"});
+  const std::size_t x = table.require({"Location X"});
+  const std::size_t y = table.require({"Location Y"});
+  const Column trial = table.column({"Trial"});
+
+  Recording recording{.format = "SMI BeGaze events", .screen = screen_of(source.file)};
+  const std::string observer = first_of(preamble(source.file, "Subject:"));
+  ByEye by_eye;
+  std::vector<Showing> showings;
+  while (table.next()) {
+    if (table.text(kind).starts_with("Fixation")) {
+      by_eye[table.text(kind).back()].push_back({.observer = observer,
+                                                 .trial = std::string(table.text(trial)),
+                                                 .point = Point{table.number(x), table.number(y)},
+                                                 .onset_ms = table.number(start) / 1000,
+                                                 .duration_ms = table.number(duration) / 1000});
+      continue;
+    }
+    ++recording.other_rows[kNotFixations];
+    const std::string stimulus = stimulus_in(table.text(start + 1));
+    if (!stimulus.empty()) showings.push_back({table.number(start) / 1000, stimulus});
+  }
+
+  std::ranges::stable_sort(showings, {}, &Showing::time_ms);
+  if (showings.empty()) {
+    showings.push_back({0, first_of(preamble(source.file, "Stimulus:"))});
+    recording.onsets_on_a_clock = true;
+  }
+  for (const Sighting& fixation : one_eye(std::move(by_eye), source.eye(), recording)) {
+    add_under_showings(fixation, showings, recording);
+  }
+  return recording;
+}
+
+Recording read_statistics(Table& table, const Export& source) {
+  const std::size_t x =
+      table.require({"Fixation Position X [px]", "Visual Intake Position X [px]"});
+  const std::size_t y =
+      table.require({"Fixation Position Y [px]", "Visual Intake Position Y [px]"});
+  const Column category = table.column({"Category"});
+  const Column stimulus = table.column({"Stimulus"});
+  const Column observer = table.column({"Participant"});
+  const Column trial = table.column({"Trial"});
+  const Column eye = table.column({"Eye L/R"});
+  const Column onset = table.column({"Event Start Trial Time [ms]"});
+  const Column duration = table.column({"Event Duration [ms]"});
+
+  Recording recording{.format = "SMI BeGaze event statistics"};
+  std::map<std::string, ByEye> by_observer;
+  while (table.next()) {
+    if (category && table.text(category) != "Fixation" && table.text(category) != "Visual Intake") {
+      ++recording.other_rows[kNotFixations];
+      continue;
+    }
+    const std::string_view name = table.text(stimulus);
+    const std::string who(table.text(observer));
+    by_observer[who][table.text(eye).starts_with('R') ? 'R' : 'L'].push_back(
+        {.stimulus = std::string(name),
+         .observer = who,
+         .trial = std::string(table.text(trial)),
+         .point = point_from(table.optional_number(x), table.optional_number(y)),
+         .onset_ms = table.optional_number(onset),
+         .duration_ms = table.optional_number(duration),
+         .shown = kPicturePixels,
+         .fault = stimulus && (name.empty() || name == "-") ? kNoStimulus : ""});
+  }
+  for (auto& [who, by_eye] : by_observer) {
+    const std::vector<Sighting> own = one_eye(std::move(by_eye), source.eye(), recording);
+    recording.sightings.insert(recording.sightings.end(), own.begin(), own.end());
+  }
+  return recording;
+}
+
+}  // namespace
+
+std::optional<Recording> read_smi(const Export& source) {
+  if (auto table = Table::find(source.file, {"Event Type", "Location X"})) {
+    return read_events(*table, source);
+  }
+  if (auto table = Table::find(source.file, {"Event Start Trial Time [ms]"})) {
+    return read_statistics(*table, source);
+  }
+  const std::string_view head = std::string_view(source.file.content).substr(0, 8192);
+  if (head.starts_with("[BeGaze]") || head.find("Point of Regard") != std::string_view::npos) {
+    fail(ErrorCode::unsupported_format, source.file.path,
+         ": holds no fixations. In BeGaze, export the events or the event statistics, not raw "
+         "data.");
+  }
+  return std::nullopt;
+}
+
+}  // namespace fovea

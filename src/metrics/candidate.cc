@@ -1,0 +1,66 @@
+#include "fovea/candidate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "core/fail.h"
+#include "data/map_files.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+// One kind of file given as another would score, but wrongly. These are the signs of that.
+void check_kind(const fs::path& file, const Field& map, Stored kind) {
+  const auto [least, peak] = std::ranges::minmax(map.values);
+  if (kind == Stored::densities && least < 0) {
+    fail(ErrorCode::corrupt, file, ": has negative values, which no density has. Give logarithms ",
+         "with --log-densities or --ig-log-baseline, and plain maps with --maps.");
+  }
+  if (kind != Stored::log_densities || least < 0 || peak == 0) return;
+  const double sum = std::accumulate(map.values.begin(), map.values.end(), 0.0);
+  fail(ErrorCode::corrupt, file, ": has no negative value, so it is no log density. Give it with ",
+       std::abs(sum - 1) < 0.01 ? "--densities." : "--maps or --densities.");
+}
+
+Field read_stored(const fs::path& file, Stored kind) {
+  Field map = read_map(file);
+  if (kind != Stored::maps) check_kind(file, map, kind);
+  if (kind == Stored::log_densities) {
+    const double peak = std::ranges::max(map.values);
+    for (double& value : map.values) value = std::exp(value - peak);
+  }
+  return map;
+}
+
+}  // namespace
+
+Candidate Candidate::model(std::string name, Predictor predictor) {
+  return {std::move(name), true, [predictor = std::move(predictor)](const Stimulus& stimulus) {
+            const Image image = Image::open(stimulus.image);
+            return converted<double>(predictor.predict(image, {.threads = 1}).density());
+          }};
+}
+
+Candidate Candidate::stored(const fs::path& path, Stored kind, const Dataset& data) {
+  Candidate candidate{path.string(), kind != Stored::maps, {}};
+  if (!fs::is_directory(path)) {
+    candidate.map_of = [map = read_stored(path, kind)](const Stimulus&) { return map; };
+    return candidate;
+  }
+  const MapFolder folder(path);
+  std::map<std::string, fs::path> files;
+  for (const Stimulus& stimulus : data.stimuli) {
+    if (stimulus.has_gaze()) files[stimulus.name] = folder.file_for(stimulus);
+  }
+  candidate.map_of = [files = std::move(files), kind](const Stimulus& stimulus) {
+    return read_stored(files.at(stimulus.name), kind);
+  };
+  return candidate;
+}
+
+}  // namespace fovea

@@ -1,0 +1,189 @@
+#include "metrics/ranking.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <numeric>
+
+#include "core/simd.h"
+
+namespace fovea {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// A binary search with no branch to mispredict.
+std::size_t bin_of(std::span<const double> edges, double value) {
+  std::size_t bin = 0;
+  for (std::size_t span = edges.size() - 1; span > 1; span -= span / 2) {
+    bin += edges[bin + span / 2] <= value ? span / 2 : 0;
+  }
+  return bin;
+}
+
+// Maps are smooth, so most runs of pixels fall whole into the bin of the pixel before them.
+FOVEA_VECTORISED void count_into(std::span<double> bins, std::span<const double> edges,
+                                 std::span<const double> values) {
+  constexpr std::size_t kRun = 16;
+  std::size_t bin = 0;
+  for (; values.size() >= kRun; values = values.subspan(kRun)) {
+    const double low = edges[bin];
+    const double high = edges[bin + 1];
+    std::size_t inside = 0;
+#pragma omp simd reduction(+ : inside)
+    for (std::size_t i = 0; i < kRun; ++i) {
+      inside +=
+          static_cast<std::size_t>(values[i] >= low) & static_cast<std::size_t>(values[i] < high);
+    }
+    if (inside == kRun) {
+      bins[bin] += kRun;
+      continue;
+    }
+    // The searches go in step, so that none waits for another's loads.
+    std::array<std::size_t, kRun> found{};
+    for (std::size_t span = edges.size() - 1; span > 1; span -= span / 2) {
+      for (std::size_t i = 0; i < kRun; ++i) {
+        found[i] += static_cast<std::size_t>(edges[found[i] + span / 2] <= values[i]) * (span / 2);
+      }
+    }
+    for (const std::size_t place : found) bins[place] += 1;
+    bin = found.back();
+  }
+  for (const double value : values) bins[bin_of(edges, value)] += 1;
+}
+
+std::vector<double> values_at(const Field& map, const Spots& spots) {
+  std::vector<double> values;
+  values.reserve(spots.size());
+  for (const Spot& spot : spots) values.push_back(map.values[spot.pixel]);
+  return values;
+}
+
+double sum_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+// Counted from 0.
+double mean_rank(const Field& map, double value) {
+  std::size_t twice = 0;
+  for (const double other : map.values) twice += (other < value ? 1 : 0) + (other <= value ? 1 : 0);
+  return (static_cast<double>(twice) - 1) / 2;
+}
+
+}  // namespace
+
+Ranking::Ranking(const Spots& fixations, std::span<const double> values)
+    : edges_{-kInfinity}, total_weight_(total_weight(fixations)) {
+  std::map<double, Level> levels;
+  for (std::size_t i = 0; i < fixations.size(); ++i) {
+    Level& level = levels[values[i]];
+    level.weight += fixations[i].weight;
+    level.pixels += 1;
+  }
+  for (const auto& [value, level] : levels) {
+    levels_.push_back(level);
+    edges_.insert(edges_.end(), {value, std::nextafter(value, kInfinity)});
+  }
+  bins_.resize(edges_.size());
+  edges_.push_back(kInfinity);
+}
+
+Ranking::Ranking(const Spots& fixations, const Field& map)
+    : Ranking(fixations, values_at(map, fixations)) {}
+
+void Ranking::add(std::span<const double> negatives) { count_into(bins_, edges_, negatives); }
+
+void Ranking::add(const Field& map, const Spots& negatives, double sign) {
+  std::size_t bin = 0;
+  for (const auto& [pixel, weight] : negatives) {
+    const double value = map.values[pixel];
+    if (value < edges_[bin] || value >= edges_[bin + 1]) bin = bin_of(edges_, value);
+    bins_[bin] += sign * weight;
+  }
+}
+
+double Ranking::auc() const {
+  double below = 0;
+  double area = 0;
+  for (std::size_t k = 0; k < levels_.size(); ++k) {
+    below += bins_[2 * k];
+    area += levels_[k].weight * (below + bins_[2 * k + 1] / 2);
+    below += bins_[2 * k + 1];
+  }
+  return area / (total_weight_ * sum_of(bins_));
+}
+
+Curve Ranking::curve() const {
+  const double step = sum_of(bins_) / (kCurvePoints - 1);
+  Curve curve(kCurvePoints);
+  double above = 0;
+  for (std::size_t k = levels_.size(); k-- > 0;) {
+    above += bins_[2 * k + 2];
+    const double ties = bins_[2 * k + 1];
+    for (std::size_t i = 0; i < kCurvePoints; ++i) {
+      const double taken = std::clamp((static_cast<double>(i) * step - above) / ties, 0.0, 1.0);
+      curve[i] += taken * levels_[k].weight / total_weight_;
+    }
+    above += ties;
+  }
+  return curve;
+}
+
+// Noise would space the k fixated pixels of one value evenly among its m unfixated ones.
+std::optional<double> Ranking::auc_judd() const {
+  double unfixated = sum_of(bins_);
+  for (const Level& level : levels_) unfixated -= level.pixels;
+  if (unfixated == 0) return std::nullopt;
+
+  Point last;
+  double area = 0;
+  const auto line_to = [&](Point next) {
+    area += (next.x - last.x) * (next.y + last.y) / 2;
+    last = next;
+  };
+  Point above;
+  for (std::size_t k = levels_.size(); k-- > 0;) {
+    const auto [weight, pixels] = levels_[k];
+    const double ties = bins_[2 * k + 1] - pixels;
+    above.x += bins_[2 * k + 2];
+    // The points between these two lie on the line that joins them.
+    line_to({above.x + ties / (pixels + 1), above.y + weight / pixels});
+    line_to({above.x + ties * pixels / (pixels + 1), above.y + weight});
+    above = {above.x + ties, above.y + weight};
+  }
+  line_to({unfixated, total_weight_});
+  return area / (unfixated * total_weight_);
+}
+
+Field tenths(const Surface& map) {
+  const double least = map.moments().least();
+  const double range = map.moments().flat() ? 1 : map.moments().peak() - least;
+  Field levels = map.field();
+  for (double& value : levels.values) value = static_cast<int>(10 * (value - least) / range);
+  return levels;
+}
+
+// Ten selections find the values at which the steps begin, where a sort would take far longer.
+Field equalised_tenths(const Field& map) {
+  const auto [least, peak] = std::ranges::minmax(map.values);
+  const double lowest = mean_rank(map, least);
+  const double range = mean_rank(map, peak) - lowest;
+  Field levels = map;
+  std::array<double, 10> steps{};
+  auto unsorted = levels.values.begin();
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    const double rank = lowest + range * static_cast<double>(step + 1) / 10;
+    const auto nth = levels.values.begin() + static_cast<std::ptrdiff_t>(std::ceil(rank));
+    std::nth_element(unsorted, nth, levels.values.end());
+    unsorted = nth;
+    steps[step] = mean_rank(map, *nth) >= rank ? *nth : std::nextafter(*nth, kInfinity);
+  }
+  std::ranges::transform(map.values, levels.values.begin(), [&](double value) {
+    return static_cast<double>(std::ranges::upper_bound(steps, value) - steps.begin());
+  });
+  return levels;
+}
+
+}  // namespace fovea

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "fovea/raster.h"
+#include "metrics/spots.h"
+#include "metrics/surface.h"
+
+namespace fovea {
+
+// An ROC curve: the share of fixations found when 0%, 1%, ... 100% of the pixels are taken.
+using Curve = std::vector<double>;
+inline constexpr std::size_t kCurvePoints = 101;
+
+// Counts where negatives fall among the few fixated values, which spares sorting the many pixels.
+class Ranking {
+ public:
+  // `values` are the map's at each of `fixations`.
+  Ranking(const Spots& fixations, std::span<const double> values);
+  Ranking(const Spots& fixations, const Field& map);
+
+  void add(std::span<const double> negatives);
+  // The map's values at `negatives`. A `sign` of -1 takes them away again.
+  void add(const Field& map, const Spots& negatives, double sign = 1);
+
+  // The chance that a fixation outranks a negative. Ties count half.
+  [[nodiscard]] double auc() const;
+
+  // For these two, the negatives are all the pixels of the map.
+  [[nodiscard]] Curve curve() const;
+  // Has thresholds only at fixated values, and only unfixated pixels as negatives. Its sources
+  // break ties with noise: this is the expected value. Nothing if every pixel is fixated.
+  [[nodiscard]] std::optional<double> auc_judd() const;
+
+ private:
+  struct Level {
+    double weight = 0;
+    double pixels = 0;
+  };
+
+  std::vector<Level> levels_;  // The distinct fixated values, rising.
+  // Bin i covers [edges_[i], edges_[i + 1]). Bin 2k + 1 holds the value of level k and no other.
+  std::vector<double> edges_;
+  std::vector<double> bins_;
+  double total_weight_ = 0;
+};
+
+// MIT's thresholds: floor(10 * the map stretched over 0 to 1).
+Field tenths(const Surface& map);
+// The same of the pixels' ranks, where equal pixels share their mean rank.
+Field equalised_tenths(const Field& map);
+
+}  // namespace fovea

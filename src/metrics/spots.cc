@@ -1,0 +1,105 @@
+#include "metrics/spots.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "metrics/field.h"
+
+namespace fovea {
+namespace {
+
+// A Gaussian that sums to 1 within `radius`, wound round a circle of `period` pixels.
+std::vector<double> wound_gaussian(double sigma, int radius, int period) {
+  std::vector<double> table(period);
+  double total = 0;
+  for (int d = -radius; d <= radius; ++d) {
+    const double weight = std::exp(-0.5 * (d / sigma) * (d / sigma));
+    table[(d % period + period) % period] += weight;
+    total += weight;
+  }
+  for (double& weight : table) weight /= total;
+  return table;
+}
+
+}  // namespace
+
+Spots spots_of(Size size, std::span<const Point> fixations, Protocol protocol) {
+  std::vector<std::size_t> pixels;
+  pixels.reserve(fixations.size());
+  for (const Point point : fixations) pixels.push_back(pixel_of(point, size, size));
+  std::ranges::sort(pixels);
+  Spots spots;
+  for (const std::size_t pixel : pixels) {
+    if (spots.empty() || spots.back().pixel != pixel) {
+      spots.push_back({pixel, 1});
+    } else if (protocol == Protocol::tuebingen) {
+      spots.back().weight += 1;
+    }
+  }
+  return spots;
+}
+
+double total_weight(const Spots& spots) {
+  double total = 0;
+  for (const Spot& spot : spots) total += spot.weight;
+  return total;
+}
+
+// Mirroring at both ends repeats a pixel, and its image at -1 - pixel, every 2 * length.
+Spread Spread::mirrored(int length, double sigma) {
+  Spread spread;
+  spread.direct_ = wound_gaussian(sigma, static_cast<int>(std::lround(4 * sigma)), 2 * length);
+  spread.reflected_ = spread.direct_;
+  return spread;
+}
+
+// Past 9 sigma a Gaussian is below the rounding of a double.
+Spread Spread::wrapped(int length, int period, double sigma) {
+  Spread spread;
+  spread.direct_ = wound_gaussian(sigma, static_cast<int>(std::ceil(9 * sigma)), period);
+  spread.reflected_.resize(2 * static_cast<std::size_t>(length));
+  return spread;
+}
+
+BlurredSpots::BlurredSpots(Size size, const Spots& spots, const Spread& across, const Spread& down)
+    : down_(&down) {
+  widened_.size.width = size.width;
+  for (const auto& [pixel, weight] : spots) {
+    const auto y = static_cast<int>(pixel / size.width);
+    if (rows_.empty() || rows_.back() != y) {
+      rows_.push_back(y);
+      ++widened_.size.height;
+      widened_.values.resize(widened_.size.area());
+    }
+    const auto from = static_cast<int>(pixel % size.width);
+    const auto row = widened_.row(widened_.size.height - 1);
+    for (int x = 0; x < size.width; ++x) row[x] += weight * across.weight(from, x);
+  }
+}
+
+void BlurredSpots::row(int y, std::span<double> out) const {
+  thread_local std::vector<WeightedRow> near;
+  near.clear();
+  for (int i = 0; i < widened_.size.height; ++i) {
+    const double weight = down_->weight(rows_[i], y);
+    if (weight != 0) near.push_back({widened_.row(i).data(), weight});
+  }
+  mix(near, out);
+}
+
+// MIT blurs by FFT, on a square whose side is a power of two.
+Field empirical_map(Size size, const Spots& spots, double sigma, Protocol protocol) {
+  const auto side = static_cast<int>(std::bit_ceil<unsigned>(std::max(size.width, size.height)));
+  const auto along = [&](int length) {
+    return protocol == Protocol::mit ? Spread::wrapped(length, side, sigma)
+                                     : Spread::mirrored(length, sigma);
+  };
+  const Spread down = along(size.height);
+  const BlurredSpots blurred(size, spots, along(size.width), down);
+  Field map(size);
+  for (int y = 0; y < size.height; ++y) blurred.row(y, map.row(y));
+  return map;
+}
+
+}  // namespace fovea

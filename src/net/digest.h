@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+// In lower-case hexadecimal.
+namespace fovea {
+
+std::string sha256_of(std::string_view bytes);
+std::string md5_of_file(const std::filesystem::path& file);
+
+}  // namespace fovea

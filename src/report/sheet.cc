@@ -1,0 +1,101 @@
+#include "report/sheet.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+namespace fovea {
+namespace {
+
+// Never "-0.000".
+double rounded(double value) { return std::round(value * 1000) / 1000 + 0.0; }
+
+std::string interval(Bounds bounds) {
+  return std::format("[{:.3f}, {:.3f}]", rounded(bounds.low), rounded(bounds.high));
+}
+
+std::vector<Cell> header(const std::string& label, const Evaluation& evaluation) {
+  std::vector<Cell> cells = {{label}};
+  for (const Metric metric : evaluation.metrics) cells.push_back({std::string(to_string(metric))});
+  return cells;
+}
+
+std::string caption(const Evaluation& evaluation) {
+  const std::size_t pictures = evaluation.centre.images.size();
+  std::string text =
+      std::format("{}: {} picture{}, {} protocol. Means with 95% intervals.", evaluation.data,
+                  pictures, pictures == 1 ? "" : "s", to_string(evaluation.protocol));
+  if (std::ranges::count(evaluation.metrics, Metric::ig) > 0) {
+    text += std::format(" ig is in bits over {}.", evaluation.ig_baseline);
+  }
+  std::string lower;
+  for (const Metric metric : evaluation.metrics) {
+    if (lower_is_better(metric))
+      lower.append(lower.empty() ? "" : " and ").append(to_string(metric));
+  }
+  return lower.empty() ? text : std::format("{} Lower is better for {}.", text, lower);
+}
+
+Sheet scores(const Evaluation& evaluation) {
+  const bool explains = std::ranges::any_of(
+      evaluation.results, [](const Result& result) { return result.explained.has_value(); });
+  Sheet sheet{caption(evaluation), {header("", evaluation)}};
+  if (explains) sheet.rows.back().push_back({"explained"});
+  for (const Result* result : rows_of(evaluation)) {
+    std::vector<Cell>& row = sheet.rows.emplace_back(1, Cell{result->name});
+    for (const Metric metric : evaluation.metrics) {
+      row.emplace_back();
+      if (!result->mean.contains(metric)) continue;
+      row.back() = {std::format("{:.3f}", rounded(result->mean.at(metric))),
+                    interval(result->ci95.at(metric))};
+    }
+    if (!explains) continue;
+    row.push_back({result->explained ? std::format("{:.1f}%", 100 * *result->explained) : ""});
+  }
+  return sheet;
+}
+
+Sheet differences(const Evaluation& evaluation) {
+  Sheet sheet{std::format("Differences from {}, with 95% intervals and a paired test's p.",
+                          evaluation.results.front().name),
+              {header("", evaluation)}};
+  for (const Comparison& comparison : evaluation.comparisons) {
+    std::vector<Cell>& row = sheet.rows.emplace_back(1, Cell{comparison.name});
+    for (const Metric metric : evaluation.metrics) {
+      row.emplace_back();
+      if (!comparison.differences.contains(metric)) continue;
+      const auto& [mean, ci95, p] = comparison.differences.at(metric);
+      row.back() = {std::format("{:+.3f}", rounded(mean)),
+                    std::format("{} p={:.4f}", interval(ci95), p)};
+    }
+  }
+  return sheet;
+}
+
+}  // namespace
+
+Sheet Sheet::transposed() const {
+  Sheet out{caption, std::vector<std::vector<Cell>>(rows.front().size())};
+  for (const std::vector<Cell>& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) out.rows[i].push_back(row[i]);
+  }
+  return out;
+}
+
+std::vector<Sheet> sheets_of(const Evaluation& evaluation) {
+  std::vector<Sheet> sheets = {scores(evaluation)};
+  if (!evaluation.comparisons.empty()) sheets.push_back(differences(evaluation));
+  return sheets;
+}
+
+std::vector<const Result*> rows_of(const Evaluation& evaluation) {
+  std::vector<const Result*> rows;
+  rows.reserve(evaluation.results.size() + 3);
+  for (const Result& result : evaluation.results) rows.push_back(&result);
+  rows.push_back(&evaluation.centre);
+  if (evaluation.human) rows.push_back(&*evaluation.human);
+  if (evaluation.background) rows.push_back(&*evaluation.background);
+  return rows;
+}
+
+}  // namespace fovea

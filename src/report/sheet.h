@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fovea/evaluate.h"
+
+// What the tables say, whatever their format.
+namespace fovea {
+
+struct Cell {
+  std::string value;        // Empty where there is none.
+  std::string detail = {};  // An interval.
+};
+
+// The first row is the header, and the first cell of each row is its label.
+struct Sheet {
+  std::string caption;
+  std::vector<std::vector<Cell>> rows;
+
+  [[nodiscard]] Sheet transposed() const;
+};
+
+// The scores, and the paired tests if there are any. Metrics run across.
+std::vector<Sheet> sheets_of(const Evaluation& evaluation);
+
+// The candidates, and then whichever of the centre, the ceiling and the background there are.
+std::vector<const Result*> rows_of(const Evaluation& evaluation);
+
+}  // namespace fovea

@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <array>
+#include <format>
+
+#include "core/names.h"
+#include "data/table.h"
+#include "fovea/report.h"
+#include "report/escape.h"
+#include "report/sheet.h"
+
+namespace fovea {
+namespace {
+
+std::string joined(const Cell& cell) {
+  return cell.detail.empty() ? cell.value : cell.value + ' ' + cell.detail;
+}
+
+// A terminal is narrow and the metrics are many, so here they run down.
+std::string as_text(const Sheet& sheet) {
+  std::vector<std::string> lines(sheet.rows.front().size());
+  for (const std::vector<Cell>& column : sheet.rows) {
+    std::size_t width = 0;
+    for (const Cell& cell : column) width = std::max(width, as_plain(joined(cell)).size());
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      lines[i] += std::format("{:{}}", as_plain(joined(column[i])), width + 3);
+    }
+  }
+  std::string text = as_plain(sheet.caption) + "\n\n";
+  for (const std::string& line : lines)
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  return text;
+}
+
+std::string as_markdown(const Sheet& sheet) {
+  std::string text = fovea::as_markdown(sheet.caption) + "\n\n";
+  for (const std::vector<Cell>& row : sheet.rows) {
+    for (const Cell& cell : row) {
+      text += "| " + joined({fovea::as_markdown(cell.value), cell.detail}) + ' ';
+    }
+    text += "|\n";
+    if (&row != &sheet.rows.front()) continue;
+    for (std::size_t i = 0; i < row.size(); ++i) text += i == 0 ? "|---" : "|---:";
+    text += "|\n";
+  }
+  return text;
+}
+
+// Needs no package. Intervals go on a line of their own, to keep the table narrow.
+std::string as_latex(const Sheet& sheet) {
+  std::string text = std::format(
+      "\\begin{{table}}\n\\centering\n\\caption{{{}}}\n\\begin{{tabular}}{{l{}}}\n\\hline\n",
+      fovea::as_latex(sheet.caption), std::string(sheet.rows.front().size() - 1, 'c'));
+  for (const std::vector<Cell>& row : sheet.rows) {
+    const bool is_header = &row == &sheet.rows.front();
+    std::string details;
+    text += fovea::as_latex(row.front().value);
+    for (const Cell& cell : std::span(row).subspan(1)) {
+      const std::string value = fovea::as_latex(cell.value);
+      text += " & " + (is_header || value.empty() ? value : '$' + value + '$');
+      details += " & " + (cell.detail.empty() ? "" : "{\\scriptsize $" + cell.detail + "$}");
+    }
+    text += " \\\\\n" + (is_header ? "\\hline\n" : details + " \\\\\n");
+  }
+  return text + "\\hline\n\\end{tabular}\n\\end{table}\n";
+}
+
+}  // namespace
+
+TableFormat parse_table_format(std::string_view name) {
+  return parse_name<TableFormat>(std::to_array<std::string_view>({"text", "markdown", "latex"}),
+                                 name, "format");
+}
+
+std::string score_table(const Evaluation& evaluation, TableFormat format) {
+  std::string text;
+  for (const Sheet& sheet : sheets_of(evaluation)) {
+    if (!text.empty()) text += '\n';
+    if (format == TableFormat::text) text += as_text(sheet);
+    if (format == TableFormat::markdown) text += as_markdown(sheet);
+    if (format == TableFormat::latex) text += as_latex(sheet);
+  }
+  return text;
+}
+
+std::string scores_csv(const Evaluation& evaluation) {
+  std::string csv = "model,image";
+  for (const Metric metric : evaluation.metrics) csv.append(",").append(to_string(metric));
+  for (const Result* result : rows_of(evaluation)) {
+    for (const auto& [image, scores] : result->images) {
+      csv += '\n' + csv_cell(result->name) + ',' + csv_cell(image);
+      for (const Metric metric : evaluation.metrics) {
+        csv += scores.contains(metric) ? std::format(",{:.9g}", scores.at(metric)) : ",";
+      }
+    }
+  }
+  return csv + '\n';
+}
+
+}  // namespace fovea
