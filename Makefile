@@ -22,7 +22,7 @@ define build
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer test lint format bench clean
+.PHONY: fovea demo trainer test lint format bench bench-scoring clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -58,7 +58,7 @@ format:
 	@$(IN_ENV) clang-format -i $(CXX_FILES)
 	$(IN_ENV) ruff format
 
-# The peer runs as its users would install it: OpenCV's own wheel, in an environment of its own.
+# The peers run as their users would install them: from PyPI, in an environment of their own.
 .deps/bench/installed: bench/requirements.txt
 	@scripts/install-dependencies build train test
 	"$(ENV)/bin/python" -m venv --clear .deps/bench
@@ -67,6 +67,9 @@ format:
 
 bench: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/folder.py "$(DATA)/mit1003/train/images"
+
+bench-scoring: .deps/bench/installed fovea
+	.deps/bench/bin/python bench/scoring.py "$(DATA)/mit1003/val"
 
 clean:
 	rm -rf build

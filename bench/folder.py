@@ -1,27 +1,17 @@
 """Times `fovea predict --write map` beside OpenCV's spectral residual, as whole processes."""
 
 import argparse
-import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
+from timing import FOVEA, HERE, Command, Run, run
 
-HERE = Path(__file__).resolve().parent
-FOVEA = HERE.parent / "build/bin/fovea"
 LONG_SIDE = 1024
-
-
-@dataclass
-class Run:
-    seconds: float
-    peak_mb: float
 
 
 def enlarge(source: Path, target: Path) -> int:
@@ -36,17 +26,12 @@ def enlarge(source: Path, target: Path) -> int:
     return len(files)
 
 
-def measure(command: list[str | Path], out: Path, count: int) -> Run:
-    start = time.perf_counter()
-    process = subprocess.Popen([*command, out], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    assert process.stderr is not None
-    errors = process.stderr.read().decode()
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status != 0 or len(list(out.rglob("*.png"))) != count:
-        sys.exit(f"{command[0]} did not write {count} maps: {errors}")
+def measure(command: Command, out: Path, count: int) -> Run:
+    done = run([*command, out])
+    if len(list(out.rglob("*.png"))) != count:
+        sys.exit(f"{command[0]} did not write {count} maps.")
     shutil.rmtree(out)
-    return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    return done
 
 
 def main() -> None:
@@ -58,8 +43,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         pictures, out = Path(scratch, "pictures"), Path(scratch, "out")
         count = enlarge(arguments.pictures, pictures)
-        predict: list[str | Path] = [FOVEA, "predict", pictures, "--write=map", "--threads=2"]
-        commands: dict[str, list[str | Path]] = {
+        predict: Command = [FOVEA, "predict", pictures, "--write=map", "--threads=2"]
+        commands: dict[str, Command] = {
             "OpenCV": [sys.executable, HERE / "opencv_peer.py", pictures],
             "fovea": [*predict, "-o"],
             "fovea, fp32": [*predict, "--precision=fp32", "-o"],

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-
-FOVEA = Path(__file__).resolve().parents[1] / "build/bin/fovea"
+from timing import FOVEA
 
 WAYS: dict[str, Callable[[Image.Image, Path], None]] = {
     "plain": lambda picture, file: picture.save(file, "PNG"),

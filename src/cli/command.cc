@@ -1,8 +1,13 @@
 #include "cli/command.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include <exception>
 #include <format>
 #include <iostream>
+#include <limits>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -85,6 +90,13 @@ void RunFlags::declare(CLI::App& command) {
 
 Predictor RunFlags::load(const std::string& model) const {
   return Predictor(model, {.precision = parse_precision(precision)});
+}
+
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+#endif
 }
 
 Dataset open_dataset(const std::filesystem::path& folder) {

@@ -55,6 +55,10 @@ struct RunFlags {
 void declare_threads(CLI::App& command, int& threads);
 void declare_model(CLI::App& command, std::string& model);
 
+// For work that frees and takes the same large buffers again and again. Left to itself, glibc would
+// hand them back to the kernel and fault them in again.
+void keep_freed_memory();
+
 // Opens a data set that has gaze, and says on stderr what had to be left out.
 Dataset open_dataset(const std::filesystem::path& folder);
 

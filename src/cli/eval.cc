@@ -126,6 +126,7 @@ int eval(const Flags& flags) {
   check_output(flags.csv, ".csv", data);
   check_output(flags.report, ".html", data);
 
+  keep_freed_memory();
   Progress progress;
   options.on_progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); };
   const Evaluation evaluation = evaluate(candidates, data, options);

@@ -1,14 +1,8 @@
 // fovea-train, which `fovea train` runs. It joins the library's codecs to the training core.
 
-#include <cstdlib>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 #include <filesystem>
 #include <format>
 #include <iostream>
-#include <limits>
 
 #include "cli/command.h"
 #include "cli/progress.h"
@@ -131,12 +125,7 @@ void declare(CLI::App& app, Flags& flags) {
 }  // namespace fovea::cli
 
 int main(int argc, char** argv) try {
-#ifdef __GLIBC__
-  // Each step frees and takes the same large buffers. Left to itself, glibc would hand them back to
-  // the kernel and fault them in again.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
-#endif
+  fovea::cli::keep_freed_memory();
   CLI::App app("Train a model by a recipe", "fovea train");
   fovea::cli::Flags flags;
   fovea::cli::declare(app, flags);

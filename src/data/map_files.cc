@@ -1,7 +1,5 @@
 #include "data/map_files.h"
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "core/fail.h"
@@ -9,6 +7,7 @@
 #include "core/text.h"
 #include "fovea/image.h"
 #include "image/format.h"
+#include "metrics/surface.h"
 
 namespace fovea {
 namespace {
@@ -22,7 +21,7 @@ bool is_npy(const fs::path& file) { return lower_case(file.extension()) == ".npy
 Field read_map(const fs::path& file) {
   Field map = is_npy(file) ? decode_npy(read_file(file), file)
                            : converted<double>(Image::open(file).levels());
-  if (!std::ranges::all_of(map.values, [](double value) { return std::isfinite(value); })) {
+  if (!moments_of(map).finite()) {
     fail(ErrorCode::corrupt, file, ": holds NaN or infinity. Replace those values with numbers.");
   }
   return map;

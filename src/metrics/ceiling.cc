@@ -1,14 +1,13 @@
 #include "metrics/ceiling.h"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <map>
 #include <ranges>
 #include <vector>
 
 #include "core/parallel.h"
-#include "metrics/field.h"
+#include "core/simd.h"
 #include "metrics/metrics.h"
 #include "metrics/mixture.h"
 
@@ -55,68 +54,81 @@ std::vector<Spots> spots_by_observer(const Gaze& gaze, Protocol protocol) {
   return spots;
 }
 
-// The density that predicts one observer: everyone's map less their own, and the centre bias. It is
+FOVEA_VECTORISED void subtract_and_mix(std::span<double> own, const double* everyone, double scale,
+                                       const double* centre, double share) {
+  for (std::size_t x = 0; x < own.size(); ++x) own[x] = scale * (everyone[x] - own[x]) + share * centre[x];
+}
+
+// Scores one observer on everyone's map less their own, mixed with the centre bias. That density is
 // made a row at a time, in the cache, and never held whole.
-class OthersDensity {
+class HeldOut {
  public:
-  OthersDensity(const Spots& own, const Field& everyone, double weight_of_all, const Field& centre,
-                const Blur& blur, double share)
-      : own_(everyone.size, own, blur.across, blur.down),
+  HeldOut(const Spots& own, const Field& everyone, double weight_of_others, const Blur& blur, double share,
+          const Truth& truth)
+      : own_(&own),
         everyone_(&everyone),
-        centre_(&centre),
-        own_row_(everyone.size.width),
-        row_(everyone.size.width) {
-    if (const double others = weight_of_all - total_weight(own); others > 0) {
-      scale_ = (1 - share) / others;
-      share_ = share;
-    }
+        truth_(&truth),
+        blurred_(truth.size, own, blur.across, blur.down),
+        scale_(weight_of_others > 0 ? (1 - share) / weight_of_others : 0),
+        share_((weight_of_others > 0 ? share : 1) * truth.centre->shares(Protocol::tuebingen).scale),
+        fixated_(fixated_values()),
+        ranking_(own, fixated_),
+        moments_(1 / static_cast<double>(truth.size.area())) {}
+
+  // The middle row stands for them all. `count` is odd.
+  void add_rows(int top, int count, std::span<double> scratch) {
+    row(top + count / 2, scratch);
+    ranking_.add(scratch, count);
+    moments_.add(scratch, count);
   }
 
-  std::span<const double> row(int y) {
-    own_.row(y, own_row_);
-    std::ranges::transform(everyone_->row(y), own_row_, own_row_.begin(), std::minus());
-    mix(std::to_array<WeightedRow>({{own_row_.data(), scale_}, {centre_->row(y).data(), share_}}),
-        row_);
-    return row_;
+  [[nodiscard]] Outcome outcome() const {
+    const Shares share = shares_above(truth_->protocol == Protocol::mit ? moments_.least() : 0, moments_);
+    const double all = total_weight(*own_);
+    double fixated = 0;
+    double gain = 0;
+    for (std::size_t i = 0; const auto& [pixel, weight] : *own_) {
+      fixated += weight / all * fixated_[i];
+      gain += weight / all * (bits(share(fixated_[i++])) - bits(truth_->baseline(pixel)));
+    }
+    return {{{Metric::auc, ranking_.auc()},
+             {Metric::nss, nss(fixated, moments_, truth_->protocol)},
+             {Metric::ig, gain}},
+            truth_->with_curve ? ranking_.curve() : Curve()};
   }
 
  private:
-  BlurredSpots own_;
+  void row(int y, std::span<double> out) const {
+    blurred_.row(y, out);
+    subtract_and_mix(out, everyone_->row(y).data(), scale_, truth_->centre->field().row(y).data(), share_);
+  }
+
+  [[nodiscard]] std::vector<double> fixated_values() const {
+    std::vector<double> scratch(truth_->size.width);
+    std::vector<double> values;
+    for (const Spot& spot : *own_) {
+      row(static_cast<int>(spot.pixel / scratch.size()), scratch);
+      values.push_back(scratch[spot.pixel % scratch.size()]);
+    }
+    return values;
+  }
+
+  const Spots* own_;
   const Field* everyone_;
-  const Field* centre_;
-  double scale_ = 0;
-  double share_ = 1;
-  std::vector<double> own_row_;
-  std::vector<double> row_;
+  const Truth* truth_;
+  BlurredSpots blurred_;
+  double scale_;
+  double share_;
+  std::vector<double> fixated_;
+  Ranking ranking_;
+  Moments moments_;
 };
 
-Outcome score_observer(const Spots& own, OthersDensity& density, const Truth& truth) {
-  const Size size = truth.size;
-  std::vector<double> values;
-  for (const Spot& spot : own) {
-    values.push_back(
-        density.row(static_cast<int>(spot.pixel / size.width))[spot.pixel % size.width]);
-  }
-  Ranking ranking(own, values);
-  Moments moments(1 / static_cast<double>(size.area()));
-  for (int y = 0; y < size.height; ++y) {
-    const std::span<const double> row = density.row(y);
-    ranking.add(row);
-    moments.add(row);
-  }
-
-  const Shares share = shares_above(truth.protocol == Protocol::mit ? moments.least() : 0, moments);
-  const double all = total_weight(own);
-  double fixated = 0;
-  double gain = 0;
-  for (std::size_t i = 0; i < own.size(); ++i) {
-    fixated += own[i].weight / all * values[i];
-    gain += own[i].weight / all * (bits(share(values[i])) - bits(truth.baseline(own[i].pixel)));
-  }
-  return {{{Metric::auc, ranking.auc()},
-           {Metric::nss, nss(fixated, moments, truth.protocol)},
-           {Metric::ig, gain}},
-          truth.with_curve ? ranking.curve() : Curve()};
+// Rows a third of a sigma apart describe so smooth a density to within 0.001 of any score. But mit's
+// ig needs the very least pixel.
+int rows_alike(Size size, Mixture mixture, Protocol protocol) {
+  const double sigma = std::min(mixture.width * std::max(size.width, size.height), size.height / 20.0);
+  return protocol == Protocol::mit ? 1 : std::max(1, 2 * static_cast<int>((sigma / 3 + 1) / 2) - 1);
 }
 
 }  // namespace
@@ -135,8 +147,8 @@ Mixture fit_ceiling(std::span<const Gaze> pictures, const CentreBias& centre, in
   parallel_for(chosen.size(), threads, [&](std::size_t i) {
     const Gaze& gaze = pictures[shared[chosen[i]]];
     const CosineDensity prior = centre.without(shared[chosen[i]]);
-    for (const std::size_t f : fixations_to_probe(gaze.fixations.size())) {
-      probes[i].push_back({0, prior.at(gaze.fixations[f], gaze.size)});
+    for (const double density : prior.at(gaze, fixations_to_probe(gaze.fixations.size()))) {
+      probes[i].push_back({0, density});
     }
   });
   return fit_mixture(0.003, 0.25, [&](double width) {
@@ -163,10 +175,21 @@ Outcome score_ceiling(const Gaze& gaze, Mixture mixture, const Truth& truth) {
   Field everyone(gaze.size);
   for (int y = 0; y < gaze.size.height; ++y) blurred.row(y, everyone.row(y));
 
-  Outcome mean;
+  std::vector<HeldOut> held_out;
+  held_out.reserve(observers.size());
   for (const Spots& own : observers) {
-    OthersDensity density(own, everyone, weight_of_all, truth.centre, blur, mixture.share);
-    mean.add(score_observer(own, density, truth), total_weight(own) / weight_of_all);
+    held_out.emplace_back(own, everyone, weight_of_all - total_weight(own), blur, mixture.share, truth);
+  }
+  std::vector<double> scratch(gaze.size.width);
+  const int band = rows_alike(gaze.size, mixture, truth.protocol);
+  for (int top = 0; top < gaze.size.height;) {
+    const int count = top + band <= gaze.size.height ? band : 1;
+    for (HeldOut& observer : held_out) observer.add_rows(top, count, scratch);
+    top += count;
+  }
+  Outcome mean;
+  for (std::size_t i = 0; i < observers.size(); ++i) {
+    mean.add(held_out[i].outcome(), total_weight(observers[i]) / weight_of_all);
   }
   return mean;
 }

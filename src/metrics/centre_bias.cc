@@ -19,8 +19,8 @@ using std::numbers::pi;
 constexpr double kNarrowest = 0.02;
 constexpr double kWidest = 0.5;
 
-// Later cosines are damped by more than exp(-21).
-int cosines_for(double width) { return static_cast<int>(6.5 / (pi * width)) + 1; }
+// Later cosines are damped by more than exp(-14).
+int cosines_for(double width) { return static_cast<int>(5.3 / (pi * width)) + 1; }
 
 // cos(pi k u) for k = 0, 1, ..., where u is the centre of `pixel` as a share of `length`.
 void cosines_at(int pixel, int length, std::span<double> out) {
@@ -67,19 +67,22 @@ void add_to(Field& sum, const Field& part) {
 
 }  // namespace
 
-double CosineDensity::at(Point point, Size size) const {
+std::vector<double> CosineDensity::at(const Gaze& gaze, std::span<const std::size_t> fixations) const {
   const int count = terms_.size.width;
-  std::vector<double> cosines(count);
-  std::vector<double> across(count);
-  cosines_at(static_cast<int>(point.y), size.height, cosines);
-  for (int l = 0; l < count; ++l) {
-    const auto terms = terms_.row(l);
-    const double weight = cosines[l];
-    for (int k = 0; k < count; ++k) across[k] += weight * terms[k];
+  const auto points = static_cast<int>(fixations.size());
+  Field down({count, points});
+  for (int i = 0; i < points; ++i) {
+    cosines_at(static_cast<int>(gaze.fixations[fixations[i]].y), gaze.size.height, down.row(i));
   }
-  cosines_at(static_cast<int>(point.x), size.width, cosines);
-  return std::inner_product(across.begin(), across.end(), cosines.begin(), 0.0) /
-         static_cast<double>(size.area());
+  const Field rows = filter_down(terms_, {count, std::vector<int>(points), std::move(down.values)});
+  std::vector<double> across(count);
+  std::vector<double> values(points);
+  for (int i = 0; i < points; ++i) {
+    cosines_at(static_cast<int>(gaze.fixations[fixations[i]].x), gaze.size.width, across);
+    values[i] = std::transform_reduce(across.begin(), across.end(), rows.row(i).begin(), 0.0) /
+                static_cast<double>(gaze.size.area());
+  }
+  return values;
 }
 
 Field CosineDensity::field(Size size, std::optional<double> sigma) const {
@@ -131,9 +134,8 @@ Mixture CentreBias::fit(int threads) const {
     parallel_for(chosen.size(), threads, [&](std::size_t i) {
       const Gaze& gaze = pictures_[chosen[i]];
       const CosineDensity others = without(chosen[i], {width, 0});
-      for (const std::size_t f : fixations_to_probe(gaze.fixations.size())) {
-        probes[i].push_back({std::max(0.0, others.at(gaze.fixations[f], gaze.size)),
-                             1 / static_cast<double>(gaze.size.area())});
+      for (const double density : others.at(gaze, fixations_to_probe(gaze.fixations.size()))) {
+        probes[i].push_back({std::max(0.0, density), 1 / static_cast<double>(gaze.size.area())});
       }
     });
     return probes;

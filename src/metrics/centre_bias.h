@@ -17,7 +17,8 @@ class CosineDensity {
   // terms.at(k, l) weighs cos(pi k x / width) cos(pi l y / height). terms.at(0, 0) is 1.
   explicit CosineDensity(Field terms) : terms_(std::move(terms)) {}
 
-  [[nodiscard]] double at(Point point, Size size) const;  // Of the pixel that holds the point.
+  // At the pixels of some of a picture's fixations.
+  [[nodiscard]] std::vector<double> at(const Gaze& gaze, std::span<const std::size_t> fixations) const;
   // With `sigma`, blurred with zeros beyond the border.
   [[nodiscard]] Field field(Size size, std::optional<double> sigma = {}) const;
 

@@ -12,17 +12,41 @@ namespace {
 
 using Filter = BasicFilter<double>;
 
-constexpr std::size_t kBlock = 32;  // As many sums as the vector registers hold.
+constexpr std::size_t kLanes = 4;
+constexpr std::size_t kBlock = 8 * kLanes;  // As many sums as the vector registers hold.
+using Vector = double __attribute__((vector_size(8 * kLanes)));
+using Unaligned = double __attribute__((vector_size(8 * kLanes), aligned(8), may_alias));
 
-FOVEA_VECTORISED void mix_blocks(std::span<const WeightedRow> rows, std::span<double> out) {
-  for (std::size_t start = 0; start < out.size(); start += kBlock) {
-    const std::size_t x = std::min(start, out.size() - kBlock);  // The last block may overlap.
-    std::array<double, kBlock> sums{};
-    for (const auto& [values, weight] : rows) {
-#pragma omp simd
-      for (std::size_t i = 0; i < kBlock; ++i) sums[i] += weight * values[x + i];
+struct alignas(64) Block {
+  std::array<double, kBlock> values;
+};
+
+[[gnu::always_inline]] inline void mix_blocks(const Block* blocks, std::span<const double> weights, double* out) {
+  std::array<Vector, kBlock / kLanes> sums{};
+  for (const double weight : weights) {
+    const auto* vectors = reinterpret_cast<const Unaligned*>(blocks++);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * vectors[i];
+  }
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < sums.size(); ++i) reinterpret_cast<Unaligned*>(out)[i] = sums[i];
+}
+
+// A strip of columns at a time, copied so that it stays in the nearest cache.
+FOVEA_VECTORISED void filter_strips(const Field& field, const Filter& down, Field& out) {
+  const std::size_t width = field.size.width;
+  std::vector<Block> strip(field.size.height);
+  Block sums{};
+  for (std::size_t x = 0; x < width; x += kBlock) {
+    const std::size_t length = std::min(kBlock, width - x);
+    for (int y = 0; y < field.size.height; ++y) {
+      std::ranges::copy(field.row(y).subspan(x, length), strip[y].values.begin());
     }
-    std::ranges::copy(sums, out.subspan(x).begin());
+    for (int y = 0; y < out.size.height; ++y) {
+      double* target = &out.row(y)[x];
+      mix_blocks(&strip[down.first[y]], down.weights_of(y), length == kBlock ? target : sums.values.data());
+      if (length < kBlock) std::copy_n(sums.values.begin(), length, target);
+    }
   }
 }
 
@@ -65,29 +89,9 @@ Field resize_down(Field field, int height, Protocol protocol) {
 
 }  // namespace
 
-void mix(std::span<const WeightedRow> rows, std::span<double> out) {
-  if (out.size() >= kBlock) {
-    mix_blocks(rows, out);
-    return;
-  }
-  std::ranges::fill(out, 0.0);
-  for (const auto& [values, weight] : rows) {
-    for (std::size_t x = 0; x < out.size(); ++x) out[x] += weight * values[x];
-  }
-}
-
 Field filter_down(const Field& field, const Filter& down) {
   Field out({field.size.width, down.outputs()});
-  std::vector<WeightedRow> rows;
-  for (int y = 0; y < down.outputs(); ++y) {
-    rows.clear();
-    int input = down.first[y];
-    for (const double weight : down.weights_of(y)) {
-      if (weight != 0) rows.push_back({field.row(input).data(), weight});
-      ++input;
-    }
-    mix(rows, out.row(y));
-  }
+  filter_strips(field, down, out);
   return out;
 }
 

@@ -1,21 +1,11 @@
 #pragma once
 
-#include <span>
-
 #include "core/resample.h"
 #include "fovea/metric.h"
 #include "fovea/raster.h"
 
 // Resampling in double precision, by the rules of the benchmarks.
 namespace fovea {
-
-struct WeightedRow {
-  const double* values;
-  double weight;
-};
-
-// The weighted sum of rows that are as long as `out`.
-void mix(std::span<const WeightedRow> rows, std::span<double> out);
 
 Field filter_down(const Field& field, const BasicFilter<double>& down);
 Field filter(const Field& field, const BasicFilter<double>& across,

@@ -39,10 +39,12 @@ std::vector<Gaze> gaze_on(const std::vector<const Stimulus*>& pictures,
 
 Field checked_map(const Candidate& candidate, const Stimulus& stimulus) {
   Field map = candidate.map_of(stimulus);
-  const double least = candidate.is_density ? 0 : std::numeric_limits<double>::lowest();
-  const auto allowed = [least](double value) { return value >= least && std::isfinite(value); };
-  if (map.size.width < 1 || map.size.height < 1 || map.values.size() != map.size.area() ||
-      !std::ranges::all_of(map.values, allowed)) {
+  bool valid = map.size.width > 0 && map.size.height > 0 && map.values.size() == map.size.area();
+  if (valid) {
+    const Moments moments = moments_of(map);
+    valid = moments.finite() && (!candidate.is_density || moments.least() >= 0);
+  }
+  if (!valid) {
     fail(ErrorCode::invalid_argument, candidate.name, ": its map for ", stimulus.image,
          " cannot be scored. Give width x height finite values, and no negative one in a density.");
   }
@@ -74,14 +76,14 @@ Judge::Judge(const Dataset& data, std::set<Metric> metrics, const EvaluateOption
   }
 }
 
-Truth Judge::truth_of(std::size_t picture, const CosineDensity& centre) {
+Truth Judge::truth_of(std::size_t picture, const Surface& centre) {
   const Stimulus& stimulus = *pictures_[picture];
   const Size size = stimulus.size;
   const Protocol protocol = options_->protocol;
   Truth truth{.size = size, .protocol = protocol, .metrics = metrics_};
   truth.with_curve = options_->roc_curves && !stimulus.fixations.empty();
   truth.fixations = spots_of(size, stimulus.fixations, protocol);
-  truth.centre = centre.field(size);
+  truth.centre = &centre;
 
   if (metrics_.contains(Metric::sauc)) {
     truth.shuffled = protocol == Protocol::mit
@@ -97,7 +99,7 @@ Truth Judge::truth_of(std::size_t picture, const CosineDensity& centre) {
   if (const auto* given = std::get_if<Candidate>(&options_->ig_baseline)) {
     truth.baseline = baseline_of(checked_map(*given, stimulus), size, protocol);
   } else if (std::get<Baseline>(options_->ig_baseline) == Baseline::centre) {
-    truth.baseline = baseline_of(truth.centre, size, protocol);
+    truth.baseline = baseline_of(centre.field(), size, protocol);
   } else {
     truth.baseline = [share = 1 / static_cast<double>(size.area())](std::size_t) { return share; };
   }
@@ -115,7 +117,8 @@ Outcome Judge::score(Field map, bool is_density, const Truth& truth) const {
 }
 
 Verdict Judge::score(std::size_t picture, const std::vector<Candidate>& candidates) {
-  const CosineDensity centre = centre_.without(picture);
+  const CosineDensity prior = centre_.without(picture);
+  const Surface centre(prior.field(pictures_[picture]->size));
   const Truth truth = truth_of(picture, centre);
   Verdict verdict;
   for (const Candidate& candidate : candidates) {
@@ -124,7 +127,7 @@ Verdict Judge::score(std::size_t picture, const std::vector<Candidate>& candidat
     verdict.candidates.push_back(score(std::move(map), candidate.is_density, truth));
   }
   verdict.centre = score_density(
-      Surface(truth.centre), [&] { return centre.field(truth.size, data_->sigma_px); }, truth);
+      centre, [&] { return prior.field(truth.size, data_->sigma_px); }, truth);
   if (human_) verdict.human = score_ceiling(gaze_[picture], *human_, truth);
   if (truth.empirical && std::ranges::any_of(metrics_, is_on_masks)) {
     verdict.background.scores = empty_mask_scores(*truth.empirical);

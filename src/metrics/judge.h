@@ -36,7 +36,7 @@ class Judge {
   Verdict score(std::size_t picture, const std::vector<Candidate>& candidates);
 
  private:
-  Truth truth_of(std::size_t picture, const CosineDensity& centre);
+  Truth truth_of(std::size_t picture, const Surface& centre);
   [[nodiscard]] Outcome score(Field map, bool is_density, const Truth& truth) const;
 
   const Dataset* data_;

@@ -1,9 +1,12 @@
 #include "metrics/metrics.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
+#include <numbers>
 
 #include "core/simd.h"
 
@@ -29,6 +32,34 @@ FOVEA_VECTORISED double overlap(std::span<const double> a, Shares of_a, std::spa
     const double p = (a[i] - of_a.floor) * of_a.scale;
     const double q = (b[i] - of_b.floor) * of_b.scale;
     sum += p < q ? p : q;
+  }
+  return sum;
+}
+
+// Of a positive, normal number, to within a few units of rounding. Unlike std::log, it vectorises.
+// With x = m 2^e and m near 1, ln x = e ln 2 + 2 atanh((m - 1) / (m + 1)).
+[[gnu::always_inline]] inline double logarithm(double x) {
+  constexpr auto kLeastMantissa = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2);
+  constexpr auto kOne = std::bit_cast<std::uint64_t>(1.0);
+  const auto raw = std::bit_cast<std::uint64_t>(x);
+  const std::uint64_t biased = (raw - kLeastMantissa + kOne) >> 52U;
+  const auto mantissa = std::bit_cast<double>(raw + kOne - (biased << 52U));
+  // The low bits of 2^52 count in ones.
+  const double exponent = std::bit_cast<double>(std::bit_cast<std::uint64_t>(0x1p52) | biased) - (0x1p52 + 1023);
+  const double s = (mantissa - 1) / (mantissa + 1);
+  double series = 0;
+#pragma GCC unroll 10
+  for (int odd = 19; odd > 0; odd -= 2) series = series * (s * s) + 2.0 / odd;
+  return exponent * std::numbers::ln2 + s * series;
+}
+
+FOVEA_VECTORISED double divergence(std::span<const double> map, Shares of_map,
+                                   std::span<const double> truth, Shares of_truth) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t i = 0; i < map.size(); ++i) {
+    const double q = of_truth(truth[i]);
+    sum += q * logarithm(kEpsilon + q / (of_map(map[i]) + kEpsilon));
   }
   return sum;
 }
@@ -103,14 +134,7 @@ double sim(const Surface& a, const Surface& b, Protocol protocol) {
 }
 
 double kl(const Surface& map, const Surface& truth, Protocol protocol) {
-  const Shares of_map = map.shares(protocol);
-  const Shares of_truth = truth.shares(protocol);
-  double sum = 0;
-  for (std::size_t i = 0; i < truth.field().values.size(); ++i) {
-    const double q = of_truth(truth[i]);
-    if (q > 0) sum += q * std::log(kEpsilon + q / (of_map(map[i]) + kEpsilon));
-  }
-  return sum;
+  return divergence(map.field().values, map.shares(protocol), truth.field().values, truth.shares(protocol));
 }
 
 Scores mask_scores(const Surface& map, const Surface& truth) {

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "core/simd.h"
 
@@ -23,42 +25,43 @@ std::size_t bin_of(std::span<const double> edges, double value) {
   return bin;
 }
 
-// Maps are smooth, so most runs of pixels fall whole into the bin of the pixel before them.
-FOVEA_VECTORISED void count_into(std::span<double> bins, std::span<const double> edges,
-                                 std::span<const double> values) {
-  constexpr std::size_t kRun = 16;
-  std::size_t bin = 0;
-  for (; values.size() >= kRun; values = values.subspan(kRun)) {
-    const double low = edges[bin];
-    const double high = edges[bin + 1];
-    std::size_t inside = 0;
-#pragma omp simd reduction(+ : inside)
-    for (std::size_t i = 0; i < kRun; ++i) {
-      inside +=
-          static_cast<std::size_t>(values[i] >= low) & static_cast<std::size_t>(values[i] < high);
-    }
-    if (inside == kRun) {
-      bins[bin] += kRun;
-      continue;
-    }
-    // The searches go in step, so that none waits for another's loads.
-    std::array<std::size_t, kRun> found{};
-    for (std::size_t span = edges.size() - 1; span > 1; span -= span / 2) {
-      for (std::size_t i = 0; i < kRun; ++i) {
-        found[i] += static_cast<std::size_t>(edges[found[i] + span / 2] <= values[i]) * (span / 2);
-      }
-    }
-    for (const std::size_t place : found) bins[place] += 1;
-    bin = found.back();
-  }
-  for (const double value : values) bins[bin_of(edges, value)] += 1;
+constexpr std::size_t kRun = 32;
+
+[[gnu::always_inline]] inline std::int64_t count_below(const double* run, double edge) {
+  std::int64_t count = 0;
+#pragma omp simd reduction(+ : count)
+  for (std::size_t i = 0; i < kRun; ++i) count += run[i] < edge ? 1 : 0;
+  return count;
 }
 
-std::vector<double> values_at(const Field& map, const Spots& spots) {
-  std::vector<double> values;
-  values.reserve(spots.size());
-  for (const Spot& spot : spots) values.push_back(map.values[spot.pixel]);
-  return values;
+[[gnu::always_inline]] inline bool all_within(const double* run, double low, double high) {
+  return count_below(run, low) == 0 && count_below(run, high) == kRun;
+}
+
+// Maps are smooth, so a run of pixels lies in the bin of the run before it, or in a few bins near by.
+FOVEA_VECTORISED void count_into(std::span<double> bins, std::span<const double> edges,
+                                 std::span<const double> values, double weight) {
+  constexpr std::size_t kNear = 24;
+  std::size_t bin = bin_of(edges, values.front());
+  for (; values.size() >= kRun; values = values.subspan(kRun)) {
+    const double* run = values.data();
+    if (all_within(run, edges[bin], edges[bin + 1])) {
+      bins[bin] += weight * kRun;
+      continue;
+    }
+    if (!all_within(run, edges[bin - std::min(bin, kNear)], edges[std::min(bins.size(), bin + kNear)])) {
+      for (const double value : values.first(kRun)) bins[bin = bin_of(edges, value)] += weight;
+      continue;
+    }
+    std::int64_t below = count_below(run, edges[bin]);
+    while (below > 0) below = count_below(run, edges[--bin]);
+    for (; below < std::int64_t{kRun}; ++bin) {
+      const std::int64_t up_to = count_below(run, edges[bin + 1]);
+      bins[bin] += weight * static_cast<double>(up_to - std::exchange(below, up_to));
+    }
+    bin = bin_of(edges, run[kRun - 1]);
+  }
+  for (const double value : values) bins[bin_of(edges, value)] += weight;
 }
 
 double sum_of(const std::vector<double>& values) {
@@ -90,17 +93,13 @@ Ranking::Ranking(const Spots& fixations, std::span<const double> values)
   edges_.push_back(kInfinity);
 }
 
-Ranking::Ranking(const Spots& fixations, const Field& map)
-    : Ranking(fixations, values_at(map, fixations)) {}
+void Ranking::add(std::span<const double> negatives, double weight) { count_into(bins_, edges_, negatives, weight); }
 
-void Ranking::add(std::span<const double> negatives) { count_into(bins_, edges_, negatives); }
-
-void Ranking::add(const Field& map, const Spots& negatives, double sign) {
+void Ranking::add(const Spots& negatives, std::span<const double> values, double sign) {
   std::size_t bin = 0;
-  for (const auto& [pixel, weight] : negatives) {
-    const double value = map.values[pixel];
-    if (value < edges_[bin] || value >= edges_[bin + 1]) bin = bin_of(edges_, value);
-    bins_[bin] += sign * weight;
+  for (std::size_t i = 0; i < negatives.size(); ++i) {
+    if (values[i] < edges_[bin] || values[i] >= edges_[bin + 1]) bin = bin_of(edges_, values[i]);
+    bins_[bin] += sign * negatives[i].weight;
   }
 }
 

@@ -20,11 +20,10 @@ class Ranking {
  public:
   // `values` are the map's at each of `fixations`.
   Ranking(const Spots& fixations, std::span<const double> values);
-  Ranking(const Spots& fixations, const Field& map);
 
-  void add(std::span<const double> negatives);
-  // The map's values at `negatives`. A `sign` of -1 takes them away again.
-  void add(const Field& map, const Spots& negatives, double sign = 1);
+  void add(std::span<const double> negatives, double weight = 1);
+  // `values` are the map's at `negatives`. A `sign` of -1 takes them away again.
+  void add(const Spots& negatives, std::span<const double> values, double sign = 1);
 
   // The chance that a fixation outranks a negative. Ties count half.
   [[nodiscard]] double auc() const;

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "metrics/field.h"
+#include "core/simd.h"
 
 namespace fovea {
 namespace {
@@ -20,6 +20,11 @@ std::vector<double> wound_gaussian(double sigma, int radius, int period) {
   }
   for (double& weight : table) weight /= total;
   return table;
+}
+
+FOVEA_VECTORISED void add_scaled(double* sum, std::span<const double> values, double weight) {
+#pragma omp simd
+  for (std::size_t i = 0; i < values.size(); ++i) sum[i] += weight * values[i];
 }
 
 }  // namespace
@@ -38,6 +43,13 @@ Spots spots_of(Size size, std::span<const Point> fixations, Protocol protocol) {
     }
   }
   return spots;
+}
+
+std::vector<double> values_at(const Field& map, const Spots& spots) {
+  std::vector<double> values;
+  values.reserve(spots.size());
+  for (const Spot& spot : spots) values.push_back(map.values[spot.pixel]);
+  return values;
 }
 
 double total_weight(const Spots& spots) {
@@ -64,28 +76,26 @@ Spread Spread::wrapped(int length, int period, double sigma) {
 
 BlurredSpots::BlurredSpots(Size size, const Spots& spots, const Spread& across, const Spread& down)
     : down_(&down) {
-  widened_.size.width = size.width;
-  for (const auto& [pixel, weight] : spots) {
-    const auto y = static_cast<int>(pixel / size.width);
-    if (rows_.empty() || rows_.back() != y) {
-      rows_.push_back(y);
-      ++widened_.size.height;
-      widened_.values.resize(widened_.size.area());
+  std::vector<double> row(size.width);
+  for (auto spot = spots.begin(); spot != spots.end();) {
+    const std::size_t y = spot->pixel / size.width;
+    std::ranges::fill(row, 0.0);
+    for (; spot != spots.end() && spot->pixel / size.width == y; ++spot) {
+      const auto from = static_cast<int>(spot->pixel % size.width);
+      for (int x = 0; x < size.width; ++x) row[x] += spot->weight * across.weight(from, x);
     }
-    const auto from = static_cast<int>(pixel % size.width);
-    const auto row = widened_.row(widened_.size.height - 1);
-    for (int x = 0; x < size.width; ++x) row[x] += weight * across.weight(from, x);
+    const auto holds = [](double value) { return value != 0; };
+    const auto left = std::ranges::find_if(row, holds);
+    const auto right = std::find_if(row.rbegin(), row.rend(), holds).base();
+    bands_.push_back({static_cast<int>(y), static_cast<std::size_t>(left - row.begin()), {left, right}});
   }
 }
 
 void BlurredSpots::row(int y, std::span<double> out) const {
-  thread_local std::vector<WeightedRow> near;
-  near.clear();
-  for (int i = 0; i < widened_.size.height; ++i) {
-    const double weight = down_->weight(rows_[i], y);
-    if (weight != 0) near.push_back({widened_.row(i).data(), weight});
+  std::ranges::fill(out, 0.0);
+  for (const Band& band : bands_) {
+    if (const double weight = down_->weight(band.y, y); weight != 0) add_scaled(&out[band.left], band.values, weight);
   }
-  mix(near, out);
 }
 
 // MIT blurs by FFT, on a square whose side is a power of two.

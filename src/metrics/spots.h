@@ -35,6 +35,7 @@ inline std::size_t pixel_of(Point point, Size from, Size to) {
 // Each fixated pixel, in rising order. It weighs its count under tuebingen, and 1 under mit.
 Spots spots_of(Size size, std::span<const Point> fixations, Protocol protocol);
 
+std::vector<double> values_at(const Field& map, const Spots& spots);
 double total_weight(const Spots& spots);
 
 // A Gaussian along one axis, with its border rule folded in.
@@ -62,9 +63,15 @@ class BlurredSpots {
   void row(int y, std::span<double> out) const;
 
  private:
+  // A row that holds spots, blurred across. It is 0 outside its values.
+  struct Band {
+    int y;
+    std::size_t left;
+    std::vector<double> values;
+  };
+
   const Spread* down_;
-  std::vector<int> rows_;
-  Field widened_;  // Each of those rows, blurred across.
+  std::vector<Band> bands_;
 };
 
 // The fixations, counted into pixels and blurred as the protocol does it.

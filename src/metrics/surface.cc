@@ -33,26 +33,31 @@ FOVEA_VECTORISED Sums sums_about(double guess, std::span<const double> values) {
   return {least, peak, sum, squares};
 }
 
+}  // namespace
+
+void Moments::add(std::span<const double> values, double weight) {
+  const Sums part = sums_about(guess_, values);
+  least_ = count_ == 0 ? part.least : std::min(least_, part.least);
+  peak_ = count_ == 0 ? part.peak : std::max(peak_, part.peak);
+  sum_ += weight * part.sum;
+  squares_ += weight * part.squares;
+  count_ += weight * static_cast<double>(values.size());
+}
+
+// The least and the peak may miss a NaN, but the sum of squares cannot.
+bool Moments::finite() const {
+  return std::isfinite(least_) && std::isfinite(peak_) && !std::isnan(squares_);
+}
+
+double Moments::deviation() const {
+  return std::sqrt(std::max(0.0, squares_ - sum_ * sum_ / count_) / count_);
+}
+
 // Any value is within sqrt(N) deviations of the mean, so at worst a factor N of precision is lost.
 Moments moments_of(const Field& field) {
   Moments moments(field.values.front());
   moments.add(field.values);
   return moments;
-}
-
-}  // namespace
-
-void Moments::add(std::span<const double> values) {
-  const Sums part = sums_about(guess_, values);
-  least_ = count_ == 0 ? part.least : std::min(least_, part.least);
-  peak_ = count_ == 0 ? part.peak : std::max(peak_, part.peak);
-  sum_ += part.sum;
-  squares_ += part.squares;
-  count_ += static_cast<double>(values.size());
-}
-
-double Moments::deviation() const {
-  return std::sqrt(std::max(0.0, squares_ - sum_ * sum_ / count_) / count_);
 }
 
 Shares shares_above(double floor, const Moments& moments) {

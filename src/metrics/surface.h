@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 
@@ -13,7 +14,7 @@ class Moments {
  public:
   // Sums are taken about `guess`. The nearer it is to the mean, the less is lost to rounding.
   explicit Moments(double guess) : guess_(guess) {}
-  void add(std::span<const double> values);
+  void add(std::span<const double> values, double weight = 1);
 
   [[nodiscard]] double count() const { return count_; }
   [[nodiscard]] double least() const { return least_; }
@@ -21,6 +22,7 @@ class Moments {
   [[nodiscard]] double mean() const { return guess_ + sum_ / count_; }
   [[nodiscard]] double deviation() const;  // Over N, not N - 1.
   [[nodiscard]] bool flat() const { return least_ == peak_; }
+  [[nodiscard]] bool finite() const;
 
  private:
   double guess_;
@@ -31,12 +33,15 @@ class Moments {
   double squares_ = 0;
 };
 
+Moments moments_of(const Field& field);
+
 // Turns a map's values into shares that sum to 1.
 struct Shares {
   double floor;
   double scale;
 
-  double operator()(double value) const { return value > floor ? (value - floor) * scale : 0; }
+  // 0 below the floor. Written with no branch, so that loops over it vectorise.
+  double operator()(double value) const { return (value - floor + std::abs(value - floor)) * (scale / 2); }
 };
 
 // The shares of a map from which `floor`, at most its least value, is taken away.

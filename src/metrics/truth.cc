@@ -10,7 +10,7 @@ namespace fovea {
 namespace {
 
 Ranking ranked_among_pixels(const Spots& fixations, const Field& map) {
-  Ranking ranking(fixations, map);
+  Ranking ranking(fixations, values_at(map, fixations));
   ranking.add(map.values);
   return ranking;
 }
@@ -20,11 +20,31 @@ double auc_borji(const Field& levels, Spots fixations) {
   return ranked_among_pixels(fixations, levels).auc();
 }
 
-double sauc(const Field& map, const Truth& truth) {
-  Ranking ranking(truth.fixations, map);
-  ranking.add(map, *truth.shuffled);
-  if (truth.protocol == Protocol::tuebingen) ranking.add(map, truth.fixations, -1);
+// Of `map`, divided by `divisor` if there is one.
+double sauc(const Field& map, const Truth& truth, const Field* divisor = nullptr) {
+  const auto at = [&](const Spots& spots) {
+    std::vector<double> values = values_at(map, spots);
+    for (std::size_t i = 0; divisor != nullptr && i < spots.size(); ++i) {
+      values[i] /= divisor->values[spots[i].pixel];
+    }
+    return values;
+  };
+  const std::vector<double> fixated = at(truth.fixations);
+  Ranking ranking(truth.fixations, fixated);
+  ranking.add(*truth.shuffled, at(*truth.shuffled));
+  if (truth.protocol == Protocol::tuebingen) ranking.add(truth.fixations, fixated, -1);
   return ranking.auc();
+}
+
+// The negatives follow the centre bias, so what tells fixations from them is the ratio to it. A flat
+// density claims nothing, and scores chance.
+double sauc_of_density(const Surface& density, const Truth& truth) {
+  const Field& centre = truth.centre->field();
+  if (density.moments().flat()) return 0.5;
+  if (truth.protocol == Protocol::tuebingen) return sauc(density.field(), truth, &centre);
+  Field ratio(truth.size);
+  std::ranges::transform(density.field().values, centre.values, ratio.values.begin(), std::divides());
+  return sauc(equalised_tenths(ratio), truth);
 }
 
 double information_gain(const Surface& map, const Truth& truth) {
@@ -105,17 +125,7 @@ Outcome score_density(const Surface& density, const std::function<Field()>& blur
   if (truth.metrics.contains(Metric::auc_borji)) {
     out.scores[Metric::auc_borji] = auc_borji(equalised_tenths(density.field()), truth.fixations);
   }
-  if (truth.shuffled) {
-    // The negatives follow the centre bias, so what tells them from fixations is the ratio to it. A
-    // flat density claims nothing, and is left to score chance.
-    Field ratio = density.field();
-    if (!density.moments().flat()) {
-      std::ranges::transform(ratio.values, truth.centre.values, ratio.values.begin(),
-                             std::divides());
-    }
-    if (truth.protocol == Protocol::mit) ratio = equalised_tenths(ratio);
-    out.scores[Metric::sauc] = sauc(ratio, truth);
-  }
+  if (truth.shuffled) out.scores[Metric::sauc] = sauc_of_density(density, truth);
   const bool blurs = truth.empirical && blurred && !density.moments().flat();
   out.scores.merge(blurs ? score_on_maps(Surface(blurred()), truth)
                          : score_on_maps(density, truth));

@@ -26,7 +26,7 @@ struct Truth {
   std::shared_ptr<const Spots> shuffled = {};
   std::function<double(std::size_t pixel)> baseline = {};  // For ig: a density.
   std::optional<Surface> empirical = {};
-  Field centre = {};  // The centre bias of the other pictures.
+  const Surface* centre = nullptr;  // The centre bias of the other pictures.
 };
 
 struct Outcome {
