@@ -16,6 +16,8 @@ fovea_add_tests(library-tests
   src/core/resample_test.cc
   src/data/dataset_test.cc
   src/graph/graph_test.cc
+  src/import/trackers/recording_test.cc
+  src/metrics/ceiling_test.cc
   src/metrics/metrics_test.cc
   src/models/model_test.cc
   src/predict/prediction_test.cc)

@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import pty
@@ -7,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[1]
 FOVEA = ROOT / "build/bin/fovea"
 PHOTO = ROOT / "examples/astronaut.jpg"
-DATA = ROOT.parent / "shared/data"
+SHARED = ROOT.parent / "shared"
+DATA = SHARED / "data"
 
 needs_shared = pytest.mark.skipif(not DATA.exists(), reason="needs ../shared")
 
@@ -30,6 +33,37 @@ def predict(*arguments, status=0):
 
 def densities(*files):
     return [np.load(line["outputs"]["density"]) for line in predict("--write=density", *files)]
+
+
+def evaluate(data, *arguments):
+    return json.loads(fovea("eval", "--data", data, "--json", *arguments).stdout)
+
+
+def import_set(*arguments):
+    """The report of `fovea data import -o set`."""
+    return json.loads(fovea("data", "import", *arguments, "-o", "set", "--json").stdout)
+
+
+def refused_import(*arguments):
+    """Its message. It leaves nothing behind."""
+    before = set(Path().iterdir())
+    error = fovea("data", "import", *arguments, "-o", "set", status=2).stderr
+    assert set(Path().iterdir()) == before
+    return error
+
+
+def read_rows(file="set/fixations.csv"):
+    return list(csv.DictReader(Path(file).read_text().splitlines()))
+
+
+def points(folder="set"):
+    rows = read_rows(f"{folder}/fixations.csv")
+    return [(row["image"], float(row["x"]), float(row["y"])) for row in rows]
+
+
+def blank_picture(file, size):
+    Path(file).parent.mkdir(parents=True, exist_ok=True)
+    Image.new("RGB", size, "grey").save(file)
 
 
 def correlation(a, b):
@@ -59,12 +93,13 @@ def stderr_on_terminal(*arguments):
 
 
 def make_data_set(folder, picture, count=4):
-    """Crops of a picture, with gaze round their (120, 110)."""
+    """Crops of a picture, with the gaze of four observers round their (120, 110)."""
     random = np.random.default_rng(1)
-    rows = ["image,x,y"]
+    rows = ["image,x,y,observer"]
     Path(folder, "images").mkdir(parents=True)
     for i in range(count):
         picture.crop((4 * i, 0, 4 * i + 300, 200)).save(f"{folder}/images/{i}.png")
-        rows += [f"{i}.png,{x:.1f},{y:.1f}" for x, y in random.normal((120, 110), 15, (20, 2))]
+        gaze = random.normal((120, 110), 15, (20, 2))
+        rows += [f"{i}.png,{x:.1f},{y:.1f},p{n // 5}" for n, (x, y) in enumerate(gaze)]
     write(f"{folder}/fixations.csv", "\n".join(rows))
     write(f"{folder}/dataset.json", '{"name": "study", "sigma_px": 6}')

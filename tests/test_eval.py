@@ -3,79 +3,225 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import DATA, correlation, densities, fovea, make_data_set, needs_shared, write
+from helpers import (
+    DATA,
+    SHARED,
+    correlation,
+    densities,
+    evaluate,
+    fovea,
+    make_data_set,
+    needs_shared,
+    points,
+    predict,
+    write,
+)
 from PIL import Image
+from scipy.ndimage import gaussian_filter
+
+PROTOCOLS = ["tuebingen", "mit"]
+TOLERANCES = {"auc": 1e-4, "auc_judd": 3e-3, "auc_borji": 3e-3, "sauc": 5e-4, "accuracy": 5e-4}
+TOLERANCES |= {"nss": 2e-4, "cc": 2e-4, "sim": 2e-4, "mean_iou": 3e-3}
+TOLERANCES |= dict.fromkeys(["kl", "ig", "emd", "weighted_iou"], 1e-3)
 
 
-def evaluate(data, *arguments):
-    done = fovea("eval", "--data", data, "--model", "default", "--json", *arguments)
-    return json.loads(done.stdout)["results"][0]
-
-
-def blur(values, sigma, border):
-    radius = round(4 * sigma)
-    kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
-    values = np.pad(values, radius, border)
-    for axis in (0, 1):
-        values = np.apply_along_axis(np.convolve, axis, values, kernel, "valid")
-    return values
-
-
-def test_scores_are_those_of_the_densities_that_predict_writes(photo):
+@pytest.fixture(autouse=True)
+def study(in_scratch_folder, photo):
     make_data_set("study", photo)
-    result = evaluate("study")
+
+
+def means(*arguments):
+    return [result["mean"] for result in evaluate("study", *arguments)["results"]]
+
+
+def refusal(*arguments):
+    done = fovea("eval", "--data=study", *arguments, status=2)
+    assert done.stdout == ""
+    return done.stderr
+
+
+def hill():
+    y, x = np.mgrid[:200, :300]
+    return np.round(250 * np.exp(-((x - 130) ** 2 + (y - 100) ** 2) / 3000)) + 1
+
+
+@needs_shared
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize(
+    "case",
+    ["ordinary", "ties", "duplicates", "flat", "sizes", "half-size", "png16", "npy", "outside"],
+)
+def test_the_reference_cases_match(case, protocol):
+    folder = SHARED / "reference/metrics" / case
+    expected = json.loads((folder / "expected.json").read_text())[protocol]
+    (ours,) = evaluate(folder, "--maps", folder / "predicted", "--protocol", protocol)["results"]
+    assert ours["images"].keys() == expected["images"].keys()
+    pairs = [(ours["images"][stem], theirs) for stem, theirs in expected["images"].items()]
+    tolerances = TOLERANCES | ({"sauc": 3e-3} if protocol == "mit" else {})
+    for scores, theirs in [*pairs, (ours["mean"], expected["mean"])]:
+        for metric, tolerance in tolerances.items():
+            assert scores[metric] == pytest.approx(theirs[metric], abs=tolerance), metric
+
+
+def test_a_density_is_turned_into_the_right_map_for_each_metric():
+    scores = evaluate("study", "--model=default")["results"][0]["images"]["0"]
     density = densities("study/images")[0].astype(float)
-    x, y = np.loadtxt("study/fixations.csv", delimiter=",", skiprows=1, usecols=(1, 2))[:20].T
-    at = (y.astype(int), x.astype(int))
+    at = tuple(np.array([(y, x) for _, x, y in points("study")[:20]], dtype=int).T)
     counts = np.zeros_like(density)
     np.add.at(counts, at, 1)
-    assert result["images"]["0"] == pytest.approx(
-        {
-            "nss": (density[at].mean() - density.mean()) / density.std(),
-            "auc": np.mean([np.mean(density < value) for value in density[at]]),
-            "cc": correlation(blur(density, 6, "constant"), blur(counts, 6, "symmetric")),
-            "ig": np.log2(density[at] * density.size).mean(),
-        },
-        abs=1e-3,
-    )
-    scores = [image["nss"] for image in result["images"].values()]
-    assert result["mean"]["nss"] == pytest.approx(np.mean(scores))
-    table = fovea("eval", "--data=study", "--model=default", "--metrics=nss").stdout
-    assert table.split()[-2:] == ["default", f"{np.mean(scores):.3f}"]
+    ours, theirs = gaussian_filter(density, 6, mode="constant"), gaussian_filter(counts, 6)
+    ranks = density.argsort(axis=None).argsort().reshape(density.shape)
+    tenths = np.floor(10 * ranks / ranks.max())
+    expected = {
+        "nss": (density[at].mean() - density.mean()) / density.std(),
+        "ig": np.log2(density[at] * density.size).mean(),
+        "auc": np.mean([np.mean(density < value) for value in density[at]]),
+        "auc_borji": np.mean((tenths[counts > 0] + 0.5) / 10),
+        "cc": correlation(ours, theirs),
+        "sim": np.minimum(ours / ours.sum(), theirs / theirs.sum()).sum(),
+    }
+    assert {metric: scores[metric] for metric in expected} == pytest.approx(expected, abs=1e-3)
 
 
-def test_a_set_of_maps_has_only_cc_and_no_blur(photo):
-    Path("set/images").mkdir(parents=True)
-    Path("set/maps").mkdir()
-    photo.save("set/images/a.png")
-    (density,) = densities("set/images")
-    Image.fromarray((density / density.max() * 1000).astype(np.uint16)).save("set/maps/a.png")
-    assert evaluate("set")["mean"] == pytest.approx({"cc": 1}, abs=1e-4)
-    done = fovea("eval", "--data=set", "--model=default", "--metrics=nss", status=2)
-    assert "nss needs fixations.csv" in done.stderr
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_written_densities_score_as_the_model_does(protocol):
+    predict("study/images", "--write=density,mit300")
+    sources = ["--model=default", "--densities=out/density", "--log-densities=out/mit300"]
+    model, stored, logarithms, plain = means(*sources, "--maps=out/density", "--protocol", protocol)
+    assert len(model) == 14
+    assert stored == pytest.approx(model, abs=1e-6)
+    assert logarithms == pytest.approx(model, abs=1e-3)
+    assert plain["nss"] == pytest.approx(model["nss"], abs=1e-6)
+    assert plain["cc"] != pytest.approx(model["cc"], abs=1e-3)
 
 
-def test_what_is_left_out_is_reported(photo):
-    make_data_set("study", photo)
+def test_a_submission_holds_log_densities_at_the_pictures_size():
+    predict("study/images", "--write=mit300")
+    submitted = np.load("out/mit300/0.npy")
+    assert submitted.shape == (200, 300)
+    assert np.exp(submitted, dtype=float).sum() == pytest.approx(1, abs=1e-6)
+
+
+def test_a_map_scores_the_same_however_it_is_stored():
+    grey = hill().astype(np.uint8)
+    Image.fromarray(grey).save("8.png")
+    Image.fromarray(grey).convert("RGB").save("rgb.png")
+    Image.fromarray(grey.astype(np.uint16) * 3).save("16.png")
+    arrays = [grey, grey.astype(">f8"), np.asfortranarray(grey, "f2"), grey[None, None] * 1e-30]
+    for i, array in enumerate(arrays):
+        np.save(f"{i}.npy", array)
+    Image.fromarray(grey).save("lossy.jpg", quality=95)
+    files = ["8.png", "rgb.png", "16.png", "0.npy", "1.npy", "2.npy", "3.npy", "lossy.jpg"]
+    first, *others, lossy = means(*(f"--maps={f}" for f in files), "--metrics=auc,nss,cc,kl,ig")
+    assert others == [pytest.approx(first)] * 6
+    assert lossy["nss"] == pytest.approx(first["nss"], abs=0.01)
+
+
+def test_information_gain_is_over_the_baseline_given():
+    np.save("hill.npy", hill())
+    np.save("log.npy", np.log(hill() / hill().sum()))
+    both = ["--model=default", "--densities=hill.npy", "--metrics=ig"]
+    uniform = evaluate("study", *both)
+    model, baseline = (result["mean"]["ig"] for result in uniform["results"])
+    for option in ["--ig-baseline=hill.npy", "--ig-log-baseline=log.npy"]:
+        gains = [mean["ig"] for mean in means(*both, option)]
+        assert gains == pytest.approx([model - baseline, 0], abs=1e-6)
+    centre = evaluate("study", *both, "--ig-baseline=centre")
+    assert centre["ig_baseline"] == "centre"
+    gain = model - uniform["centre"]["mean"]["ig"]
+    assert centre["results"][0]["mean"]["ig"] == pytest.approx(gain)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("kind", ["--maps", "--densities"])
+def test_a_flat_map_scores_chance(protocol, kind):
+    np.save("flat.npy", np.zeros((7, 9)))
+    (scores,) = means(kind, "flat.npy", "--protocol", protocol)
+    chance = {"auc": 0.5, "auc_borji": 0.5, "sauc": 0.5, "nss": 0, "cc": 0, "ig": 0}
+    assert {metric: scores[metric] for metric in chance} == pytest.approx(chance, abs=1e-9)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_no_score_is_nan_on_the_smallest_sets(protocol):
+    Image.new("L", (1, 1)).save("study/images/0.png")
+    write("study/fixations.csv", "image,x,y,observer\n0.png,0,0,a\n1.png,5,5,a\n1.png,5,5,b")
+    np.save("huge.npy", hill() * 1e300)
+    scores = evaluate("study", "--model=default", "--maps=huge.npy", "--protocol", protocol)
+    for row in [*scores["results"], scores["centre"], scores["human"]]:
+        # JSON has null for NaN and infinity.
+        assert all(None not in image.values() for image in row["images"].values())
+    assert "auc_judd" not in scores["centre"]["images"]["0"]
+
+
+def test_threads_change_nothing():
+    one, two = (evaluate("study", "--model=default", "--threads", n) for n in (1, 2))
+    assert one == two
+
+
+def test_a_set_of_maps_has_the_metrics_on_maps_and_no_blur():
+    Path("study/fixations.csv").unlink()
+    Path("study/dataset.json").unlink()
+    Path("study/maps").mkdir()
+    for i, density in enumerate(densities("study/images")):
+        levels = (density / density.max() * 60000).astype(np.uint16)
+        Image.fromarray(levels).save(f"study/maps/{i}.png")
+    (scores,) = means("--model=default")
+    assert "nss" not in scores
+    assert [scores[m] for m in ("cc", "sim", "kl")] == pytest.approx([1, 1, 0], abs=0.01)
+    assert "nss needs fixations.csv" in refusal("--model=default", "--metrics=nss")
+
+
+def test_what_is_left_out_is_reported():
     write("study/fixations.csv", "image,x,y\n0.png,5,5\n0.png,9,9\n1.png,-1,5\n")
     done = fovea("eval", "--data=study", "--model=default", "--json")
-    assert list(json.loads(done.stdout)["results"][0]["images"]) == ["0"]
-    assert "outside their picture: 1" in done.stderr and "no fixation: 3" in done.stderr
+    scores = json.loads(done.stdout)
+    assert list(scores["results"][0]["images"]) == ["0"]
+    assert scores["dropped"] == {"fixations": 1, "images": 3}
+    assert scores["human"] is None
+    for words in ["outside their picture: 1", "no fixation: 3", "no sauc"]:
+        assert words in done.stderr
 
 
-def test_a_damaged_picture_gives_no_score(photo):
-    make_data_set("study", photo)
+def test_a_damaged_picture_gives_no_score():
     write("study/images/2.png", Path("study/images/2.png").read_bytes()[:9000])
-    done = fovea("eval", "--data=study", "--model=default", status=2)
-    assert done.stdout == "" and "2.png" in done.stderr
+    assert "2.png" in refusal("--model=default")
+
+
+def test_a_map_that_would_be_misread_gives_no_score():
+    predict("study/images", "--write=map,overlay,density,mit300")
+    assert "--log-densities" in refusal("--densities=out/mit300")
+    assert "with --densities" in refusal("--log-densities=out/density")
+    assert "colour" in refusal("--maps=out/overlay")
+    assert "its folder map" in refusal("--maps=out")
+    Path("out/map/2.png").unlink()
+    assert "0 maps for 2.png" in refusal("--maps=out/map")
+    for array, cause in [
+        (np.array([[1, np.nan]]), "NaN"),
+        (np.ones((4, 4, 3)), "shape"),
+        (np.array([["a"]]), "type"),
+    ]:
+        np.save("out/map/2.npy", array)
+        error = refusal("--maps=out/map")
+        assert "2.npy" in error and cause in error
+    write("out/map/2.npy", Path("out/density/2.npy").read_bytes()[:-1])
+    assert "cut off" in refusal("--maps=out/map")
+
+
+def test_wrong_calls():
+    assert "nothing to score" in refusal()
+    assert "auc_judd" in refusal("--model=default", "--metrics=judd")
+    assert "tuebingen" in refusal("--model=default", "--protocol=other")
+    assert "own table" in refusal("--model=default", "--csv=study/fixations.csv")
+    assert ".html" in refusal("--model=default", "--report=study/images/0.png")
 
 
 @needs_shared
 @pytest.mark.parametrize(("name", "least"), [("mit1003", 2.2), ("osie", 2.6), ("eyecrowd", 1.9)])
 def test_the_default_model_is_accurate_in_every_precision(name, least):
     auto, exact = (
-        evaluate(DATA / name / "val", "--metrics=nss", "--precision", precision)["mean"]["nss"]
+        evaluate(DATA / name / "val", "--model=default", "--metrics=nss", "--precision", precision)
         for precision in ("auto", "fp32")
     )
+    auto, exact = (scores["results"][0]["mean"]["nss"] for scores in (auto, exact))
     assert auto >= least
     assert auto == pytest.approx(exact, abs=0.02)

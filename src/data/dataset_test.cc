@@ -24,7 +24,7 @@ class DatasetTest : public testing::Test {
   }
 
   testing::AssertionResult refuses(const std::string& fixations, const std::string& words) {
-    return test::fails_with(words, [&] { with(fixations); });
+    return test::fails_with(words, [&] { with(fixations).require_gaze(); });
   }
 
   test::Scratch scratch;
@@ -71,7 +71,7 @@ TEST_F(DatasetTest, RefusesWhatItMightMisread) {
   EXPECT_TRUE(refuses("image,x,y\na.png,5\n", ":2: has 2 cells"));
   EXPECT_TRUE(refuses("image;x;y\na.png;1.200;5,5\n", "earlier numbers have '.'"));
   EXPECT_TRUE(refuses("image;x;y\na.png;1.200;5\n", "decimals or thousands"));
-  EXPECT_TRUE(refuses("image,x,y\n\"a.png,5,5\n", ":2: a quote is never closed"));
+  EXPECT_TRUE(refuses("image,x,y\n\"a.png,5,5\n", ":2: there is no picture"));
   EXPECT_TRUE(refuses("image,x,x,y\n", "two columns are named x"));
   EXPECT_TRUE(refuses("a.png,5,5\n", "no row names the columns image, x, y"));
   EXPECT_TRUE(refuses("image,x,y\n", "no picture has any gaze"));

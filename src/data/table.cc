@@ -192,8 +192,8 @@ std::optional<double> Table::optional_number(Column column) {
 
 bool Table::flag(std::size_t column) const {
   const std::string cell = lower_case(std::string(trimmed(text(column))));
-  if (cell == "true" || cell == "1") return true;
-  if (cell == "false" || cell == "0") return false;
+  if (cell == "true" || parse_number(cell) == 1) return true;
+  if (cell == "false" || parse_number(cell) == 0) return false;
   fail(ErrorCode::corrupt, place(), ": ", header_[column], " is \"", text(column),
        "\". Give true or false, or 1 or 0.");
 }

@@ -56,21 +56,23 @@ std::vector<Spots> spots_by_observer(const Gaze& gaze, Protocol protocol) {
 
 FOVEA_VECTORISED void subtract_and_mix(std::span<double> own, const double* everyone, double scale,
                                        const double* centre, double share) {
-  for (std::size_t x = 0; x < own.size(); ++x) own[x] = scale * (everyone[x] - own[x]) + share * centre[x];
+  for (std::size_t x = 0; x < own.size(); ++x)
+    own[x] = scale * (everyone[x] - own[x]) + share * centre[x];
 }
 
 // Scores one observer on everyone's map less their own, mixed with the centre bias. That density is
 // made a row at a time, in the cache, and never held whole.
 class HeldOut {
  public:
-  HeldOut(const Spots& own, const Field& everyone, double weight_of_others, const Blur& blur, double share,
-          const Truth& truth)
+  HeldOut(const Spots& own, const Field& everyone, double weight_of_others, const Blur& blur,
+          double share, const Truth& truth)
       : own_(&own),
         everyone_(&everyone),
         truth_(&truth),
         blurred_(truth.size, own, blur.across, blur.down),
         scale_(weight_of_others > 0 ? (1 - share) / weight_of_others : 0),
-        share_((weight_of_others > 0 ? share : 1) * truth.centre->shares(Protocol::tuebingen).scale),
+        share_((weight_of_others > 0 ? share : 1) *
+               truth.centre->shares(Protocol::tuebingen).scale),
         fixated_(fixated_values()),
         ranking_(own, fixated_),
         moments_(1 / static_cast<double>(truth.size.area())) {}
@@ -83,7 +85,8 @@ class HeldOut {
   }
 
   [[nodiscard]] Outcome outcome() const {
-    const Shares share = shares_above(truth_->protocol == Protocol::mit ? moments_.least() : 0, moments_);
+    const Shares share =
+        shares_above(truth_->protocol == Protocol::mit ? moments_.least() : 0, moments_);
     const double all = total_weight(*own_);
     double fixated = 0;
     double gain = 0;
@@ -100,7 +103,8 @@ class HeldOut {
  private:
   void row(int y, std::span<double> out) const {
     blurred_.row(y, out);
-    subtract_and_mix(out, everyone_->row(y).data(), scale_, truth_->centre->field().row(y).data(), share_);
+    subtract_and_mix(out, everyone_->row(y).data(), scale_, truth_->centre->field().row(y).data(),
+                     share_);
   }
 
   [[nodiscard]] std::vector<double> fixated_values() const {
@@ -124,10 +128,11 @@ class HeldOut {
   Moments moments_;
 };
 
-// Rows a third of a sigma apart describe so smooth a density to within 0.001 of any score. But mit's
-// ig needs the very least pixel.
+// Rows a third of a sigma apart describe so smooth a density to within 0.001 of any score. But
+// mit's ig needs the very least pixel.
 int rows_alike(Size size, Mixture mixture, Protocol protocol) {
-  const double sigma = std::min(mixture.width * std::max(size.width, size.height), size.height / 20.0);
+  const double sigma =
+      std::min(mixture.width * std::max(size.width, size.height), size.height / 20.0);
   return protocol == Protocol::mit ? 1 : std::max(1, 2 * static_cast<int>((sigma / 3 + 1) / 2) - 1);
 }
 
@@ -178,7 +183,8 @@ Outcome score_ceiling(const Gaze& gaze, Mixture mixture, const Truth& truth) {
   std::vector<HeldOut> held_out;
   held_out.reserve(observers.size());
   for (const Spots& own : observers) {
-    held_out.emplace_back(own, everyone, weight_of_all - total_weight(own), blur, mixture.share, truth);
+    held_out.emplace_back(own, everyone, weight_of_all - total_weight(own), blur, mixture.share,
+                          truth);
   }
   std::vector<double> scratch(gaze.size.width);
   const int band = rows_alike(gaze.size, mixture, truth.protocol);

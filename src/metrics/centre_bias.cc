@@ -67,7 +67,8 @@ void add_to(Field& sum, const Field& part) {
 
 }  // namespace
 
-std::vector<double> CosineDensity::at(const Gaze& gaze, std::span<const std::size_t> fixations) const {
+std::vector<double> CosineDensity::at(const Gaze& gaze,
+                                      std::span<const std::size_t> fixations) const {
   const int count = terms_.size.width;
   const auto points = static_cast<int>(fixations.size());
   Field down({count, points});

@@ -18,7 +18,8 @@ class CosineDensity {
   explicit CosineDensity(Field terms) : terms_(std::move(terms)) {}
 
   // At the pixels of some of a picture's fixations.
-  [[nodiscard]] std::vector<double> at(const Gaze& gaze, std::span<const std::size_t> fixations) const;
+  [[nodiscard]] std::vector<double> at(const Gaze& gaze,
+                                       std::span<const std::size_t> fixations) const;
   // With `sigma`, blurred with zeros beyond the border.
   [[nodiscard]] Field field(Size size, std::optional<double> sigma = {}) const;
 

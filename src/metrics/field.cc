@@ -21,7 +21,8 @@ struct alignas(64) Block {
   std::array<double, kBlock> values;
 };
 
-[[gnu::always_inline]] inline void mix_blocks(const Block* blocks, std::span<const double> weights, double* out) {
+[[gnu::always_inline]] inline void mix_blocks(const Block* blocks, std::span<const double> weights,
+                                              double* out) {
   std::array<Vector, kBlock / kLanes> sums{};
   for (const double weight : weights) {
     const auto* vectors = reinterpret_cast<const Unaligned*>(blocks++);
@@ -44,7 +45,8 @@ FOVEA_VECTORISED void filter_strips(const Field& field, const Filter& down, Fiel
     }
     for (int y = 0; y < out.size.height; ++y) {
       double* target = &out.row(y)[x];
-      mix_blocks(&strip[down.first[y]], down.weights_of(y), length == kBlock ? target : sums.values.data());
+      mix_blocks(&strip[down.first[y]], down.weights_of(y),
+                 length == kBlock ? target : sums.values.data());
       if (length < kBlock) std::copy_n(sums.values.begin(), length, target);
     }
   }

@@ -126,8 +126,8 @@ Verdict Judge::score(std::size_t picture, const std::vector<Candidate>& candidat
     verdict.resized.push_back(map.size != truth.size);
     verdict.candidates.push_back(score(std::move(map), candidate.is_density, truth));
   }
-  verdict.centre = score_density(
-      centre, [&] { return prior.field(truth.size, data_->sigma_px); }, truth);
+  verdict.centre =
+      score_density(centre, [&] { return prior.field(truth.size, data_->sigma_px); }, truth);
   if (human_) verdict.human = score_ceiling(gaze_[picture], *human_, truth);
   if (truth.empirical && std::ranges::any_of(metrics_, is_on_masks)) {
     verdict.background.scores = empty_mask_scores(*truth.empirical);

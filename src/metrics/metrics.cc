@@ -45,7 +45,8 @@ FOVEA_VECTORISED double overlap(std::span<const double> a, Shares of_a, std::spa
   const std::uint64_t biased = (raw - kLeastMantissa + kOne) >> 52U;
   const auto mantissa = std::bit_cast<double>(raw + kOne - (biased << 52U));
   // The low bits of 2^52 count in ones.
-  const double exponent = std::bit_cast<double>(std::bit_cast<std::uint64_t>(0x1p52) | biased) - (0x1p52 + 1023);
+  const double exponent =
+      std::bit_cast<double>(std::bit_cast<std::uint64_t>(0x1p52) | biased) - (0x1p52 + 1023);
   const double s = (mantissa - 1) / (mantissa + 1);
   double series = 0;
 #pragma GCC unroll 10
@@ -134,7 +135,8 @@ double sim(const Surface& a, const Surface& b, Protocol protocol) {
 }
 
 double kl(const Surface& map, const Surface& truth, Protocol protocol) {
-  return divergence(map.field().values, map.shares(protocol), truth.field().values, truth.shares(protocol));
+  return divergence(map.field().values, map.shares(protocol), truth.field().values,
+                    truth.shares(protocol));
 }
 
 Scores mask_scores(const Surface& map, const Surface& truth) {

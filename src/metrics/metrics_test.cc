@@ -1,61 +1,99 @@
 #include "metrics/metrics.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <numeric>
 #include <vector>
 
-#include "core/files.h"
-#include "fovea/dataset.h"
-#include "fovea/image.h"
+#include "core/random.h"
+#include "metrics/ranking.h"
+#include "metrics/statistics.h"
 #include "testing/helpers.h"
 
 namespace fovea {
 namespace {
 
+Field row_of(std::vector<double> values) {
+  Field field({static_cast<int>(values.size()), 1});
+  field.values = std::move(values);
+  return field;
+}
+
+// Few levels make many ties.
+Field random_levels(Random& random, Size size, int levels) {
+  Field field(size);
+  for (double& value : field.values) value = static_cast<double>(random.below(levels));
+  return field;
+}
+
 TEST(Metrics, MatchSumsDoneOnPaper) {
-  Map map({4, 1});
-  map.values = {0, 1, 1, 2};  // Mean 1, deviation sqrt(1/2), sum 4.
+  const Surface map(row_of({0, 1, 1, 2}));  // Mean 1, deviation sqrt(1/2), sum 4.
+  const Surface other(row_of({7, 5, 7, 5}));
   const std::vector<Point> gaze = {{3.9, 0}, {3, 0.5}, {1.2, 0}};
-  EXPECT_NEAR(nss(map, gaze), 2.0 / 3 / std::sqrt(0.5), 1e-9);
-  EXPECT_NEAR(auc(map, gaze), (3.5 + 3.5 + 2) / 12, 1e-9);
-  EXPECT_NEAR(information_gain(map, gaze), 2.0 / 3, 1e-9);
-  Map other = map;
-  other.values = {7, 5, 7, 5};
+  const auto nss_under = [&](Protocol protocol) {
+    return nss(map, spots_of({4, 1}, gaze, protocol), protocol);
+  };
+  EXPECT_NEAR(nss_under(Protocol::tuebingen), 2.0 / 3 / std::sqrt(2.0 / 4), 1e-9);
+  EXPECT_NEAR(nss_under(Protocol::mit), 1.0 / 2 / std::sqrt(2.0 / 3), 1e-9);
   EXPECT_NEAR(cc(map, other), -std::sqrt(0.5), 1e-9);
+  EXPECT_NEAR(sim(map, other, Protocol::tuebingen), 5.0 / 24 + 1.0 / 4 + 5.0 / 24, 1e-9);
+  EXPECT_NEAR(sim(map, other, Protocol::mit), 0.25, 1e-9);
+  EXPECT_EQ(mask_scores(map, other), (Scores{{Metric::accuracy, 0.25},
+                                             {Metric::mean_iou, 0.125},
+                                             {Metric::weighted_iou, 0.125},
+                                             {Metric::salient_iou, 0}}));
 }
 
-TEST(Metrics, GiveAFlatMapTheScoreOfChance) {
-  const std::vector<Point> gaze = {{1, 1}};
-  for (const float level : {0.0F, 0.1F}) {
-    const Map flat({7, 5}, level);
-    EXPECT_EQ(nss(flat, gaze), 0);
-    EXPECT_EQ(auc(flat, gaze), 0.5);
-    EXPECT_EQ(information_gain(flat, gaze), 0);
-    EXPECT_EQ(cc(flat, empirical_map(flat.size, gaze, 1)), 0);
-  }
-}
-
-TEST(Metrics, MatchPysaliencyOnTheSharedReferenceCases) {
-  const auto cases = std::filesystem::path(FOVEA_SOURCE_DIR) / "../shared/reference/metrics";
-  if (!std::filesystem::exists(cases)) GTEST_SKIP() << "Needs ../shared.";
-
-  for (const char* name : {"ordinary", "ties", "duplicates", "flat", "sizes", "png16", "outside"}) {
-    const Dataset data = Dataset::open(cases / name);
-    const auto all = nlohmann::json::parse(read_file(cases / name / "expected.json"));
-    std::size_t scored = 0;
-    for (const Stimulus& s : data.stimuli) {
-      if (!s.has_gaze()) continue;
-      SCOPED_TRACE(s.image);
-      ++scored;
-      const nlohmann::json& expected = all["tuebingen"]["images"].at(s.name);
-      const Map map = Image::open(cases / name / "predicted" / (s.name + ".png")).levels();
-      const Map truth = empirical_map(s.size, s.fixations, data.sigma_px.value_or(0));
-      EXPECT_NEAR(nss(map, s.fixations), expected["nss"], 2e-4);
-      EXPECT_NEAR(auc(map, s.fixations), expected["auc"], 1e-4);
-      EXPECT_NEAR(information_gain(map, s.fixations), expected["ig"], 1e-3);
-      EXPECT_NEAR(cc(map, truth), expected["cc"], 2e-4);
+TEST(Ranking, CountsThePairsThatAFixationWins) {
+  Random random(1);
+  for (const int levels : {2, 7, 300, 100'000}) {
+    const Field map = random_levels(random, {37, 23}, levels);
+    std::vector<Point> gaze(levels == 7 ? 1 : 90);
+    for (Point& point : gaze) point = {random.uniform(0, 37), random.uniform(0, 23)};
+    double wins = 0;
+    for (const Point point : gaze) {
+      const double fixated = map.at(static_cast<int>(point.x), static_cast<int>(point.y));
+      for (const double value : map.values) wins += fixated == value ? 0.5 : fixated > value;
     }
-    EXPECT_EQ(scored, all["tuebingen"]["images"].size());
+    const Spots spots = spots_of(map.size, gaze, Protocol::tuebingen);
+    Ranking ranking(spots, values_at(map, spots));
+    ranking.add(map.values);
+    EXPECT_NEAR(ranking.auc(), wins / static_cast<double>(gaze.size() * map.size.area()), 1e-12);
+
+    const Curve curve = ranking.curve();
+    EXPECT_TRUE(std::ranges::is_sorted(curve));
+    const double area = (std::reduce(curve.begin(), curve.end()) - (curve[0] + curve[100]) / 2);
+    EXPECT_NEAR(area / 100, ranking.auc(), 0.005);
   }
+}
+
+TEST(Ranking, EqualisedTenthsFollowTheRanksAlone) {
+  Random random(2);
+  for (const int levels : {3, 40, 1'000'000}) {
+    const Field map = random_levels(random, {61, 47}, levels);
+    Field ranks = map;
+    for (double& rank : ranks.values) {
+      const double value = rank;
+      rank = 0;
+      for (const double other : map.values) rank += other == value ? 0.5 : other < value;
+    }
+    EXPECT_EQ(equalised_tenths(map).values, tenths(Surface(ranks)).values);
+  }
+}
+
+TEST(Statistics, TheIntervalIsAboutTwoStandardErrorsEachWay) {
+  std::vector<double> values(400, 3);
+  std::fill_n(values.begin(), 200, 1);  // Mean 2, standard error 1 / 20.
+  const Bounds interval = bootstrap_interval(values);
+  EXPECT_NEAR(interval.low, 2 - 1.96 / 20, 0.01);
+  EXPECT_NEAR(interval.high, 2 + 1.96 / 20, 0.01);
+}
+
+TEST(Statistics, TheSignFlipTestGivesTheBinomialsTails) {
+  EXPECT_EQ(sign_flip_p(std::vector<double>{0.1, 2, 0.3, 4, 5}), 2.0 / 32);
+  EXPECT_EQ(sign_flip_p(std::vector<double>(30, 0)), 1);
+  std::vector<double> tosses(100, 1);
+  std::fill_n(tosses.begin(), 40, -1);
+  EXPECT_NEAR(sign_flip_p(tosses), 0.0569, 0.008);
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ constexpr std::size_t kRun = 32;
   return count_below(run, low) == 0 && count_below(run, high) == kRun;
 }
 
-// Maps are smooth, so a run of pixels lies in the bin of the run before it, or in a few bins near by.
+// Maps are smooth, so a run of pixels lies in the bin of the run before it, or in a few bins near
+// by.
 FOVEA_VECTORISED void count_into(std::span<double> bins, std::span<const double> edges,
                                  std::span<const double> values, double weight) {
   constexpr std::size_t kNear = 24;
@@ -49,7 +50,8 @@ FOVEA_VECTORISED void count_into(std::span<double> bins, std::span<const double>
       bins[bin] += weight * kRun;
       continue;
     }
-    if (!all_within(run, edges[bin - std::min(bin, kNear)], edges[std::min(bins.size(), bin + kNear)])) {
+    if (!all_within(run, edges[bin - std::min(bin, kNear)],
+                    edges[std::min(bins.size(), bin + kNear)])) {
       for (const double value : values.first(kRun)) bins[bin = bin_of(edges, value)] += weight;
       continue;
     }
@@ -93,7 +95,9 @@ Ranking::Ranking(const Spots& fixations, std::span<const double> values)
   edges_.push_back(kInfinity);
 }
 
-void Ranking::add(std::span<const double> negatives, double weight) { count_into(bins_, edges_, negatives, weight); }
+void Ranking::add(std::span<const double> negatives, double weight) {
+  count_into(bins_, edges_, negatives, weight);
+}
 
 void Ranking::add(const Spots& negatives, std::span<const double> values, double sign) {
   std::size_t bin = 0;
@@ -121,8 +125,9 @@ Curve Ranking::curve() const {
   for (std::size_t k = levels_.size(); k-- > 0;) {
     above += bins_[2 * k + 2];
     const double ties = bins_[2 * k + 1];
+    const double rise = std::max(ties, 1.0);  // A sample of the pixels may miss the fixated one.
     for (std::size_t i = 0; i < kCurvePoints; ++i) {
-      const double taken = std::clamp((static_cast<double>(i) * step - above) / ties, 0.0, 1.0);
+      const double taken = std::clamp((static_cast<double>(i) * step - above) / rise, 0.0, 1.0);
       curve[i] += taken * levels_[k].weight / total_weight_;
     }
     above += ties;

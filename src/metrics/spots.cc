@@ -87,14 +87,16 @@ BlurredSpots::BlurredSpots(Size size, const Spots& spots, const Spread& across, 
     const auto holds = [](double value) { return value != 0; };
     const auto left = std::ranges::find_if(row, holds);
     const auto right = std::find_if(row.rbegin(), row.rend(), holds).base();
-    bands_.push_back({static_cast<int>(y), static_cast<std::size_t>(left - row.begin()), {left, right}});
+    bands_.push_back(
+        {static_cast<int>(y), static_cast<std::size_t>(left - row.begin()), {left, right}});
   }
 }
 
 void BlurredSpots::row(int y, std::span<double> out) const {
   std::ranges::fill(out, 0.0);
   for (const Band& band : bands_) {
-    if (const double weight = down_->weight(band.y, y); weight != 0) add_scaled(&out[band.left], band.values, weight);
+    if (const double weight = down_->weight(band.y, y); weight != 0)
+      add_scaled(&out[band.left], band.values, weight);
   }
 }
 

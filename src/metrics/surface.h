@@ -41,7 +41,9 @@ struct Shares {
   double scale;
 
   // 0 below the floor. Written with no branch, so that loops over it vectorise.
-  double operator()(double value) const { return (value - floor + std::abs(value - floor)) * (scale / 2); }
+  double operator()(double value) const {
+    return (value - floor + std::abs(value - floor)) * (scale / 2);
+  }
 };
 
 // The shares of a map from which `floor`, at most its least value, is taken away.

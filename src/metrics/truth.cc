@@ -36,14 +36,15 @@ double sauc(const Field& map, const Truth& truth, const Field* divisor = nullptr
   return ranking.auc();
 }
 
-// The negatives follow the centre bias, so what tells fixations from them is the ratio to it. A flat
-// density claims nothing, and scores chance.
+// The negatives follow the centre bias, so what tells fixations from them is the ratio to it. A
+// flat density claims nothing, and scores chance.
 double sauc_of_density(const Surface& density, const Truth& truth) {
   const Field& centre = truth.centre->field();
   if (density.moments().flat()) return 0.5;
   if (truth.protocol == Protocol::tuebingen) return sauc(density.field(), truth, &centre);
   Field ratio(truth.size);
-  std::ranges::transform(density.field().values, centre.values, ratio.values.begin(), std::divides());
+  std::ranges::transform(density.field().values, centre.values, ratio.values.begin(),
+                         std::divides());
   return sauc(equalised_tenths(ratio), truth);
 }
 

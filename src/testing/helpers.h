@@ -19,6 +19,11 @@
 
 namespace fovea::test {
 
+// Real gaze data and reference values. It may not be there.
+inline std::filesystem::path shared() {
+  return std::filesystem::path(FOVEA_SOURCE_DIR) / "../shared";
+}
+
 // An empty folder for one test.
 class Scratch {
  public:

@@ -100,6 +100,7 @@ std::vector<std::string> match_pictures(std::vector<ReadExport>& exports, const 
       if (sighting.fault.empty()) source.pictures[*stimuli.insert(sighting.stimulus).first];
     }
   }
+  if (stimuli.empty()) return {};
   Matcher matcher(index, stimuli.size());
   std::set<std::string> labels;
   std::set<std::string> unmatched;
