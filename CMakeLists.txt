@@ -33,12 +33,18 @@ add_library(fovea-core STATIC
   src/metrics/spots.cc
   src/metrics/surface.cc
   src/models/backbone.cc
+  src/models/dva.cc
   src/models/input_stage.cc
   src/models/mobilenet.cc
   src/models/model.cc
+  src/models/network.cc
   src/models/output_stage.cc
   src/models/pyramid.cc
-  src/models/resnet.cc)
+  src/models/resnet.cc
+  src/models/segnet.cc
+  src/models/stage_json.cc
+  src/models/vgg16.cc
+  src/models/vgg16_fusion.cc)
 target_include_directories(fovea-core PUBLIC include src)
 target_link_libraries(fovea-core PUBLIC nlohmann_json::nlohmann_json Threads::Threads
                                  PRIVATE ZLIB::ZLIB)

@@ -22,7 +22,7 @@ define build
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer test lint format bench bench-scoring clean
+.PHONY: fovea demo trainer test lint format classical bench bench-scoring clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -57,6 +57,14 @@ format:
 	@scripts/install-dependencies build train test lint
 	@$(IN_ENV) clang-format -i $(CXX_FILES)
 	$(IN_ENV) ruff format
+
+# The recipe for the classical methods' bundled numbers.
+data = $(foreach set,$(1),--data "$(DATA)/$(set)/train")
+classical: fovea
+	build/bin/fovea fit aim $(call data,mit1003 osie) -o models/aim.safetensors
+	build/bin/fovea fit judd $(call data,mit1003) -o models/judd.safetensors
+	build/bin/fovea fit centre $(call data,mit1003 osie eyecrowd scene500) -o models/centre.safetensors
+	$(call build,fovea-cli)
 
 # The peers run as their users would install them: from PyPI, in an environment of their own.
 .deps/bench/installed: bench/requirements.txt

@@ -2,6 +2,7 @@
 
 find_package(CLI11 REQUIRED)
 find_package(dnnl REQUIRED)
+find_package(Eigen3 REQUIRED)
 find_package(indicators REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -20,6 +21,7 @@ add_library(fovea STATIC
   src/data/study.cc
   src/data/table.cc
   src/data/text_file.cc
+  src/graph/host_ops.cc
   src/graph/onednn_interpreter.cc
   src/graph/onednn_plan.cc
   src/image/encode.cc
@@ -67,6 +69,15 @@ add_library(fovea STATIC
   src/metrics/statistics.cc
   src/metrics/truth.cc
   src/models/bundled.cc
+  src/models/classical/aim.cc
+  src/models/classical/aim_basis.cc
+  src/models/classical/centre.cc
+  src/models/classical/gbvs.cc
+  src/models/classical/itti.cc
+  src/models/classical/judd.cc
+  src/models/classical/judd_features.cc
+  src/models/classical/operations.cc
+  src/models/classical/spectral_residual.cc
   src/models/hub.cc
   src/models/registry.cc
   src/net/digest.cc
@@ -84,17 +95,22 @@ add_library(fovea::fovea ALIAS fovea)
 target_compile_features(fovea PUBLIC cxx_std_20)
 target_include_directories(fovea PUBLIC include)
 target_link_libraries(fovea PRIVATE
-  fovea-core DNNL::dnnl OpenMP::OpenMP_CXX PkgConfig::VIPS PkgConfig::PLUMBING ${MATIO})
+  fovea-core DNNL::dnnl Eigen3::Eigen OpenMP::OpenMP_CXX PkgConfig::VIPS PkgConfig::PLUMBING
+  ${MATIO})
 target_include_directories(fovea SYSTEM PRIVATE ${LEMON})
 
 # The weights are optional, for those who may not ship what was learned from the data: see the model
-# card. A glob notices when the file comes or goes.
-file(GLOB default_model CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/default.safetensors)
-if(default_model)
-  set_source_files_properties(src/models/bundled.cc PROPERTIES
-    COMPILE_DEFINITIONS FOVEA_DEFAULT_MODEL="${default_model}"
-    OBJECT_DEPENDS ${default_model})
-endif()
+# card. A glob notices when a file comes or goes.
+file(GLOB models CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.safetensors)
+list(FILTER models INCLUDE REGEX "/(default|aim|judd|centre)\\.safetensors$")
+list(TRANSFORM models REPLACE "^(.*/([a-z]+)\\.safetensors)$" " X(\\2, \"\\1\")" OUTPUT_VARIABLE entries)
+list(JOIN entries "" entries)
+file(CONFIGURE OUTPUT generated/bundled_models.h CONTENT "#define FOVEA_MODELS(X)@entries@\n" @ONLY)
+set_source_files_properties(src/models/bundled.cc PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated
+  OBJECT_DEPENDS "${models}")
+set_source_files_properties(src/models/classical/aim_basis.cc PROPERTIES
+  COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE)
 
 add_library(fovea-command STATIC src/cli/command.cc src/cli/progress.cc)
 target_include_directories(fovea-command PUBLIC src)
@@ -107,6 +123,7 @@ add_executable(fovea-cli
   src/cli/data.cc
   src/cli/data_import.cc
   src/cli/eval.cc
+  src/cli/fit.cc
   src/cli/main.cc
   src/cli/models.cc
   src/cli/predict.cc

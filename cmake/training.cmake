@@ -7,6 +7,8 @@ add_library(fovea-training STATIC
   src/train/checkpoint.cc
   src/train/degrade.cc
   src/train/learner.cc
+  src/train/losses.cc
+  src/train/optimiser.cc
   src/train/output_head.cc
   src/train/sample.cc
   src/train/schedule.cc
@@ -18,6 +20,6 @@ if(FOVEA_LIBRARY)
   add_library(fovea-recipe STATIC src/train/recipe.cc)
   target_link_libraries(fovea-recipe PUBLIC fovea-training PRIVATE tomlplusplus::tomlplusplus)
 
-  add_executable(fovea-train src/cli/trainer_main.cc)
+  add_executable(fovea-train src/cli/trainer_main.cc src/train/curves.cc)
   target_link_libraries(fovea-train PRIVATE fovea-command fovea-recipe)
 endif()

@@ -21,7 +21,7 @@ enum class Output : std::uint8_t {
   overlay,  // .jpg: Prediction::overlay()
   density,  // .npy: Prediction::density()
   mask,     // .png: Prediction::mask()
-  mit300,   // .npy: Prediction::log_density(), as the MIT/Tuebingen benchmark takes it
+  mit300,   // .npy: Prediction::log_density() or a plain map, as that benchmark takes them
 };
 
 std::string_view to_string(Output output);

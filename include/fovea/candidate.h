@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "fovea/dataset.h"
@@ -14,14 +15,18 @@ namespace fovea {
 // What stored files hold.
 enum class Stored : std::uint8_t { maps, densities, log_densities };
 
+struct Estimate {
+  Field map;  // Of any size and scale, and finite. A density is not negative.
+  // A mask of the candidate's own, at the picture's size, for the metrics on masks. Not 0 is salient.
+  std::optional<Grey> mask = {};
+};
+
 // Something to score: a map for each picture.
 struct Candidate {
   std::string name;
   // A density is turned into the right map for each metric. A plain map is scored as it is.
   bool is_density = false;
-  // Of any size and scale, and finite. A density is not negative. Called by several threads at
-  // once.
-  std::function<Field(const Stimulus&)> map_of;
+  std::function<Estimate(const Stimulus&)> estimate;  // Called by several threads at once.
 
   static Candidate model(std::string name, Predictor predictor);
 

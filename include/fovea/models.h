@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
+
+#include "fovea/dataset.h"
 
 namespace fovea {
 
@@ -15,5 +18,13 @@ struct ModelInfo {
 
 // The models that Predictor knows by name.
 std::vector<ModelInfo> list_models();
+
+struct FitOptions {
+  std::filesystem::path model;  // The file to write. It ends in .safetensors.
+  int threads = 0;              // 0 for every core.
+};
+
+// Learns the few numbers of aim, judd or centre from `data`. Throws Error.
+void fit_method(const std::string& name, const std::vector<Dataset>& data, const FitOptions& options);
 
 }  // namespace fovea

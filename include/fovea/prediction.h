@@ -10,12 +10,14 @@ namespace fovea {
 class Prediction {
  public:
   // `grid` is stretched over a picture of `size`. It is not negative, and is scaled to sum to 1.
-  Prediction(Map grid, Size size);
+  // `margin`, if it is not empty, is stretched too, and is above 0 within the model's own mask.
+  Prediction(Map grid, Size size, Map margin = {});
   // From finite values of any scale. If some are negative, the least counts as 0.
   static Prediction from_map(const Field& map, Size size);
 
   [[nodiscard]] Size size() const { return size_; }
   [[nodiscard]] const Map& grid() const { return grid_; }
+  [[nodiscard]] bool has_own_mask() const { return !margin_.values.empty(); }
 
   // The top left corner of the pixel that is likeliest to be looked at.
   [[nodiscard]] Point focus() const;
@@ -25,7 +27,8 @@ class Prediction {
   [[nodiscard]] Map log_density() const;
   // The density, scaled so that its peak is 255.
   [[nodiscard]] Grey heat_map() const;
-  // 255 where the density is more than halfway from its least to its peak, otherwise 0.
+  // 255 within the model's own mask, or else where the density is more than halfway from its least
+  // to its peak. Otherwise 0.
   [[nodiscard]] Grey mask() const;
   // The picture that was predicted on, tinted by the heat map.
   [[nodiscard]] Rgb overlay(const Image& image) const;
@@ -33,6 +36,7 @@ class Prediction {
  private:
   Map grid_;
   Size size_;
+  Map margin_;
 };
 
 }  // namespace fovea

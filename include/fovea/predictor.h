@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "fovea/image.h"
 #include "fovea/precision.h"
@@ -10,7 +11,9 @@
 namespace fovea {
 
 struct PredictorOptions {
-  Precision precision = Precision::automatic;
+  Precision precision = Precision::automatic;  // The classical methods always use fp32.
+  // For a network that ends in a mean of branches: those to keep, counted from 1. Empty for all.
+  std::vector<int> branches = {};
 };
 
 struct PredictOptions {
@@ -29,10 +32,13 @@ class Predictor {
   // kernels are compiled for it.
   [[nodiscard]] Prediction predict(const Image& image, const PredictOptions& options = {}) const;
 
-  // The size at which the network sees a picture of this size.
+  // The size at which the model sees a picture of this size.
   [[nodiscard]] Size input_size(Size picture) const;
   // What `automatic` came to on this CPU.
   [[nodiscard]] Precision precision() const;
+  [[nodiscard]] bool is_network() const;
+  // If not, it gives plain saliency maps, which are scaled to sum to 1 but are no probabilities.
+  [[nodiscard]] bool gives_densities() const;
 
  private:
   struct Impl;

@@ -22,11 +22,12 @@ nlohmann::ordered_json to_json(Size size) {
 int bench(const Flags& flags) {
   const Predictor predictor = flags.run.load(flags.model);
   const std::string_view precision = to_string(predictor.precision());
+  const char* engine = predictor.is_network() ? "oneDNN" : "fovea";
   const Benchmark b =
       benchmark(predictor, {.threads = flags.run.threads, .seconds = flags.seconds});
   if (flags.run.json) {
     print_json({{"model", flags.model},
-                {"engine", "oneDNN"},
+                {"engine", engine},
                 {"precision", precision},
                 {"cpu", b.cpu},
                 {"instructions", b.instructions},
@@ -40,7 +41,7 @@ int bench(const Flags& flags) {
                 {"images_per_second", b.images_per_second}});
     return kAllDone;
   }
-  std::cout << std::format("{} on oneDNN in {}; {} ({})\n", printable(flags.model), precision,
+  std::cout << std::format("{} on {} in {}; {} ({})\n", printable(flags.model), engine, precision,
                            b.cpu, b.instructions)
             << std::format("A {}x{} JPEG, seen at {}x{}, to a PNG map\n", b.picture.width,
                            b.picture.height, b.input.width, b.input.height)

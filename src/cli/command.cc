@@ -4,6 +4,7 @@
 #include <malloc.h>
 #endif
 
+#include <algorithm>
 #include <exception>
 #include <format>
 #include <iostream>
@@ -22,7 +23,7 @@ void parse_literally(CLI::App& app, int argc, char** argv) {
   for (std::vector<CLI::App*> commands = {&app}; !commands.empty();) {
     CLI::App* command = commands.back();
     commands.pop_back();
-    for (CLI::App* below : command->get_subcommands({})) commands.push_back(below);
+    std::ranges::copy(command->get_subcommands({}), std::back_inserter(commands));
     for (CLI::Option* option : command->get_options()) {
       option->transform([](const std::string& value) { return value.substr(0, value.find('\0')); });
     }
@@ -84,12 +85,15 @@ void declare_model(CLI::App& command, std::string& model) {
 
 void RunFlags::declare(CLI::App& command) {
   command.add_option("--precision", precision, "auto, fp32 or bf16 [auto]");
+  command.add_option("--branches", branches, "Of vgg16-fusion, those to average, such as 3,4,5 [all]")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   declare_threads(command, threads);
   command.add_flag("--json", json, "Print the results as JSON");
 }
 
 Predictor RunFlags::load(const std::string& model) const {
-  return Predictor(model, {.precision = parse_precision(precision)});
+  return Predictor(model, {.precision = parse_precision(precision), .branches = branches});
 }
 
 void keep_freed_memory() {

@@ -24,6 +24,7 @@ Action declare_eval(CLI::App& command);
 Action declare_data(CLI::App& command);
 Action declare_import(CLI::App& command);
 Action declare_fetch(CLI::App& command);
+Action declare_fit(CLI::App& command);
 Action declare_models(CLI::App& command);
 Action declare_bench(CLI::App& command);
 
@@ -45,6 +46,7 @@ int run_main(CLI::App& app, int argc, char** argv, const Action& action);
 // The options of every command that runs a model.
 struct RunFlags {
   std::string precision = "auto";
+  std::vector<int> branches;
   int threads = 0;
   bool json = false;
 

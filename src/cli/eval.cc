@@ -149,8 +149,8 @@ Action declare_eval(CLI::App& command) {
   command.add_option("--data", flags->data, "A data set's folder")->required();
   // Each is taken as it is parsed, so that the rows follow the command line.
   const auto add_source = [&](const char* name, std::optional<Stored> kind, const char* purpose) {
-    const auto add = [flags, kind](const std::string& value) {
-      flags->sources.push_back({value, kind});
+    const auto add = [sources = &flags->sources, kind](const std::string& value) {
+      sources->push_back({value, kind});
     };
     command.add_option_function<std::string>(name, add, purpose)->trigger_on_parse();
   };

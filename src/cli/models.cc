@@ -22,7 +22,7 @@ int models(bool json) {
     print_json(list);
     return kAllDone;
   }
-  constexpr const char* kRow = "{:12}{:>12}  {:7}{}\n";
+  constexpr const char* kRow = "{:18}{:>11}  {:7}{}\n";
   std::cout << std::format(kRow, "name", "parameters", "ready", "description");
   for (const auto& [name, description, parameters, ready] : list_models()) {
     std::cout << std::format(kRow, name, parameters, ready ? "yes" : "no", description);

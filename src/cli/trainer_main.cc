@@ -12,6 +12,7 @@
 #include "fovea/image.h"
 #include "models/backbone.h"
 #include "models/hub.h"
+#include "train/curves.h"
 #include "train/training.h"
 
 namespace fovea::cli {
@@ -33,11 +34,13 @@ GazeSet read_gaze_set(const fs::path& root, const std::string& name) {
          ": no such data set. Give the folder that holds the recipe's sets with --data-root.");
   }
   GazeSet set{name, {}};
-  for (const Stimulus& stimulus : open_dataset(root / name).stimuli) {
+  const Dataset data = open_dataset(root / name);
+  for (const Stimulus& stimulus : data.stimuli) {
     if (!stimulus.has_gaze()) continue;
     Example& example = set.examples.emplace_back();
     example.size = stimulus.size;
     example.picture = [file = stimulus.image](Size size) { return Image::open(file).rgb(size); };
+    example.sigma = data.sigma_px.value_or(default_sigma(stimulus.size));
     example.fixations = stimulus.fixations;
     if (!stimulus.map.empty()) {
       example.map = [file = stimulus.map] { return converted<float>(read_map(file)); };
@@ -86,23 +89,26 @@ int run(const Flags& flags) {
     };
   }
   Progress progress;
-  std::optional<double> recent_bits;
+  std::optional<double> recent_loss;
   options.on_step = [&](const LogRow& row, int steps) {
     if (!row.nss.empty()) {
       progress.hide();
       std::cout << "Step " << row.step << describe(recipe.validation, row.nss) << '\n'
                 << std::flush;
     }
-    recent_bits = std::lerp(recent_bits.value_or(row.bits), row.bits, 0.05);
-    progress.show(row.step, steps,
-                  std::format("{} {:.2f} bits", printable(row.stage), *recent_bits));
+    recent_loss = std::lerp(recent_loss.value_or(row.loss), row.loss, 0.05);
+    progress.show(row.step, steps, std::format("{}, loss {:.3f}", printable(row.stage), *recent_loss));
+  };
+  const std::string stem = options.model;
+  options.on_checkpoint = [&](const std::vector<LogRow>& log) {
+    write_file(stem + ".log.csv", log_as_csv(log, recipe));
+    write_file(stem + ".curves.svg", log_as_svg(log, recipe));
   };
   const TrainingSummary summary = train(recipe, data, options);
   progress.hide();
-  std::cout << std::format("Trained {} steps in {}, and kept step {}{}\nWrote {} and {}\n",
+  std::cout << std::format("Trained {} steps in {}, and kept step {}{}\nWrote {}, with its .log.csv and .curves.svg\n",
                            summary.steps, to_string(summary.precision), summary.best_step,
-                           describe(recipe.validation, summary.nss), printable(options.model),
-                           printable(summary.log));
+                           describe(recipe.validation, summary.nss), printable(stem));
   return kAllDone;
 }
 

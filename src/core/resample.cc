@@ -19,10 +19,13 @@ double catmull_rom(double d) {
   return d < 2 ? ((-0.5 * d + 2.5) * d - 4) * d + 2 : 0;
 }
 
-int mirrored(int index, int length) {
-  const int period = 2 * length;
+// The input that stands for `index`, which may be past an end.
+int folded(int index, int length, Border border) {
+  if (border == Border::replicate || length == 1) return std::clamp(index, 0, length - 1);
+  const int repeated = border == Border::mirror ? 1 : 0;
+  const int period = 2 * (length - 1 + repeated);
   const int phase = (index % period + period) % period;
-  return phase < length ? phase : period - 1 - phase;
+  return phase < length ? phase : period - repeated - phase;
 }
 
 // Adds an output that weighs the inputs from `start` on by `kernel`, which may overhang the axis.
@@ -38,8 +41,8 @@ void add_output(BasicFilter<Weight>& filter, int inputs, int start, std::span<co
   int input = start;
   for (const double weight : kernel) {
     const bool inside = input >= 0 && input < inputs;
-    if (inside || border == Border::mirror) {
-      weights[(inside ? input : mirrored(input, inputs)) - first] += static_cast<Weight>(weight);
+    if (inside || (border != Border::zero && border != Border::renormalise)) {
+      weights[(inside ? input : folded(input, inputs, border)) - first] += static_cast<Weight>(weight);
     }
     if (inside || border != Border::renormalise) total += weight;
     ++input;
@@ -131,19 +134,28 @@ AxisFilter resize_filter(int inputs, int outputs, Interpolation interpolation) {
 }
 
 template <typename Weight>
-BasicFilter<Weight> blur_filter(int length, double sigma, Border border) {
-  const int radius = static_cast<int>(std::lround(4 * sigma));
-  std::vector<double> kernel;
-  for (int d = -radius; d <= radius; ++d) {
-    kernel.push_back(d == 0 ? 1 : std::exp(-0.5 * std::pow(d / sigma, 2)));
-  }
+BasicFilter<Weight> sliding_filter(int inputs, std::span<const double> kernel, int start, int stride,
+                                   Border border) {
   BasicFilter<Weight> filter;
-  filter.taps = std::min(length, 2 * radius + 1);
-  for (int i = 0; i < length; ++i) add_output(filter, length, i - radius, kernel, border);
+  filter.taps = std::min(inputs, static_cast<int>(kernel.size()));
+  for (int i = 0; i < std::max(1, inputs / stride); ++i) {
+    add_output(filter, inputs, start + i * stride, kernel, border);
+  }
   return filter;
 }
-template BasicFilter<float> blur_filter(int, double, Border);
-template BasicFilter<double> blur_filter(int, double, Border);
+template BasicFilter<float> sliding_filter(int, std::span<const double>, int, int, Border);
+
+template <typename Weight>
+BasicFilter<Weight> blur_filter(int length, double sigma, Border border, std::optional<int> radius) {
+  const int reach = radius.value_or(static_cast<int>(std::lround(4 * sigma)));
+  std::vector<double> kernel;
+  for (int d = -reach; d <= reach; ++d) {
+    kernel.push_back(d == 0 ? 1 : std::exp(-0.5 * std::pow(d / sigma, 2)));
+  }
+  return sliding_filter<Weight>(length, kernel, -reach, 1, border);
+}
+template BasicFilter<float> blur_filter(int, double, Border, std::optional<int>);
+template BasicFilter<double> blur_filter(int, double, Border, std::optional<int>);
 
 template <typename T>
 Raster<T, 1> transposed(const Raster<T, 1>& map) {
@@ -200,9 +212,9 @@ Rgb resize(const Rgb& picture, Size size) {
                 resize_filter(picture.size.height, size.height, Interpolation::cubic));
 }
 
-Map blur(const Map& map, double sigma, Border border) {
-  return filter(map, blur_filter(map.size.width, sigma, border),
-                blur_filter(map.size.height, sigma, border));
+Map blur(const Map& map, double sigma, Border border, std::optional<int> radius) {
+  return filter(map, blur_filter(map.size.width, sigma, border, radius),
+                blur_filter(map.size.height, sigma, border, radius));
 }
 
 void normalise(Map& map) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -30,6 +31,8 @@ enum class Interpolation : std::uint8_t { linear, cubic };  // The cubic is Catm
 enum class Border : std::uint8_t {
   zero,
   mirror,       // Index -1 reads 0, -2 reads 1.
+  replicate,    // The value at the end.
+  reflect,      // Index -1 reads 1.
   renormalise,  // Nothing: the weights that remain are scaled to sum to 1.
 };
 
@@ -45,9 +48,15 @@ BasicFilter<Weight> resize_filter(int inputs, Interval part, int outputs,
                                   Interpolation interpolation);
 AxisFilter resize_filter(int inputs, int outputs, Interpolation interpolation);
 
-// A Gaussian, cut at floor(4 sigma + 0.5).
+// Output i weighs the inputs from `start` + i * `stride` on by `kernel`, scaled to sum to 1.
 template <typename Weight = float>
-BasicFilter<Weight> blur_filter(int length, double sigma, Border border);
+BasicFilter<Weight> sliding_filter(int inputs, std::span<const double> kernel, int start, int stride,
+                                   Border border);
+
+// A Gaussian, cut at `radius`, or else at floor(4 sigma + 0.5).
+template <typename Weight = float>
+BasicFilter<Weight> blur_filter(int length, double sigma, Border border,
+                                std::optional<int> radius = {});
 
 // Rows mix in whole vectors and columns do not, so filters mix columns as rows of the transpose.
 template <typename T>
@@ -71,7 +80,7 @@ Rgb filter(const Rgb& picture, const AxisFilter& across, const AxisFilter& down)
 
 Map resize(const Map& map, Size size, Interpolation interpolation);
 Rgb resize(const Rgb& picture, Size size);  // Cubic.
-Map blur(const Map& map, double sigma, Border border);
+Map blur(const Map& map, double sigma, Border border, std::optional<int> radius = {});
 
 // out[i] = values[i] * scale, rounded and kept within 0 to 255.
 void round_to_bytes(const float* values, float scale, std::span<std::uint8_t> out);

@@ -26,10 +26,13 @@ std::vector<std::vector<NodeId>> sources_of(const Graph& graph) {
 std::vector<FusedStep> fuse(const Graph& graph) {
   const std::vector<Node>& nodes = graph.nodes();
   const std::vector<std::vector<NodeId>> sources = sources_of(graph);
-  // A dropout at the very end stays, as a copy, so that some step gives the output.
-  const auto is_dropped = [&](NodeId id) {
-    return nodes[id].op == Op::dropout && id != graph.output();
-  };
+  std::vector<bool> needed(nodes.size());
+  needed.back() = true;
+  for (NodeId id = graph.output(); id > 0; --id) {
+    for (const NodeId source : sources[id]) needed[source] = needed[source] || needed[id];
+  }
+  // No source is a dropout. One at the very end stays, as a copy, so that a step gives the output.
+  const auto is_dropped = [&](NodeId id) { return !needed[id]; };
 
   std::vector<std::vector<NodeId>> readers(nodes.size());
   for (NodeId id = 1; id <= graph.output(); ++id) {
@@ -42,10 +45,10 @@ std::vector<FusedStep> fuse(const Graph& graph) {
   for (NodeId id = 1; id <= graph.output(); ++id) {
     if (taken[id] || is_dropped(id)) continue;
     FusedStep step{.head = id, .inputs = sources[id], .extras = {}, .result = id};
-    while (nodes[id].op == Op::conv && readers[step.result].size() == 1) {
+    while (nodes[id].has_weights() && readers[step.result].size() == 1) {
       const NodeId next = readers[step.result][0];
       NodeId operand = -1;
-      if (nodes[next].op == Op::add) {
+      if (nodes[next].op == Op::add && nodes[id].op == Op::conv) {
         operand = sources[next][sources[next][0] == step.result ? 1 : 0];
         if (operand > id) break;  // It has not been computed yet.
       } else if (nodes[next].op != Op::activation) {

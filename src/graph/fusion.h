@@ -19,7 +19,8 @@ struct FusedStep {
   NodeId result;  // The last node that this step computes.
 };
 
-// The steps that predict with a graph, in order. Dropout is gone, and a conv takes in the
+// The steps that predict with a graph, in order. Dropout is gone, and so is all that the output
+// does not depend on. A conv takes in the
 // activations and adds that follow it wherever nothing else reads the map between them.
 std::vector<FusedStep> fuse(const Graph& graph);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <span>
 #include <utility>
 
 #include "core/fail.h"
@@ -18,19 +19,36 @@ void require(bool holds, std::size_t node, const char* otherwise) {
   if (!holds) fail(ErrorCode::invalid_argument, "node ", node, " of the graph ", otherwise);
 }
 
-std::size_t arity(Op op) {
-  return op == Op::add || op == Op::gate || op == Op::resize_like ? 2 : 1;
+bool has_right_inputs(const Node& node) {
+  const Op op = node.op;
+  if (op == Op::concat || op == Op::mean) return !node.inputs.empty();
+  const bool pair = op == Op::add || op == Op::gate || op == Op::resize_like || op == Op::unpool;
+  return node.inputs.size() == (pair ? 2 : 1);
 }
 
-bool is_valid(Window window) {
-  return window.kernel >= 1 && window.kernel <= kLargestWindow && window.stride >= 1 &&
-         window.stride <= kLargestWindow && window.padding >= 0 &&
-         window.padding <= window.kernel / 2;
+bool has_valid_window(const Node& node) {
+  const auto [kernel, stride, padding] = node.window;
+  if (std::min(kernel, stride) < 1 || std::max(kernel, stride) > kLargestWindow) return false;
+  if (node.op == Op::unpool) return kernel == stride && padding == 0;
+  return padding >= 0 && padding <= kernel / 2 && (node.op != Op::deconv || kernel % stride == 0);
 }
 
-int positions(int length, Window window) {
-  const int room = length + 2 * window.padding - window.kernel;
-  return room < 0 ? 0 : room / window.stride + 1;
+Size positions(Size size, Window window) {
+  const auto along = [window](int length) {
+    const int room = length + 2 * window.padding - window.kernel;
+    return room < 0 ? 0 : room / window.stride + 1;
+  };
+  return {along(size.width), along(size.height)};
+}
+
+// 0 for a side past any picture's, which a chain of deconvs could make overflow.
+Size enlarged(Size size, Window window) {
+  const auto along = [window](int length) {
+    constexpr int kLongestSide = 1 << 16;
+    const int side = (length - 1) * window.stride - 2 * window.padding + window.kernel;
+    return side <= kLongestSide ? side : 0;
+  };
+  return {along(size.width), along(size.height)};
 }
 
 }  // namespace
@@ -46,8 +64,17 @@ NodeId Graph::conv(const std::string& name, NodeId x, const ConvOptions& options
                  .window = {options.kernel, options.stride, options.kernel / 2},
                  .name = name,
                  .groups = options.groups,
-                 .bias = options.norm.empty(),
+                 .bias = options.bias,
                  .norm = options.norm});
+}
+
+NodeId Graph::deconv(const std::string& name, NodeId x, int channels, Window window) {
+  return append({.op = Op::deconv,
+                 .inputs = {x},
+                 .channels = channels,
+                 .window = window,
+                 .name = name,
+                 .bias = true});
 }
 
 NodeId Graph::activate(Activation activation, NodeId x) {
@@ -56,6 +83,18 @@ NodeId Graph::activate(Activation activation, NodeId x) {
 
 NodeId Graph::max_pool(NodeId x, Window window) {
   return append({.op = Op::max_pool, .inputs = {x}, .window = window});
+}
+
+NodeId Graph::unpool(NodeId x, NodeId source, int side) {
+  return append({.op = Op::unpool, .inputs = {x, source}, .window = {side, side, 0}});
+}
+
+NodeId Graph::concat(const std::vector<NodeId>& parts) {
+  return append({.op = Op::concat, .inputs = parts});
+}
+
+NodeId Graph::mean(const std::vector<NodeId>& parts) {
+  return append({.op = Op::mean, .inputs = parts});
 }
 
 NodeId Graph::add(NodeId a, NodeId b) { return append({.op = Op::add, .inputs = {a, b}}); }
@@ -77,26 +116,32 @@ NodeId Graph::dropout(NodeId x, float rate) {
 NodeId Graph::append(Node node) {
   const std::size_t id = nodes_.size();
   require(node.op != Op::input, id, "is a second input");
-  require(node.inputs.size() == arity(node.op), id, "has the wrong number of inputs");
+  require(has_right_inputs(node), id, "has the wrong number of inputs");
   for (const NodeId input : node.inputs) {
     require(input >= 0 && input <= output(), id, "reads a node that does not come before it");
   }
-  require(is_valid(node.window), id, "has an impossible kernel, stride or padding");
+  require(has_valid_window(node), id, "has an impossible kernel, stride or padding");
   require(node.rate >= 0 && node.rate < 1, id, "has a rate outside [0, 1)");
 
   const int incoming = channels(node.inputs[0]);
-  if (node.op == Op::conv) {
-    require(node.channels >= 1 && node.channels <= kMostChannels, id, "has an impossible width");
+  if (node.has_weights()) {
     require(node.groups >= 1 && incoming % node.groups == 0 && node.channels % node.groups == 0, id,
             "has groups that do not divide its channels");
+    require(node.op == Op::conv || (node.groups == 1 && node.norm.empty()), id,
+            "is a deconv with groups or a batch norm");
     require(!node.name.empty() && std::ranges::count(nodes_, node.name, &Node::name) == 0, id,
             "has no name of its own");
   } else {
     node.channels = incoming;
   }
-  if (node.op == Op::add || node.op == Op::gate) {
-    require(channels(node.inputs[1]) == incoming, id, "joins maps of different widths");
+  for (const NodeId other : std::span(node.inputs).subspan(1)) {
+    if (node.op == Op::concat) {
+      node.channels = std::min(node.channels + channels(other), kMostChannels + 1);
+    } else if (node.op != Op::resize_like) {
+      require(channels(other) == incoming, id, "joins maps of different widths");
+    }
   }
+  require(node.channels >= 1 && node.channels <= kMostChannels, id, "has an impossible width");
   nodes_.push_back(std::move(node));
   return output();
 }
@@ -108,10 +153,22 @@ std::vector<Size> Graph::sizes(Size input) const {
     switch (node.op) {
       case Op::conv:
       case Op::max_pool:
-        size = {positions(size.width, node.window), positions(size.height, node.window)};
+        size = positions(size, node.window);
+        break;
+      case Op::deconv:
+        size = enlarged(size, node.window);
+        break;
+      case Op::unpool:
+        require(positions(sizes[node.inputs[1]], node.window) == size, sizes.size(),
+                "unpools a map of another size than the pool's");
+        size = sizes[node.inputs[1]];
         break;
       case Op::add:
-        require(sizes[node.inputs[1]] == size, sizes.size(), "adds maps of different sizes");
+      case Op::concat:
+      case Op::mean:
+        for (const NodeId other : node.inputs) {
+          require(sizes[other] == size, sizes.size(), "joins maps of different sizes");
+        }
         break;
       case Op::global_mean:
         size = {1, 1};
@@ -137,12 +194,12 @@ std::vector<Parameter> Graph::parameters() const {
   using Role = Parameter::Role;
   std::vector<Parameter> all;
   for (const Node& node : nodes_) {
-    if (node.op != Op::conv) continue;
+    if (!node.has_weights()) continue;
     const int kernel = node.window.kernel;
     const Shape per_channel = {node.channels};
-    all.push_back({node.name + ".weight",
-                   {node.channels, channels(node.inputs[0]) / node.groups, kernel, kernel},
-                   Role::kernel});
+    Shape shape = {node.channels, channels(node.inputs[0]) / node.groups, kernel, kernel};
+    if (node.op == Op::deconv) std::swap(shape[0], shape[1]);
+    all.push_back({node.name + ".weight", shape, Role::kernel});
     if (node.bias) all.push_back({node.name + ".bias", per_channel, Role::bias});
     if (node.norm.empty()) continue;
     all.push_back({node.norm + ".weight", per_channel, Role::scale});

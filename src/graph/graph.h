@@ -22,6 +22,10 @@ enum class Op : std::uint8_t {
   gate,         // The first input, with each channel scaled by the second, a 1x1 map.
   resize_like,  // The first input at the second's size. Bilinear, with pixel centres aligned.
   dropout,      // In training, zeroes whole channels. Otherwise does nothing.
+  deconv,       // A transposed conv, whose kernel is a multiple of its stride.
+  unpool,  // The first input, put back where a max_pool of the second found it, among zeros.
+  concat,  // The channels of all its inputs.
+  mean,    // Of all its inputs.
 };
 
 enum class Activation : std::uint8_t { relu, hard_swish, hard_sigmoid };
@@ -39,19 +43,20 @@ struct Node {
   Op op = Op::input;
   std::vector<NodeId> inputs = {};
   int channels = 0;    // Of the result.
-  Window window = {};  // conv and max_pool.
+  Window window = {};  // conv, deconv, max_pool and unpool.
 
-  // conv. Its weights are NAME.weight and NAME.bias.
+  // conv and deconv. Its weights are NAME.weight and NAME.bias.
   std::string name = {};
   int groups = 1;
   bool bias = false;
-  // The name of a batch norm that follows the conv, if any. Its statistics stay fixed, in training
-  // too, so every interpreter folds it into the conv's weights.
+  // The name of a batch norm that follows the conv, if any. Unless training asks for the batch's
+  // statistics, every interpreter folds it into the conv's weights.
   std::string norm = {};
 
   Activation activation = Activation::relu;
   float rate = 0;  // dropout: the share of channels to zero.
 
+  [[nodiscard]] bool has_weights() const { return op == Op::conv || op == Op::deconv; }
   bool operator==(const Node&) const = default;
 };
 
@@ -62,7 +67,8 @@ struct ConvOptions {
   int kernel = 1;  // Padded by kernel / 2.
   int stride = 1;
   int groups = 1;
-  std::string norm = {};  // A conv has a bias unless it has a batch norm.
+  std::string norm = {};
+  bool bias = norm.empty();
 };
 
 struct Parameter {
@@ -78,19 +84,24 @@ struct Parameter {
 // last node is the output. Every method throws Error for a node that does not fit its inputs.
 class Graph {
  public:
-  explicit Graph(int input_channels = 3);
+  Graph() : Graph(3) {}
+  explicit Graph(int input_channels);
 
   static constexpr NodeId kInput = 0;
   NodeId conv(const std::string& name, NodeId x, const ConvOptions& options);
+  NodeId deconv(const std::string& name, NodeId x, int channels, Window window);
   NodeId activate(Activation activation, NodeId x);
   NodeId relu(NodeId x) { return activate(Activation::relu, x); }
   NodeId max_pool(NodeId x, Window window);
+  NodeId unpool(NodeId x, NodeId source, int side);
   NodeId add(NodeId a, NodeId b);
+  NodeId concat(const std::vector<NodeId>& parts);
+  NodeId mean(const std::vector<NodeId>& parts);
   NodeId global_mean(NodeId x);
   NodeId gate(NodeId x, NodeId scales);
   NodeId resize_like(NodeId x, NodeId like);
   NodeId dropout(NodeId x, float rate);
-  // What the methods above call. It works out `channels` for every op but conv.
+  // What the methods above call. It works out `channels` for every op that has no weights.
   NodeId append(Node node);
 
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
@@ -99,7 +110,7 @@ class Graph {
   // The size of every node's result.
   [[nodiscard]] std::vector<Size> sizes(Size input) const;
 
-  // Every tensor that the graph reads. A conv kernel is [out, in / groups, height, width].
+  // Every tensor that the graph reads. A conv kernel is [out, in / groups, height, width], and a deconv's [in, out, height, width].
   [[nodiscard]] std::vector<Parameter> parameters() const;
   [[nodiscard]] std::int64_t learned_parameter_count() const;
 

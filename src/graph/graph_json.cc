@@ -17,7 +17,7 @@ using nlohmann::json;
 
 // In the order of the enumerators.
 constexpr std::array kOps = {"input"sv,       "conv"sv, "activation"sv,  "max_pool"sv, "add"sv,
-                             "global_mean"sv, "gate"sv, "resize_like"sv, "dropout"sv};
+                             "global_mean"sv, "gate"sv, "resize_like"sv, "dropout"sv, "deconv"sv, "unpool"sv, "concat"sv, "mean"sv};
 constexpr std::array kActivations = {"relu"sv, "hard_swish"sv, "hard_sigmoid"sv};
 
 template <typename Enum, std::size_t Count>
@@ -29,18 +29,20 @@ Enum named(const std::array<std::string_view, Count>& names, const std::string& 
   return static_cast<Enum>(found - names.begin());
 }
 
-bool has_window(Op op) { return op == Op::conv || op == Op::max_pool; }
+bool has_window(const Node& node) {
+  return node.has_weights() || node.op == Op::max_pool || node.op == Op::unpool;
+}
 
 json node_to_json(const Node& node) {
   json out = {{"op", kOps.at(static_cast<std::size_t>(node.op))}};
   if (node.op != Op::input) out["inputs"] = node.inputs;
-  if (node.op == Op::input || node.op == Op::conv) out["channels"] = node.channels;
-  if (has_window(node.op)) {
+  if (node.op == Op::input || node.has_weights()) out["channels"] = node.channels;
+  if (has_window(node)) {
     out["kernel"] = node.window.kernel;
     out["stride"] = node.window.stride;
     out["padding"] = node.window.padding;
   }
-  if (node.op == Op::conv) {
+  if (node.has_weights()) {
     out["name"] = node.name;
     out["groups"] = node.groups;
     out["bias"] = node.bias;
@@ -56,8 +58,8 @@ json node_to_json(const Node& node) {
 Node node_from_json(const json& in) {
   Node node{.op = named<Op>(kOps, in.at("op"))};
   in.at("inputs").get_to(node.inputs);
-  if (has_window(node.op)) node.window = {in.at("kernel"), in.at("stride"), in.at("padding")};
-  if (node.op == Op::conv) {
+  if (has_window(node)) node.window = {in.at("kernel"), in.at("stride"), in.at("padding")};
+  if (node.has_weights()) {
     node.channels = in.at("channels");
     node.name = in.at("name");
     node.groups = in.at("groups");

@@ -1,11 +1,14 @@
 #include "graph/onednn_plan.h"
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
+#include <unordered_map>
 #include <utility>
 
 #include "core/fail.h"
 #include "graph/arena.h"
+#include "graph/host_ops.h"
 
 namespace fovea {
 namespace {
@@ -52,6 +55,7 @@ OneDnnNetwork::OneDnnNetwork(const Graph& graph, const Weights& weights, Precisi
   for (const FusedStep& step : steps_) {
     const Node& node = graph.nodes()[step.head];
     if (node.op == Op::conv) folded_[step.head] = fold(node, weights);
+    if (node.op == Op::deconv) folded_[step.head] = phase_weights(node, weights);
   }
 }
 
@@ -71,7 +75,8 @@ dnnl::memory OneDnnNetwork::kernel(NodeId conv, const Layout& layout) {
 }
 
 dnnl::memory OneDnnNetwork::bias(NodeId conv) {
-  return {{{graph_.channels(conv)}, Type::f32, Tag::a}, engine_, folded_.at(conv).bias.data()};
+  std::vector<float>& values = folded_.at(conv).bias;
+  return {{{std::ssize(values)}, Type::f32, Tag::a}, engine_, values.data()};
 }
 
 class OneDnnPlan::Builder {
@@ -110,10 +115,13 @@ class OneDnnPlan::Builder {
     return maps;
   }
 
-  Buffer allocate(NodeId node, Type type) {
-    const Size size = sizes_[node];
-    const Layout layout({1, graph_.channels(node), size.height, size.width}, type, Tag::nhwc);
+  Buffer allocate(Size size, int channels, Type type) {
+    const Layout layout({1, channels, size.height, size.width}, type, Tag::nhwc);
     return {layout, arena_.take(layout.get_size())};
+  }
+
+  Buffer allocate(NodeId node, Type type) {
+    return allocate(sizes_[node], graph_.channels(node), type);
   }
 
   Buffer converted(const Buffer& from, NodeId node, Type type) {
@@ -124,14 +132,56 @@ class OneDnnPlan::Builder {
     return to;
   }
 
+  // Logits are not rounded to bf16: its 8 bits would show as terraces in a density.
+  [[nodiscard]] bool holds_logits(const FusedStep& step) const {
+    const auto is_averaged = [&](const FusedStep& reader) {
+      return graph_.nodes()[reader.head].op == Op::mean ||
+             std::ranges::count(reads(reader), step.result) == 0;
+    };
+    return graph_.nodes()[step.head].op == Op::conv &&
+           std::ranges::all_of(network_.steps(), is_averaged);
+  }
+
+  // The keys are oneDNN's argument numbers.
   void add_call(const dnnl::primitive_desc_base& description, std::map<int, Buffer> buffers,
                 std::unordered_map<int, dnnl::memory> constants = {}) {
     const Layout scratchpad = description.scratchpad_desc();
     const std::size_t offset = arena_.take(scratchpad.get_size());
     arena_.release(offset);
     buffers[DNNL_ARG_SCRATCHPAD] = {scratchpad, offset};
-    plan_.calls_.push_back(
-        {dnnl::primitive(description.get()), std::move(constants), std::move(buffers)});
+    plan_.calls_.emplace_back(
+        [primitive = dnnl::primitive(description.get()), engine = plan_.engine_,
+         buffers = std::move(buffers),
+         constants = std::move(constants)](std::byte* workspace, dnnl::stream& stream) {
+          std::unordered_map<int, dnnl::memory> arguments = constants;
+          for (const auto& [number, buffer] : buffers) {
+            arguments.emplace(number, dnnl::memory(buffer.layout, engine, workspace + buffer.offset));
+          }
+          primitive.execute(stream, arguments);
+        });
+  }
+
+  // Calls op(inputs, output), with views whose values are `Value`s.
+  template <typename Value, typename Op>
+  void add_host_call(const std::vector<Buffer>& inputs, const Buffer& output, Op op) {
+    plan_.calls_.emplace_back([inputs, output, op](std::byte* workspace, dnnl::stream& stream) {
+      const auto view = [workspace](const Buffer& buffer) {
+        const Dims dims = buffer.layout.get_dims();
+        return MapView<Value>{reinterpret_cast<Value*>(workspace + buffer.offset),
+                              {static_cast<int>(dims[3]), static_cast<int>(dims[2])},
+                              static_cast<int>(dims[1])};
+      };
+      std::vector<MapView<Value>> views;
+      std::ranges::transform(inputs, std::back_inserter(views), view);
+      stream.wait();
+      op(std::span<const MapView<Value>>(views), view(output));
+    });
+  }
+
+  template <typename Op>
+  void add_move(const std::vector<Buffer>& inputs, const Buffer& output, Op op) {
+    type_ == Type::bf16 ? add_host_call<std::uint16_t>(inputs, output, op)
+                        : add_host_call<float>(inputs, output, op);
   }
 
   void add_copy(const Buffer& from, const Buffer& to) {
@@ -142,16 +192,29 @@ class OneDnnPlan::Builder {
 
   void add_step(const FusedStep& step) {
     const Node& node = graph_.nodes()[step.head];
-    // Logits are not rounded to bf16: its 8 bits would show as terraces in a density.
-    const bool in_full = node.op == Op::conv && step.result == graph_.output();
-    const Buffer& out = maps_[step.result] = allocate(step.result, in_full ? Type::f32 : type_);
-    const Buffer& in = maps_[step.inputs.front()];
+    if (node.op == Op::mean) return add_mean(step);
+    const Type type = holds_logits(step) ? Type::f32 : type_;
+    const Buffer& out = maps_[step.result] = allocate(step.result, type);
+    std::vector<Buffer> inputs;
+    for (const NodeId input : step.inputs) inputs.push_back(maps_[input]);
+    const Buffer& in = inputs.front();
     const std::map<int, Buffer> in_and_out = {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}};
     const dnnl::engine& engine = plan_.engine_;
 
     switch (node.op) {
       case Op::conv:
-        add_conv(step, in, out);
+        add_conv(step, node, in, out);
+        break;
+      case Op::deconv:
+        add_deconv(step, in, out);
+        break;
+      case Op::unpool:
+        add_move(inputs, out, [side = node.window.kernel](auto from, auto to) {
+          unpool(from[0], from[1], side, to);
+        });
+        break;
+      case Op::concat:
+        add_move(inputs, out, [](auto from, auto to) { concatenate(from, to); });
         break;
       case Op::activation: {
         const auto [kind, alpha, beta] = eltwise(node.activation);
@@ -180,7 +243,7 @@ class OneDnnPlan::Builder {
       }
       case Op::add:
       case Op::gate: {
-        const Buffer& other = maps_[step.inputs.back()];
+        const Buffer& other = inputs.back();
         const algorithm kind = node.op == Op::add ? algorithm::binary_add : algorithm::binary_mul;
         add_call(dnnl::binary::primitive_desc(engine, kind, in.layout, other.layout, out.layout,
                                               attributes()),
@@ -195,12 +258,41 @@ class OneDnnPlan::Builder {
         break;
       case Op::dropout:
       case Op::input:
+      case Op::mean:
         add_copy(in, out);
         break;
     }
   }
 
-  void add_conv(const FusedStep& step, const Buffer& in, const Buffer& out) {
+  void add_mean(const FusedStep& step) {
+    std::vector<Buffer> parts;
+    std::vector<Buffer> copies;
+    for (const NodeId input : step.inputs) {
+      Buffer& part = parts.emplace_back(maps_[input]);
+      if (part.layout.get_data_type() == Type::f32) continue;
+      add_copy(part, copies.emplace_back(allocate(input, Type::f32)));
+      part = copies.back();
+    }
+    const Buffer mean = allocate(step.result, Type::f32);
+    add_host_call<float>(parts, mean, average);
+    for (const Buffer& copy : copies) arena_.release(copy.offset);
+    maps_[step.result] = step.result == graph_.output() ? mean : converted(mean, step.result, type_);
+  }
+
+  void add_deconv(const FusedStep& step, const Buffer& in, const Buffer& out) {
+    const Node& deconv = graph_.nodes()[step.head];
+    const Node conv = phase_conv(deconv);
+    const auto [width, height] = sizes_[step.inputs.front()];
+    const int more = conv.window.padding;
+    const Buffer phases = allocate({width + more, height + more}, conv.channels, type_);
+    add_conv(step, conv, in, phases);
+    add_move({phases}, out, [window = deconv.window](auto from, auto to) {
+      spread_phases(from[0], window, to);
+    });
+    arena_.release(phases.offset);
+  }
+
+  void add_conv(const FusedStep& step, const Node& conv, const Buffer& in, const Buffer& out) {
     std::map<int, Buffer> buffers = {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}};
     dnnl::post_ops extras;
     for (const auto& [node, operand] : step.extras) {
@@ -215,7 +307,6 @@ class OneDnnPlan::Builder {
     dnnl::primitive_attr with_extras = attributes();
     with_extras.set_post_ops(extras);
 
-    const Node& conv = graph_.nodes()[step.head];
     const auto [side, stride, padding] = conv.window;
     Dims kernel = {conv.channels / conv.groups, graph_.channels(conv.inputs[0]) / conv.groups, side,
                    side};
@@ -255,13 +346,7 @@ Tensor OneDnnPlan::run(std::span<const float> input, std::vector<std::byte>& wor
   std::memcpy(base + input_.offset, input.data(), input.size_bytes());
 
   dnnl::stream stream(engine_);
-  for (const Call& call : calls_) {
-    std::unordered_map<int, dnnl::memory> arguments = call.constants;
-    for (const auto& [number, buffer] : call.buffers) {
-      arguments.emplace(number, dnnl::memory(buffer.layout, engine_, base + buffer.offset));
-    }
-    call.primitive.execute(stream, arguments);
-  }
+  for (const Call& call : calls_) call(base, stream);
   stream.wait();
 
   const Dims dims = output_.layout.get_dims();

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <oneapi/dnnl/dnnl.hpp>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "fovea/precision.h"
@@ -53,12 +53,7 @@ class OneDnnPlan {
     dnnl::memory::desc layout;
     std::size_t offset = 0;
   };
-  // The keys are oneDNN's argument numbers.
-  struct Call {
-    dnnl::primitive primitive;
-    std::unordered_map<int, dnnl::memory> constants;
-    std::map<int, Buffer> buffers;
-  };
+  using Call = std::function<void(std::byte* workspace, dnnl::stream& stream)>;
 
   dnnl::engine engine_;
   std::vector<Call> calls_;

@@ -1,24 +1,36 @@
 #include "graph/torch_interpreter.h"
 
 #include <ATen/ops/adaptive_avg_pool2d.h>
+#include <ATen/ops/batch_norm.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/conv2d.h>
+#include <ATen/ops/conv_transpose2d.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/hardsigmoid.h>
 #include <ATen/ops/hardswish.h>
 #include <ATen/ops/max_pool2d.h>
+#include <ATen/ops/max_pool2d_with_indices.h>
+#include <ATen/ops/max_unpool2d.h>
+#include <ATen/ops/stack.h>
 #include <ATen/ops/upsample_bilinear2d.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 namespace fovea {
 namespace {
 
+at::Tensor bias_of(const Node& node, const TorchWeights& weights) {
+  return node.bias ? weights.at(node.name + ".bias")
+                   : weights.at(node.name + ".weight").new_zeros(node.channels);
+}
+
 // Folding the batch norm on every call costs a pass over the weights, and saves two over the maps.
 at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Tensor& x) {
   at::Tensor kernel = weights.at(node.name + ".weight");
-  at::Tensor bias = node.bias ? weights.at(node.name + ".bias") : kernel.new_zeros(node.channels);
+  at::Tensor bias = bias_of(node, weights);
   if (!node.norm.empty()) {
     const at::Tensor variance = weights.at(node.norm + ".running_var");
     const at::Tensor scale =
@@ -37,6 +49,26 @@ at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Ten
   return at::conv2d(x.to(type), kernel.to(type), bias.to(type), node.window.stride,
                     node.window.padding, 1, node.groups)
       .to(x.scalar_type());
+}
+
+at::Tensor convolve_with_batch_statistics(Node node, const TorchWeights& weights,
+                                          const at::Tensor& x) {
+  const std::string norm = std::exchange(node.norm, "");
+  return at::batch_norm(convolve(node, weights, x), weights.at(norm + ".weight"),
+                        weights.at(norm + ".bias"), weights.at(norm + ".running_mean"),
+                        weights.at(norm + ".running_var"), /*training=*/true, /*momentum=*/0.1,
+                        kBatchNormEpsilon, /*cudnn_enabled=*/true);
+}
+
+at::Tensor deconvolve(const Node& node, const TorchWeights& weights, const at::Tensor& x) {
+  return at::conv_transpose2d(x, weights.at(node.name + ".weight").to(x.scalar_type()),
+                              bias_of(node, weights).to(x.scalar_type()), node.window.stride,
+                              node.window.padding);
+}
+
+at::Tensor unpool(const at::Tensor& x, const at::Tensor& source, int side) {
+  const at::Tensor places = std::get<1>(at::max_pool2d_with_indices(source.detach(), side));
+  return at::max_unpool2d(x, places, {source.size(2), source.size(3)});
 }
 
 at::Tensor activate(Activation activation, const at::Tensor& x) {
@@ -60,12 +92,24 @@ at::Tensor drop_channels(const at::Tensor& x, float rate, Random& random) {
 }
 
 at::Tensor compute(const Node& node, const TorchWeights& weights,
-                   const std::vector<at::Tensor>& maps, Random* dropout) {
-  const at::Tensor& x = maps[node.inputs.front()];
-  const at::Tensor& other = maps[node.inputs.back()];
+                   const std::vector<at::Tensor>& inputs, const TrainingMode& mode) {
+  const at::Tensor& x = inputs.front();
+  const at::Tensor& other = inputs.back();
   switch (node.op) {
     case Op::conv:
+      if (mode.batch_statistics && !node.norm.empty() &&
+          weights.at(node.norm + ".weight").requires_grad()) {
+        return convolve_with_batch_statistics(node, weights, x);
+      }
       return convolve(node, weights, x);
+    case Op::deconv:
+      return deconvolve(node, weights, x);
+    case Op::unpool:
+      return unpool(x, other, node.window.kernel);
+    case Op::concat:
+      return at::cat(inputs, 1);
+    case Op::mean:
+      return at::stack(inputs).mean(0);
     case Op::activation:
       return activate(node.activation, x);
     case Op::max_pool:
@@ -79,7 +123,7 @@ at::Tensor compute(const Node& node, const TorchWeights& weights,
     case Op::resize_like:
       return at::upsample_bilinear2d(x, {other.size(2), other.size(3)}, /*align_corners=*/false);
     case Op::dropout:
-      return dropout != nullptr ? drop_channels(x, node.rate, *dropout) : x;
+      return mode.dropout != nullptr ? drop_channels(x, node.rate, *mode.dropout) : x;
     case Op::input:
       break;
   }
@@ -112,22 +156,31 @@ Weights from_torch(const TorchWeights& weights) {
   return out;
 }
 
-at::Tensor run_in_torch(const Graph& graph, const TorchWeights& weights, const at::Tensor& batch,
-                        Random* dropout) {
+at::Tensor run_in_torch(const Graph& graph, const TorchWeights& weights, const at::Tensor& batch) {
+  return train_in_torch(graph, weights, batch, {}).front();
+}
+
+std::vector<at::Tensor> train_in_torch(const Graph& graph, const TorchWeights& weights,
+                                       const at::Tensor& batch, const TrainingMode& mode) {
   const std::vector<Node>& nodes = graph.nodes();
   std::vector<int> readers(nodes.size());
+  for (const NodeId branch : mode.branches) ++readers[branch];
   for (const Node& node : nodes) {
     for (const NodeId input : node.inputs) ++readers[input];
   }
   std::vector<at::Tensor> maps = {batch.contiguous(at::MemoryFormat::ChannelsLast)};
-  for (std::size_t id = 1; id < nodes.size(); ++id) {
-    maps.push_back(compute(nodes[id], weights, maps, dropout));
-    // Freeing a map at once lets the next one reuse memory that is still in the cache.
-    for (const NodeId input : nodes[id].inputs) {
+  for (const Node& node : std::span(nodes).subspan(1)) {
+    std::vector<at::Tensor> inputs;
+    for (const NodeId input : node.inputs) {
+      inputs.push_back(maps[input]);
+      // Freeing a map at once lets the next one reuse memory that is still in the cache.
       if (--readers[input] == 0) maps[input].reset();
     }
+    maps.push_back(compute(node, weights, inputs, mode));
   }
-  return maps.back().to(at::kFloat);
+  std::vector<at::Tensor> results = {maps.back().to(at::kFloat)};
+  for (const NodeId branch : mode.branches) results.push_back(maps[branch].to(at::kFloat));
+  return results;
 }
 
 }  // namespace fovea

@@ -40,16 +40,18 @@ Field read_stored(const fs::path& file, Stored kind) {
 }  // namespace
 
 Candidate Candidate::model(std::string name, Predictor predictor) {
-  return {std::move(name), true, [predictor = std::move(predictor)](const Stimulus& stimulus) {
-            const Image image = Image::open(stimulus.image);
-            return converted<double>(predictor.predict(image, {.threads = 1}).density());
+  const bool is_density = predictor.gives_densities();
+  return {std::move(name), is_density, [predictor = std::move(predictor)](const Stimulus& stimulus) {
+            const Prediction seen = predictor.predict(Image::open(stimulus.image), {.threads = 1});
+            return Estimate{converted<double>(seen.density()),
+                            seen.has_own_mask() ? std::optional(seen.mask()) : std::nullopt};
           }};
 }
 
 Candidate Candidate::stored(const fs::path& path, Stored kind, const Dataset& data) {
   Candidate candidate{path.string(), kind != Stored::maps, {}};
   if (!fs::is_directory(path)) {
-    candidate.map_of = [map = read_stored(path, kind)](const Stimulus&) { return map; };
+    candidate.estimate = [map = read_stored(path, kind)](const Stimulus&) { return Estimate{map}; };
     return candidate;
   }
   const MapFolder folder(path);
@@ -57,8 +59,8 @@ Candidate Candidate::stored(const fs::path& path, Stored kind, const Dataset& da
   for (const Stimulus& stimulus : data.stimuli) {
     if (stimulus.has_gaze()) files[stimulus.name] = folder.file_for(stimulus);
   }
-  candidate.map_of = [files = std::move(files), kind](const Stimulus& stimulus) {
-    return read_stored(files.at(stimulus.name), kind);
+  candidate.estimate = [files = std::move(files), kind](const Stimulus& stimulus) {
+    return Estimate{read_stored(files.at(stimulus.name), kind)};
   };
   return candidate;
 }

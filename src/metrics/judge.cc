@@ -37,8 +37,13 @@ std::vector<Gaze> gaze_on(const std::vector<const Stimulus*>& pictures,
   return gaze;
 }
 
-Field checked_map(const Candidate& candidate, const Stimulus& stimulus) {
-  Field map = candidate.map_of(stimulus);
+Estimate checked_estimate(const Candidate& candidate, const Stimulus& stimulus) {
+  Estimate estimate = candidate.estimate(stimulus);
+  const auto& [map, mask] = estimate;
+  if (mask && (mask->size != stimulus.size || mask->values.size() != stimulus.size.area())) {
+    fail(ErrorCode::invalid_argument, candidate.name, ": its mask for ", stimulus.image,
+         " has another size. Give one of ", stimulus.size, ".");
+  }
   bool valid = map.size.width > 0 && map.size.height > 0 && map.values.size() == map.size.area();
   if (valid) {
     const Moments moments = moments_of(map);
@@ -48,7 +53,7 @@ Field checked_map(const Candidate& candidate, const Stimulus& stimulus) {
     fail(ErrorCode::invalid_argument, candidate.name, ": its map for ", stimulus.image,
          " cannot be scored. Give width x height finite values, and no negative one in a density.");
   }
-  return map;
+  return estimate;
 }
 
 // A baseline is prepared as the scored map is.
@@ -97,7 +102,7 @@ Truth Judge::truth_of(std::size_t picture, const Surface& centre) {
             : Surface(empirical_map(size, truth.fixations, data_->sigma_px.value_or(1), protocol));
   }
   if (const auto* given = std::get_if<Candidate>(&options_->ig_baseline)) {
-    truth.baseline = baseline_of(checked_map(*given, stimulus), size, protocol);
+    truth.baseline = baseline_of(checked_estimate(*given, stimulus).map, size, protocol);
   } else if (std::get<Baseline>(options_->ig_baseline) == Baseline::centre) {
     truth.baseline = baseline_of(centre.field(), size, protocol);
   } else {
@@ -122,15 +127,18 @@ Verdict Judge::score(std::size_t picture, const std::vector<Candidate>& candidat
   const Truth truth = truth_of(picture, centre);
   Verdict verdict;
   for (const Candidate& candidate : candidates) {
-    Field map = checked_map(candidate, *pictures_[picture]);
+    auto [map, mask] = checked_estimate(candidate, *pictures_[picture]);
     verdict.resized.push_back(map.size != truth.size);
-    verdict.candidates.push_back(score(std::move(map), candidate.is_density, truth));
+    Scores& scores = verdict.candidates.emplace_back(score(std::move(map), candidate.is_density, truth)).scores;
+    if (!mask || !truth.empirical) continue;
+    std::erase_if(scores, [](const auto& score) { return is_on_masks(score.first); });
+    scores.merge(mask_scores(*mask, *truth.empirical));
   }
   verdict.centre =
       score_density(centre, [&] { return prior.field(truth.size, data_->sigma_px); }, truth);
   if (human_) verdict.human = score_ceiling(gaze_[picture], *human_, truth);
   if (truth.empirical && std::ranges::any_of(metrics_, is_on_masks)) {
-    verdict.background.scores = empty_mask_scores(*truth.empirical);
+    verdict.background.scores = mask_scores(Grey(truth.size), *truth.empirical);
   }
   return verdict;
 }

@@ -87,7 +87,7 @@ Scores compare_masks(const Predicate& predicted, const Surface& truth) {
   const double hits = static_cast<double>(both) / all;
   const double share = static_cast<double>(salient) / all;
 
-  // A map's least pixel is background, so only the salient class can be absent from both masks.
+  // The truth's least pixel is background, so only the salient class can be absent from both masks.
   const double background_iou = (1 - errors - hits) / (1 - hits);
   const bool any_salient = both + wrong > 0;
   const double salient_iou = any_salient ? hits / (hits + errors) : 0;
@@ -143,8 +143,8 @@ Scores mask_scores(const Surface& map, const Surface& truth) {
   return compare_masks([&](std::size_t pixel) { return is_salient(map, pixel); }, truth);
 }
 
-Scores empty_mask_scores(const Surface& truth) {
-  return compare_masks([](std::size_t /*pixel*/) { return false; }, truth);
+Scores mask_scores(const Grey& mask, const Surface& truth) {
+  return compare_masks([&](std::size_t pixel) { return mask.values[pixel] != 0; }, truth);
 }
 
 }  // namespace fovea

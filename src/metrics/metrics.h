@@ -33,6 +33,6 @@ double kl(const Surface& map, const Surface& truth, Protocol protocol);
 
 // The four metrics on masks. A pixel is salient if it is more than halfway from least to peak.
 Scores mask_scores(const Surface& map, const Surface& truth);
-Scores empty_mask_scores(const Surface& truth);
+Scores mask_scores(const Grey& mask, const Surface& truth);
 
 }  // namespace fovea

@@ -18,6 +18,8 @@ Field row_of(std::vector<double> values) {
   return field;
 }
 
+double outranks(double a, double b) { return (a > b ? 0.5 : 0) + (a >= b ? 0.5 : 0); }
+
 // Few levels make many ties.
 Field random_levels(Random& random, Size size, int levels) {
   Field field(size);
@@ -52,7 +54,7 @@ TEST(Ranking, CountsThePairsThatAFixationWins) {
     double wins = 0;
     for (const Point point : gaze) {
       const double fixated = map.at(static_cast<int>(point.x), static_cast<int>(point.y));
-      for (const double value : map.values) wins += fixated == value ? 0.5 : fixated > value;
+      for (const double value : map.values) wins += outranks(fixated, value);
     }
     const Spots spots = spots_of(map.size, gaze, Protocol::tuebingen);
     Ranking ranking(spots, values_at(map, spots));
@@ -74,7 +76,7 @@ TEST(Ranking, EqualisedTenthsFollowTheRanksAlone) {
     for (double& rank : ranks.values) {
       const double value = rank;
       rank = 0;
-      for (const double other : map.values) rank += other == value ? 0.5 : other < value;
+      for (const double other : map.values) rank += outranks(value, other);
     }
     EXPECT_EQ(equalised_tenths(map).values, tenths(Surface(ranks)).values);
   }

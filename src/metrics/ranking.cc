@@ -35,7 +35,7 @@ constexpr std::size_t kRun = 32;
 }
 
 [[gnu::always_inline]] inline bool all_within(const double* run, double low, double high) {
-  return count_below(run, low) == 0 && count_below(run, high) == kRun;
+  return count_below(run, low) == 0 && std::cmp_equal(count_below(run, high), kRun);
 }
 
 // Maps are smooth, so a run of pixels lies in the bin of the run before it, or in a few bins near

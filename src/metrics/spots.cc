@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ranges>
 
 #include "core/simd.h"
 
@@ -86,7 +87,7 @@ BlurredSpots::BlurredSpots(Size size, const Spots& spots, const Spread& across, 
     }
     const auto holds = [](double value) { return value != 0; };
     const auto left = std::ranges::find_if(row, holds);
-    const auto right = std::find_if(row.rbegin(), row.rend(), holds).base();
+    const auto right = std::ranges::find_if(std::views::reverse(row), holds).base();
     bands_.push_back(
         {static_cast<int>(y), static_cast<std::size_t>(left - row.begin()), {left, right}});
   }

@@ -4,8 +4,8 @@
 
 namespace fovea {
 
-// The bytes of models/default.safetensors, which are linked into the library so that there is no
-// file to look for. Empty if the file was absent at build time.
-std::string_view bundled_default_model();
+// The bytes of models/NAME.safetensors, which are linked into the library so that there is no file
+// to look for. Empty if the file was absent at build time.
+std::string_view bundled_model(std::string_view name);
 
 }  // namespace fovea

@@ -17,12 +17,16 @@ void InputStage::validate() const {
          "multiple and min_side at most max_side, which is at most ",
          kLongestSide);
   }
+  if (fixed && !Size{kLongestSide, kLongestSide}.contains({fixed->width - 1.0, fixed->height - 1.0})) {
+    fail(ErrorCode::invalid_argument, "the input's width and height must be 1 to ", kLongestSide);
+  }
   if (std::ranges::min(deviation) <= 0) {
     fail(ErrorCode::invalid_argument, "the input's deviation must be positive");
   }
 }
 
 Size InputStage::size_for(Size picture) const {
+  if (fixed) return *fixed;
   const auto [short_side, long_side] = std::minmax(picture.width, picture.height);
   double scale = std::sqrt(pixels / static_cast<double>(picture.area()));
   scale = std::max(scale, static_cast<double>(min_side) / short_side);

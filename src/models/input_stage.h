@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 
 #include "fovea/raster.h"
@@ -9,7 +10,9 @@ namespace fovea {
 
 // How a picture becomes a network's input.
 struct InputStage {
-  // A picture is scaled to about this many pixels, keeping its shape,
+  // Every picture is stretched to this size, if there is one.
+  std::optional<Size> fixed = {};
+  // Otherwise a picture is scaled to about this many pixels, keeping its shape,
   int pixels = 384 * 288;
   // or to more, to give a panorama a short side of at least this,
   int min_side = 224;

@@ -6,12 +6,10 @@
 
 #include "core/fail.h"
 #include "graph/graph_json.h"
+#include "models/stage_json.h"
 
 namespace fovea {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputStage, pixels, min_side, max_side, multiple, mean,
-                                   deviation)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputStage, blur, gain, refine)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance::DataSet, name, images)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, recipe, data, step)
 
@@ -31,8 +29,8 @@ Map take_centre_bias(Weights& tensors) {
 }
 
 void check_network(const Model& model) {
-  if (model.graph.channels(Graph::kInput) != 3 || model.graph.channels(model.graph.output()) != 1) {
-    fail(ErrorCode::corrupt, "its graph does not lead from three channels to one");
+  if (model.graph.channels(Graph::kInput) != 3 || model.graph.channels(model.graph.output()) != model.output.logits_a_cell()) {
+    fail(ErrorCode::corrupt, "its graph does not lead from three channels to ", model.output.logits_a_cell());
   }
   const std::vector<Parameter> parameters = model.graph.parameters();
   for (const Parameter& parameter : parameters) {
@@ -50,9 +48,13 @@ Model decode(TensorFile file) {
   if (!file.metadata.contains(kChecksumKey)) fail(ErrorCode::corrupt, "it has no checksum");
 
   Model model;
+  json::parse(file.metadata["provenance"]).get_to(model.provenance);
+  if (model.method = file.metadata["method"]; !model.method.empty()) {
+    model.weights = std::move(file.tensors);
+    return model;
+  }
   json::parse(file.metadata["input"]).get_to(model.input);
   json::parse(file.metadata["output"]).get_to(model.output);
-  json::parse(file.metadata["provenance"]).get_to(model.provenance);
   model.graph = graph_from_json(json::parse(file.metadata["graph"]));
   model.output.centre_bias = take_centre_bias(file.tensors);
   model.weights = std::move(file.tensors);
@@ -64,15 +66,26 @@ Model decode(TensorFile file) {
 
 }  // namespace
 
+std::int64_t Model::parameter_count() const {
+  if (method.empty()) return graph.learned_parameter_count();
+  std::int64_t count = 0;
+  for (const auto& [name, tensor] : weights) count += element_count(tensor.shape);
+  return count;
+}
+
 std::string encode_model(const Model& model, Storage storage) {
   TensorFile file{.metadata = {{"format", kFormat},
                                {kVersionKey, std::to_string(kModelFormatVersion)},
-                               {"graph", graph_to_json(model.graph).dump()},
-                               {"input", json(model.input).dump()},
-                               {"output", json(model.output).dump()},
                                {"provenance", json(model.provenance).dump()}},
                   .tensors = model.weights};
-  file.tensors[kCentreBias] = to_tensor(model.output.centre_bias);
+  if (model.method.empty()) {
+    file.metadata.insert({{"graph", graph_to_json(model.graph).dump()},
+                          {"input", json(model.input).dump()},
+                          {"output", json(model.output).dump()}});
+    file.tensors[kCentreBias] = to_tensor(model.output.centre_bias);
+  } else {
+    file.metadata["method"] = model.method;
+  }
   return encode_safetensors(file, storage);
 }
 

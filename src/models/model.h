@@ -24,11 +24,14 @@ struct Provenance {
 
 // All that a model file holds: see docs/model-files.md.
 struct Model {
-  InputStage input;
-  Graph graph;  // From an RGB picture to one logit a cell.
-  Weights weights;
-  OutputStage output;
-  Provenance provenance;
+  InputStage input = {};
+  Graph graph{};  // From an RGB picture to logits.
+  Weights weights = {};
+  OutputStage output = {};
+  Provenance provenance = {};
+  std::string method = {};  // A classical one's name. It has no graph and no stages.
+
+  [[nodiscard]] std::int64_t parameter_count() const;
 };
 
 inline constexpr int kModelFormatVersion = 1;

@@ -8,22 +8,63 @@
 #include "core/resample.h"
 
 namespace fovea {
+namespace {
+
+void require_finite(const std::vector<float>& values) {
+  if (std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) return;
+  fail(ErrorCode::internal, "the model gave NaN or infinity. Train it again at a lower rate.");
+}
+
+Map refined(const Map& map, int times, Interpolation interpolation) {
+  return resize(map, {map.size.width * times, map.size.height * times}, interpolation);
+}
+
+Map sigmoid(Map map, double shift) {
+  for (float& value : map.values) value = 1 / (1 + std::exp(static_cast<float>(shift) - value));
+  return map;
+}
+
+Map salient_less_background(const Tensor& logits) {
+  Map margin({static_cast<int>(logits.shape[1]), static_cast<int>(logits.shape[0])});
+  for (std::size_t i = 0; i < margin.values.size(); ++i) {
+    margin.values[i] = logits.values[2 * i + 1] - logits.values[2 * i];
+  }
+  return margin;
+}
+
+}  // namespace
 
 void OutputStage::validate() const {
-  const bool sound = blur >= 0 && blur <= 256 && std::isfinite(gain) && refine >= 1 && refine <= 16;
+  const bool sound = blur >= 0 && blur <= 256 && std::isfinite(gain) && std::isfinite(shift) &&
+                     refine >= 1 && refine <= 16;
   if (!sound) fail(ErrorCode::corrupt, "its output stage is out of range");
 }
 
+Saliency OutputStage::read(const Tensor& logits) const {
+  require_finite(logits.values);
+  if (kind == OutputKind::density) return {density(to_map(logits))};
+  if (kind == OutputKind::sigmoid) {
+    Map map = refined(sigmoid(to_map(logits), 0), refine, Interpolation::cubic);
+    for (float& value : map.values) value = std::max(value, 0.0F);
+    return {map};
+  }
+  Map margin = salient_less_background(logits);
+  if (kind == OutputKind::soft_mask) {
+    return {sigmoid(refined(margin, refine, Interpolation::linear), shift), margin};
+  }
+  Map mask = margin;
+  for (float& value : mask.values) value = value > 0 ? 1 : 0;
+  std::ranges::transform(mask.values, margin.values.begin(), [](float v) { return v - 0.5F; });
+  return {fovea::blur(mask, blur, Border::zero, static_cast<int>(std::lround(2 * blur))), margin};
+}
+
 Map OutputStage::density(const Map& logits) const {
-  const Size size{logits.size.width * refine, logits.size.height * refine};
-  Map out = resize(fovea::blur(logits, blur, Border::renormalise), size, Interpolation::cubic);
-  const Map bias = resize(centre_bias, size, Interpolation::cubic);
+  Map out = refined(fovea::blur(logits, blur, Border::renormalise), refine, Interpolation::cubic);
+  const Map bias = resize(centre_bias, out.size, Interpolation::cubic);
   for (std::size_t i = 0; i < out.values.size(); ++i) {
     out.values[i] = static_cast<float>(gain) * out.values[i] + bias.values[i];
-    if (!std::isfinite(out.values[i])) {
-      fail(ErrorCode::internal, "the model gave NaN or infinity. Train it again at a lower rate.");
-    }
   }
+  require_finite(out.values);
   const float peak = std::ranges::max(out.values);
   for (float& value : out.values) value = std::exp(value - peak);
   normalise(out);

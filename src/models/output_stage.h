@@ -1,21 +1,42 @@
 #pragma once
 
+#include <cstdint>
+
 #include "fovea/raster.h"
+#include "graph/tensor.h"
 
 namespace fovea {
 
-// How a network's logits become a density:
-//
-//   density = softmax over all cells of (gain * blurred logits + centre bias)
+// docs/model-files.md gives each in full. d is the salient class's logit less the background's.
+enum class OutputKind : std::uint8_t {
+  density,    // softmax over all cells of (gain * blurred logits + centre bias)
+  sigmoid,    // sigmoid(logit)
+  soft_mask,  // sigmoid(d - shift), and the mask d > 0
+  hard_mask,  // The mask d > 0, and that mask blurred
+};
+
+// On a grid that is stretched over the picture.
+struct Saliency {
+  Map map;
+  Map margin = {};  // Above 0 within the model's own mask. Empty if it has none.
+};
+
+// How a network's logits become a map.
 struct OutputStage {
+  OutputKind kind = OutputKind::density;
   double blur = 0;  // A Gaussian's sigma, in cells of the logits.
   double gain = 1;
   Map centre_bias{{1, 1}};  // Logarithms, stretched over the picture.
-  // The density has this many cells to each side of a logit's. Interpolating the logarithm keeps a
-  // peak round and sharp, where interpolating the density would leave a pyramid.
+  double shift = 0;         // Undoes the class weights of training.
+  // The map has this many cells to each side of a logit's. Interpolating the logarithm keeps a peak
+  // round and sharp, where interpolating the density would leave a pyramid.
   int refine = 4;
 
+  [[nodiscard]] bool has_mask() const { return kind >= OutputKind::soft_mask; }
+  [[nodiscard]] int logits_a_cell() const { return has_mask() ? 2 : 1; }
   void validate() const;  // Throws Error with the cause alone.
+  // `logits` are [height, width, logits_a_cell()].
+  [[nodiscard]] Saliency read(const Tensor& logits) const;
   [[nodiscard]] Map density(const Map& logits) const;
 };
 

@@ -1,43 +1,139 @@
 #include "models/registry.h"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <string_view>
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/parallel.h"
 #include "fovea/models.h"
 #include "models/bundled.h"
+#include "models/network.h"
+#include "net/transfer.h"
 
 namespace fovea {
 namespace {
 
-constexpr const char* kDefault = "default";
+namespace fs = std::filesystem;
+
+struct Entry {
+  std::string_view name;
+  std::string_view description;
+  bool is_published_network = false;
+  classical::Method (*method)(const Weights&) = nullptr;
+  Weights (*fit)(std::span<const classical::Lesson>, int) = nullptr;
+
+  [[nodiscard]] bool learns() const { return method == nullptr || fit != nullptr; }
+};
+
+constexpr auto kEntries = std::to_array<Entry>({
+    {"default", "Small and fast. Built in, so it works offline."},
+    {"vgg16-fusion", "Ghariba et al. 2019, as their paper describes it.", true},
+    {"segnet", "Ghariba et al. 2019, as their code builds it.", true},
+    {"dva", "Wang & Shen 2018.", true},
+    {"itti", "Itti, Koch & Niebur 1998.", false, classical::itti},
+    {"gbvs", "Harel, Koch & Perona 2006.", false, classical::gbvs},
+    {"aim", "Bruce & Tsotsos 2006.", false, classical::aim, classical::fit_aim},
+    {"judd", "Judd et al. 2009, without detectors.", false, classical::judd, classical::fit_judd},
+    {"spectral-residual", "Hou & Zhang 2007, as in OpenCV.", false, classical::spectral_residual},
+    {"centre", "Ignores the picture.", false, classical::centre, classical::fit_centre},
+});
+
+const Entry* find_entry(std::string_view name) {
+  const auto found = std::ranges::find(kEntries, name, &Entry::name);  // NOLINT(*-qualified-auto)
+  return found == kEntries.end() ? nullptr : &*found;
+}
+
+fs::path trained_file(std::string_view name) {
+  return fs::path(environment("XDG_DATA_HOME", environment("HOME") + "/.local/share")) / "fovea" /
+         "models" / message(name, ".safetensors");
+}
+
+// As one word of a shell's command.
+std::string for_shell(const std::string& text) {
+  if (text.find_first_of(" \t\n\"'\\$`!&|;<>()*?[]{}#~") == std::string::npos) return text;
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + '\'';
+}
+
+Model load_named(const Entry& entry) {
+  const std::string name(entry.name);
+  if (!entry.learns()) return {.method = name};
+  if (entry.is_published_network) {
+    const fs::path file = trained_file(name);
+    if (fs::exists(file)) return decode_model(read_file(file), file);
+    fail(ErrorCode::not_found, name, " has no weights yet. In fovea's checkout, train it with `fovea ",
+         "train recipes/", name, ".toml -o ", for_shell(file), " --data-root DATA`.");
+  }
+  if (bundled_model(name).empty()) {
+    const bool fitted = entry.fit != nullptr;
+    fail(ErrorCode::not_found, "this fovea was built without models/", name, ".safetensors. Make it with `fovea ",
+         fitted ? "fit " + name + " --data DIR" : "train recipes/default.toml", " -o models/", name,
+         ".safetensors` and run make, or give --model FILE.");
+  }
+  return decode_model(bundled_model(name), name);
+}
+
+ModelInfo info_of(const Entry& entry) {
+  ModelInfo info{std::string(entry.name), std::string(entry.description)};
+  if (entry.is_published_network) {
+    info.parameters = published_network(info.name).graph.learned_parameter_count();
+    info.ready = fs::exists(trained_file(entry.name));
+    return info;
+  }
+  info.ready = !entry.learns() || !bundled_model(entry.name).empty();
+  if (info.ready) info.parameters = load_named(entry).parameter_count();
+  return info;
+}
 
 }  // namespace
 
 Model load_model(const std::string& name_or_file) {
-  if (name_or_file == kDefault) {
-    if (bundled_default_model().empty()) {
-      fail(ErrorCode::not_found,
-           "this fovea was built without the default model. Train it with `fovea train "
-           "recipes/default.toml -o models/default.safetensors` and run make, or give --model "
-           "FILE.");
-    }
-    return decode_model(bundled_default_model(), kDefault);
-  }
-  if (!std::filesystem::exists(name_or_file)) {
+  if (const Entry* entry = find_entry(name_or_file)) return load_named(*entry);
+  if (!fs::exists(name_or_file)) {
     fail(ErrorCode::not_found, name_or_file,
          ": no model has this name or path. `fovea models` lists the names.");
   }
   return decode_model(read_file(name_or_file), name_or_file);
 }
 
+classical::Method method_of(const Model& model) {
+  const Entry* entry = find_entry(model.method);
+  if (entry == nullptr || entry->method == nullptr) {
+    fail(ErrorCode::unsupported_format, "it is of the method \"", model.method,
+         "\", which this fovea lacks");
+  }
+  return entry->method(model.weights);
+}
+
 std::vector<ModelInfo> list_models() {
-  const bool ready = !bundled_default_model().empty();
-  return {{.name = kDefault,
-           .description = "Small and fast. Built in, so it works offline.",
-           .parameters = ready ? load_model(kDefault).graph.learned_parameter_count() : 0,
-           .ready = ready}};
+  std::vector<ModelInfo> models;
+  std::ranges::transform(kEntries, std::back_inserter(models), info_of);
+  return models;
+}
+
+void fit_method(const std::string& name, const std::vector<Dataset>& data, const FitOptions& options) {
+  const Entry* entry = find_entry(name);
+  if (entry == nullptr || entry->fit == nullptr || data.empty()) {
+    fail(ErrorCode::invalid_argument, name, " cannot be fitted. Give aim, judd or centre, and data.");
+  }
+  if (options.model.extension() != ".safetensors" || fs::is_directory(options.model)) {
+    fail(ErrorCode::invalid_argument, options.model, ": give a file's name that ends in .safetensors.");
+  }
+  make_folder(options.model.parent_path());
+  Model model{.method = name};
+  std::vector<classical::Lesson> lessons;
+  for (const Dataset& set : data) {
+    set.require_gaze();
+    const std::vector<const Stimulus*> pictures = set.with_gaze();
+    for (const Stimulus* stimulus : pictures) lessons.push_back({stimulus, set.sigma_px});
+    model.provenance.data.push_back({set.name, static_cast<int>(pictures.size())});
+  }
+  model.weights = entry->fit(lessons, resolve_threads(options.threads));
+  write_file(options.model, encode_model(model, Storage::fp32), Durability::machine);
 }
 
 }  // namespace fovea

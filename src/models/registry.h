@@ -2,11 +2,15 @@
 
 #include <string>
 
+#include "models/classical/methods.h"
 #include "models/model.h"
 
 namespace fovea {
 
 // A model by its name in list_models(), or else by the path of its file.
 Model load_model(const std::string& name_or_file);
+
+// What runs a model that has a `method`. Throws Error, with the cause alone.
+classical::Method method_of(const Model& model);
 
 }  // namespace fovea

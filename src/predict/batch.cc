@@ -28,14 +28,14 @@ fs::path path_of(Output output, const Input& input, const BatchOptions& options)
          (input.name + kExtensions.at(static_cast<std::size_t>(output)));
 }
 
-std::string encode(Output output, const Prediction& prediction, const Image& image) {
+std::string encode(Output output, const Prediction& prediction, const Image& image, bool is_density) {
   switch (output) {
     case Output::overlay:
       return encode_jpeg(prediction.overlay(image));
     case Output::density:
       return encode_npy(prediction.density());
     case Output::mit300:
-      return encode_npy(prediction.log_density());
+      return encode_npy(is_density ? prediction.log_density() : prediction.density());
     case Output::mask:
       return encode_png(prediction.mask());
     case Output::map:
@@ -96,7 +96,9 @@ BatchItem process(const Predictor& predictor, const Input& input, const BatchOpt
     item.focus = prediction.focus();
     // All are made before any is written, so that a picture that fails leaves nothing.
     std::map<Output, std::string> files;
-    for (const Output output : options.outputs) files[output] = encode(output, prediction, image);
+    for (const Output output : options.outputs) {
+files[output] = encode(output, prediction, image, predictor.gives_densities());
+}
     for (const auto& [output, bytes] : files) {
       write_file(item.outputs[output] = path_of(output, input, options), bytes);
     }

@@ -44,13 +44,15 @@ Range range_of(FilteredRows& rows, int height) {
 
 }  // namespace
 
-Prediction::Prediction(Map grid, Size size) : grid_(std::move(grid)), size_(size) {
+Prediction::Prediction(Map grid, Size size, Map margin) : grid_(std::move(grid)), size_(size), margin_(std::move(margin)) {
   const auto is_chance = [](float v) { return v >= 0 && std::isfinite(v); };
   if (size.width < 1 || size.height < 1 || grid_.values.empty() ||
-      grid_.values.size() != grid_.size.area() || !std::ranges::all_of(grid_.values, is_chance)) {
+      grid_.values.size() != grid_.size.area() || margin_.values.size() != margin_.size.area() || !std::ranges::all_of(grid_.values, is_chance)) {
     fail(ErrorCode::invalid_argument,
          "a prediction needs a positive size, and a grid of finite values that are not negative.");
   }
+  // As one cell, a flat grid is known for what it is, and has its focus in the middle.
+  if (const auto [least, peak] = std::ranges::minmax(grid_.values); least == peak) grid_ = Map({1, 1});
   normalise(grid_);
 }
 
@@ -74,7 +76,7 @@ Point Prediction::focus() const {
 }
 
 Map Prediction::density() const {
-  Map density = resize(grid_, size_, Interpolation::linear);
+  Map density = grid_.size.area() == 1 ? Map(size_) : resize(grid_, size_, Interpolation::linear);
   normalise(density);
   return density;
 }
@@ -94,14 +96,17 @@ Grey Prediction::heat_map() const {
 }
 
 Grey Prediction::mask() const {
-  FilteredRows rows = enlarged_rows(grid_, size_);
-  const auto [least, peak] = range_of(rows, size_.height);
+  FilteredRows rows = enlarged_rows(has_own_mask() ? margin_ : grid_, size_);
   Grey mask(size_);
-  if (peak - least <= 1e-6F * peak) return mask;  // Flat, but for rounding.
-  const float halfway = (least + peak) / 2;
+  float threshold = 0;
+  if (!has_own_mask()) {
+    const auto [least, peak] = range_of(rows, size_.height);
+    if (peak - least <= 1e-6F * peak) return mask;  // Flat, but for rounding.
+    threshold = (least + peak) / 2;
+  }
   for (int y = 0; y < size_.height; ++y) {
     std::ranges::transform(rows.row(y), mask.row(y).begin(),
-                           [halfway](float v) -> std::uint8_t { return v > halfway ? 255 : 0; });
+                           [threshold](float v) -> std::uint8_t { return v > threshold ? 255 : 0; });
   }
   return mask;
 }

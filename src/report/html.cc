@@ -68,7 +68,7 @@ std::string roc_curves(const Evaluation& evaluation) {
       line.points.push_back({static_cast<double>(line.points.size()) / steps, found});
     }
   }
-  return plot.lines.empty() ? "" : "<h2>ROC curves</h2>\n" + as_svg(plot);
+  return plot.lines.empty() ? "" : "<h2>ROC curves</h2>\n" + as_svg({plot});
 }
 
 std::string thumbnail(const Prediction& heat, const Image& image, std::string_view what) {
@@ -92,7 +92,7 @@ std::string figures(std::span<const Ranked> pictures, const Candidate& candidate
   std::string html = "<div class=\"pictures\">\n";
   for (const auto& [stimulus, score] : pictures) {
     const Image image = Image::open(stimulus->image);
-    const Prediction predicted = Prediction::from_map(candidate.map_of(*stimulus), stimulus->size);
+    const Prediction predicted = Prediction::from_map(candidate.estimate(*stimulus).map, stimulus->size);
     html += std::format("<figure>{}{}<figcaption>{}: {} {:.3f}</figcaption></figure>\n",
                         thumbnail(predicted, image, "Predicted"),
                         thumbnail(recorded_gaze(*stimulus, data.sigma_px), image, "Recorded"),

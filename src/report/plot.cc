@@ -62,13 +62,8 @@ std::string axes(const Plot& plot) {
          "</g>";
 }
 
-}  // namespace
-
-std::string as_svg(const Plot& plot) {
-  std::string svg = R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 800 444" role="img" )"
-                    R"(font-family="sans-serif" font-size="13"><title>)" +
-                    as_html(plot.title) +
-                    R"(</title><rect width="800" height="444" fill="#fff"/>)" + axes(plot);
+std::string curves(const Plot& plot) {
+  std::string svg;
   for (std::size_t i = 0; i < plot.lines.size(); ++i) {
     const Plot::Line& line = plot.lines[i];
     const double key = kTop + 8 + 20 * static_cast<double>(i);
@@ -77,10 +72,26 @@ std::string as_svg(const Plot& plot) {
       path += std::format("{}{:.1f} {:.1f}", command, across(plot, point.x), down(plot, point.y));
       command = 'L';
     }
+    if (line.points.size() == 1) path += "h-6";
     svg += std::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="2"{}/>)", path,
                        kColours.at(i % kColours.size()),
                        line.dashed ? R"( stroke-dasharray="6 3")" : "");
     svg += label({kLeft + kSide + 52, key + 4}, "start", line.name);
+  }
+  return svg;
+}
+
+}  // namespace
+
+std::string as_svg(const std::vector<Plot>& plots) {
+  constexpr std::size_t kHeight = 444;
+  std::string svg = std::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 800 {0}" font-family="sans-serif" )"
+      R"(font-size="13"><rect width="800" height="{0}" fill="#fff"/>)",
+      kHeight * plots.size());
+  for (std::size_t i = 0; i < plots.size(); ++i) {
+    svg += std::format(R"svg(<g transform="translate(0 {})">{}{}</g>)svg", kHeight * i,
+                       axes(plots[i]), curves(plots[i]));
   }
   return svg + "</svg>\n";
 }

@@ -25,7 +25,7 @@ struct Plot {
   std::vector<Line> lines = {};
 };
 
-// An <svg> element, which is also a whole file.
-std::string as_svg(const Plot& plot);
+// One above another, as an <svg> element that is also a whole file.
+std::string as_svg(const std::vector<Plot>& plots);
 
 }  // namespace fovea

@@ -1,19 +1,17 @@
 #include "train/checkpoint.h"
 
-#include <cstddef>
-#include <iomanip>
 #include <nlohmann/json.hpp>
-#include <sstream>
 #include <string_view>
 #include <utility>
 
 #include "core/fail.h"
 #include "core/files.h"
 #include "graph/safetensors.h"
+#include "models/stage_json.h"
 
 namespace fovea {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogRow, step, stage, bits, nss)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogRow, step, stage, loss, score, nss)
 
 namespace {
 
@@ -25,16 +23,9 @@ constexpr std::string_view kBestPrefix = "best.";
 constexpr const char* kCentreBias = "output.centre_bias";
 
 void store(const Best& best, TensorFile& file) {
-  const OutputStage& output = best.output;
-  file.metadata["best"] = json{
-      {"step", best.step},
-      {"nss", best.nss},
-      {"blur", output.blur},
-      {"gain", output.gain},
-      {"refine",
-       output.refine}}.dump();
+  file.metadata["best"] = json{{"step", best.step}, {"nss", best.nss}, {"output", best.output}}.dump();
   for (const auto& [name, tensor] : best.weights) file.tensors[message(kBestPrefix, name)] = tensor;
-  file.tensors[message(kBestPrefix, kCentreBias)] = to_tensor(output.centre_bias);
+  file.tensors[message(kBestPrefix, kCentreBias)] = to_tensor(best.output.centre_bias);
 }
 
 Checkpoint decode(TensorFile file) {
@@ -56,19 +47,11 @@ Checkpoint decode(TensorFile file) {
   const json about = json::parse(file.metadata["best"]);
   best.step = about.at("step");
   about.at("nss").get_to(best.nss);
-  best.output = {.blur = about.at("blur"),
-                 .gain = about.at("gain"),
-                 .centre_bias = to_map(best.weights[kCentreBias]),
-                 .refine = about.at("refine")};
+  about.at("output").get_to(best.output);
+  best.output.centre_bias = to_map(best.weights[kCentreBias]);
   best.weights.erase(kCentreBias);
   checkpoint.best = std::move(best);
   return checkpoint;
-}
-
-// A spreadsheet would run a cell that starts like a formula.
-std::string as_cell(const std::string& text) {
-  const bool formula = text.find_first_of("=+-@\t\r") == 0;
-  return message(std::quoted((formula ? "'" : "") + text, '"', '"'));
 }
 
 }  // namespace
@@ -97,22 +80,6 @@ Checkpoint read_checkpoint(const std::filesystem::path& file) {
   } catch (const json::exception&) {
     fail(ErrorCode::corrupt, file, ": its metadata is incomplete. ", kRemedy);
   }
-}
-
-std::string log_as_csv(const std::vector<LogRow>& log, const std::vector<std::string>& validation) {
-  std::ostringstream csv;
-  csv << "step,stage,train_bits";
-  for (const std::string& name : validation) csv << ',' << as_cell("nss " + name);
-  csv << '\n' << std::fixed << std::setprecision(4);
-  for (const LogRow& row : log) {
-    csv << row.step << ',' << as_cell(row.stage) << ',' << row.bits;
-    for (std::size_t set = 0; set < validation.size(); ++set) {
-      csv << ',';
-      if (set < row.nss.size()) csv << row.nss[set];
-    }
-    csv << '\n';
-  }
-  return csv.str();
 }
 
 }  // namespace fovea

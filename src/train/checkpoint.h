@@ -14,7 +14,8 @@ namespace fovea {
 struct LogRow {
   int step = 0;  // How many have been taken.
   std::string stage;
-  double bits = 0;          // The batch's information gain over uniform.
+  double loss = 0;
+  double score = 0;  // The batch's: bits gained over uniform for a density, or else pixel accuracy.
   std::vector<double> nss;  // On each validation set, if this step was validated.
 };
 
@@ -38,8 +39,5 @@ struct Checkpoint {
 
 void write_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint);
 Checkpoint read_checkpoint(const std::filesystem::path& file);
-
-// The curves as CSV, with a column for each validation set.
-std::string log_as_csv(const std::vector<LogRow>& log, const std::vector<std::string>& validation);
 
 }  // namespace fovea

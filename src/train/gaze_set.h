@@ -15,6 +15,7 @@ struct Example {
   std::function<Rgb(Size)> picture;  // Stretched to the size asked for.
   std::vector<Point> fixations;
   std::function<Map()> map;  // In place of fixations. Of any size.
+  double sigma = 1;          // The blur that turns the fixations into a map.
 };
 
 struct GazeSet {

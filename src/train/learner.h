@@ -4,24 +4,29 @@
 #include <span>
 
 #include "core/random.h"
-#include "graph/graph.h"
-#include "models/output_stage.h"
+#include "models/network.h"
 #include "train/recipe.h"
 #include "train/sample.h"
 #include "train/schedule.h"
 
 namespace fovea {
 
-// A network in training, with its optimiser (AdamW). This header keeps LibTorch from the loop.
+// A network in training, with its optimiser. This header keeps LibTorch from the loop.
 class Learner {
  public:
-  // `state` is the graph's starting weights, or what state() gave.
-  Learner(const Recipe& recipe, const Graph& graph, const Weights& state, int threads);
+  // `state` is the graph's starting weights, or what state() gave. `salient_share` sets the weights
+  // of two classes: see losses.h.
+  Learner(const Recipe& recipe, const Network& network, const Weights& state, double salient_share,
+          int threads);
 
-  // Takes one step, and returns the batch's information gain over uniform before it, in bits.
-  double learn(std::span<const Sample> samples, const Rates& rates, Random& random);
+  // The batch's means before the step.
+  struct Measures {
+    double loss;
+    double score;  // Bits gained over uniform for a density, or else pixel accuracy.
+  };
+  Measures learn(std::span<const Sample> samples, const Rates& rates, Random& random);
 
-  [[nodiscard]] Map logits(const Rgb& input) const;
+  [[nodiscard]] Tensor logits(const Rgb& input) const;  // [height, width, classes]
   [[nodiscard]] OutputStage output_stage() const;
   [[nodiscard]] Weights weights() const;  // The graph's.
   [[nodiscard]] Weights state() const;    // Those, each set's output stage, and the optimiser's.

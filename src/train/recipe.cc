@@ -138,16 +138,30 @@ Recipe::Stage read_stage(Section& in) {
   return stage;
 }
 
+// A section refuses the keys that it is not asked for, so each network is asked only for its own.
+void read_network(Section& in, Recipe& recipe) {
+  in.read("name", recipe.published);
+  in.read("weights", recipe.weights);
+  in.read("sha256", recipe.sha256);
+  if (!recipe.learns_density()) {
+    recipe.input.fixed = kPublishedInput;
+    if (recipe.published != "dva") in.read("balance_classes", recipe.balance_classes);
+    return;
+  }
+  in.require({"backbone"});
+  in.read("backbone", recipe.pyramid.backbone);
+  in.read("width", recipe.pyramid.width, 2, 1024);
+  in.read("dropout", recipe.pyramid.dropout, 0, 0.9);
+}
+
 void read_tables(Section& top, Recipe& recipe) {
-  top.table("network", [&](Section& in) {
-    in.require({"backbone"});
-    in.read("backbone", recipe.network.backbone);
-    in.read("weights", recipe.weights);
-    in.read("sha256", recipe.sha256);
-    in.read("width", recipe.network.width, 2, 1024);
-    in.read("dropout", recipe.network.dropout, 0, 0.9);
-  });
+  top.table("network", [&](Section& in) { read_network(in, recipe); });
   top.table("input", [&](Section& in) {
+    if (std::optional<Size>& fixed = recipe.input.fixed) {
+      in.read("width", fixed->width, 32, 4096);
+      in.read("height", fixed->height, 32, 4096);
+      return;
+    }
     in.read("pixels", recipe.input.pixels, 1024, 4e6);
     in.read("min_side", recipe.input.min_side, 32, 4096);
     in.read("max_side", recipe.input.max_side, 32, 4096);
@@ -156,17 +170,22 @@ void read_tables(Section& top, Recipe& recipe) {
     in.read("flip", recipe.augment.flip);
     in.read("crop", recipe.augment.crop, 0.1, 1);
     in.read("colour", recipe.augment.colour, 0, 1);
+    if (recipe.learns_density()) return;
+    in.read("rotate", recipe.augment.rotate, 0, 180);
+    in.read("shift", recipe.augment.shift, 0, 4096);
   });
-  top.table("twins", [&](Section& in) {
-    in.read("count", recipe.twins.count, 0, 4096);
-    in.read("weight", recipe.twins.weight, 0, 1000);
-  });
+  if (recipe.learns_density()) {
+    top.table("twins", [&](Section& in) {
+      in.read("count", recipe.twins.count, 0, 4096);
+      in.read("weight", recipe.twins.weight, 0, 1000);
+    });
+  }
   top.tables("data", [&](Section& in) {
     Recipe::Data& data = recipe.data.emplace_back();
     in.require({"name"});
     in.read("name", data.name);
     in.read("repeats", data.repeats, 0.001, 1000);
-    in.read("blend", data.blend, 0, 1000);
+    if (recipe.learns_density()) in.read("blend", data.blend, 0, 1000);
   });
   top.table("validation", [&](Section& in) {
     in.require({"data"});
@@ -183,7 +202,10 @@ void read_top(Section& in, Recipe& recipe) {
   recipe.precision = parse_precision(in.choose("precision", {"auto", "fp32", "bf16"}));
   recipe.storage = in.choose("storage", {"fp16", "fp32"}) == "fp16" ? Storage::fp16 : Storage::fp32;
   in.read("weight_decay", recipe.weight_decay, 0, 10);
-  in.read("clip", recipe.clip, 1e-6, 1e9);
+  if (in.choose("optimiser", {"adamw", "sgd"}) == "sgd") recipe.optimiser = Recipe::Optimiser::sgd;
+  in.read("momentum", recipe.momentum, 0, 0.9999);
+  in.read("bias_rate", recipe.bias_rate, 0.001, 1000);
+  in.read("clip", recipe.clip, 0, 1e9);
   in.read("checkpoint_every", recipe.checkpoint_every, 1, kMostSteps);
   read_tables(in, recipe);
 }
@@ -194,10 +216,17 @@ void check_whole(const Recipe& recipe) {
   if (std::ranges::max(recipe.data, {}, &Recipe::Data::blend).blend == 0) {
     fail(ErrorCode::invalid_argument, "every blend is 0. Give some data set more");
   }
-  std::vector<std::string> names = {kOutputStageName};
-  for (const Parameter& parameter : pyramid_network(recipe.network).parameters()) {
+  const Graph graph = recipe.network().graph;
+  if (const auto size = recipe.input.fixed; size && (size->width % 16 != 0 || size->height % 16 != 0)) {
+    fail(ErrorCode::invalid_argument, "the input's width and height must be multiples of 16");
+  }
+  std::vector<std::string> names;
+  for (const Parameter& parameter : graph.parameters()) {
     if (parameter.learned()) names.push_back(parameter.name);
   }
+  if (recipe.learns_density()) names.emplace_back(kOutputStageName);
+  std::set<std::string> parts;
+  for (const std::string& name : names) parts.insert(name.substr(0, name.find('.')));
   for (const Recipe::Stage& stage : recipe.stages) {
     bool learns = false;
     for (const std::string& part : std::views::keys(stage.rates)) {
@@ -205,9 +234,8 @@ void check_whole(const Recipe& recipe) {
       if (std::ranges::none_of(names,
                                [&](const std::string& name) { return is_within(name, part); })) {
         fail(ErrorCode::invalid_argument, "stage ", stage.name, " has a rate for \"", part,
-             "\", which is no part of the network. Give backbone, decoder, output, or a part of "
-             "one, such as \"",
-             names.at(1), '"');
+             "\", which is no part of the network. Give ", comma_separated(parts),
+             ", or a part of one, such as \"", names.front(), '"');
       }
     }
     if (!learns) fail(ErrorCode::invalid_argument, "stage ", stage.name, " has no rate above 0");

@@ -9,16 +9,20 @@
 #include "fovea/precision.h"
 #include "graph/safetensors.h"
 #include "models/input_stage.h"
+#include "models/network.h"
 #include "models/pyramid.h"
 
 namespace fovea {
 
 // How to train a model. docs/training.md describes every key.
 struct Recipe {
+  enum class Optimiser : std::uint8_t { adamw, sgd };
   struct Augmentation {
     bool flip = true;
     double crop = 1;    // The least share of each side to keep.
     double colour = 0;  // Brightness and saturation change by up to this share.
+    double rotate = 0;  // Degrees, either way.
+    double shift = 0;   // Pixels of the input, either way.
   };
   // The first pictures of each batch are shown again, degraded, and must give the same density.
   struct Twins {
@@ -46,11 +50,16 @@ struct Recipe {
   int batch = 8;
   Precision precision = Precision::automatic;
   Storage storage = Storage::fp16;
+  Optimiser optimiser = Optimiser::adamw;
+  double momentum = 0.9;
+  double bias_rate = 1;  // Times the rate of the other weights.
   double weight_decay = 0;
-  double clip = 2;  // The longest gradient that is taken as it is.
+  double clip = 2;  // The longest gradient that is taken as it is. 0 for any.
+  bool balance_classes = true;
   int checkpoint_every = 50;
 
-  PyramidOptions network;
+  std::string published;  // A published network's name. Empty for fovea's own, which is `pyramid`.
+  PyramidOptions pyramid;
   std::string weights;  // The backbone's: a hub name or a path. Empty for random ones.
   std::string sha256;
   InputStage input;
@@ -60,6 +69,14 @@ struct Recipe {
   std::vector<std::string> validation;
   int validate_every = 0;  // 0 for only at the end.
   std::vector<Stage> stages;
+
+  [[nodiscard]] bool learns_density() const { return published.empty(); }
+  [[nodiscard]] Network network() const {
+    if (published.empty()) return {.graph = pyramid_network(pyramid)};
+    Network chosen = published_network(published);
+    chosen.output.blur *= static_cast<double>(input.size_for({}).width) / kPublishedInput.width;
+    return chosen;
+  }
 };
 
 // Throws Error, with the file and line, for a key that is unknown, missing or out of range.

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
+#include "metrics/spots.h"
 #include "train/degrade.h"
 
 namespace fovea {
@@ -51,10 +53,52 @@ Map spread_fixations(const Example& example, const Sample& sample, Size size) {
   return target;
 }
 
+Map whole_levels(const Example& example) {
+  constexpr Protocol kProtocol = Protocol::tuebingen;
+  const Spots spots = spots_of(example.size, example.fixations, kProtocol);
+  Map map = example.map ? example.map()
+                        : converted<float>(empirical_map(example.size, spots, example.sigma, kProtocol));
+  if (const float peak = std::ranges::max(map.values); peak > 0) {
+    for (float& value : map.values) value /= peak;
+  }
+  return map;
+}
+
+// Turned about its centre and moved, by nearest pixels. What comes into view is 0.
+template <typename T, int Channels>
+Raster<T, Channels> warped(const Raster<T, Channels>& in, double angle, Point move) {
+  Raster<T, Channels> out(in.size);
+  const Point centre{in.size.width / 2.0, in.size.height / 2.0};
+  const double cos = std::cos(angle);
+  const double sin = std::sin(angle);
+  for (int y = 0; y < in.size.height; ++y) {
+    for (int x = 0; x < in.size.width; ++x) {
+      const Point d{x + 0.5 - centre.x - move.x, y + 0.5 - centre.y - move.y};
+      const Point from{centre.x + cos * d.x + sin * d.y, centre.y - sin * d.x + cos * d.y};
+      for (int c = 0; c < Channels && in.size.contains(from); ++c) {
+        out.at(x, y, c) = in.at(static_cast<int>(from.x), static_cast<int>(from.y), c);
+      }
+    }
+  }
+  return out;
+}
+
+// The target has the picture's size.
+void warp(Sample& sample, const Recipe::Augmentation& augment, Random& random) {
+  const double angle = random.uniform(-1, 1) * augment.rotate * std::numbers::pi / 180;
+  const Point move{random.uniform(-1, 1) * augment.shift, random.uniform(-1, 1) * augment.shift};
+  sample.picture = warped(sample.picture, angle, move);
+  sample.target = warped(sample.target, angle, move);
+}
+
 }  // namespace
 
-Sample make_sample(const Example& example, const Recipe::Augmentation& augment, Size input,
-                   Size logits, bool with_twin, Random& random) {
+Map levels_of(const Example& example, Size size) {
+  return resize(whole_levels(example), size, Interpolation::linear);
+}
+
+Sample make_sample(const Example& example, const SampleOptions& options, Random& random) {
+  const auto& [augment, input, logits, target, with_twin] = options;
   Sample sample;
   const double side = random.uniform(augment.crop, 1);
   sample.across = {random.uniform(0, 1 - side), side};
@@ -76,6 +120,11 @@ Sample make_sample(const Example& example, const Recipe::Augmentation& augment, 
     recolour(*sample.twin, brightness, saturation);
   }
 
+  if (target == Target::levels) {
+    sample.target = view(whole_levels(example), sample, logits, Interpolation::linear);
+    if (augment.rotate > 0 || augment.shift > 0) warp(sample, augment, random);
+    return sample;
+  }
   sample.target = example.map ? view(example.map(), sample, logits, Interpolation::linear)
                               : spread_fixations(example, sample, logits);
   if (std::ranges::max(sample.target.values) > 0) normalise(sample.target);

@@ -15,7 +15,7 @@ struct Sample {
   std::size_t set = 0;
   Rgb picture;
   std::optional<Rgb> twin;  // The same view of a degraded copy.
-  // The share of the gaze in each cell of the logits. All 0 if the crop holds none.
+  // On the cells of the logits. All 0 if the crop holds no gaze.
   Map target;
   // The part of the original that is shown, in shares of its sides. People saw the original, so
   // that is where their centre bias lies.
@@ -23,7 +23,25 @@ struct Sample {
   Interval down;
 };
 
-Sample make_sample(const Example& example, const Recipe::Augmentation& augment, Size input,
-                   Size logits, bool with_twin, Random& random);
+enum class Target : std::uint8_t {
+  shares,  // Of the gaze in view.
+  levels,  // The blurred gaze, over its peak in the whole picture.
+};
+
+// A pixel at this level or above is of the salient class.
+inline constexpr float kSalientLevel = 0.5F;
+
+struct SampleOptions {
+  Recipe::Augmentation augment;
+  Size input;
+  Size logits;
+  Target target = Target::shares;
+  bool with_twin = false;
+};
+
+Sample make_sample(const Example& example, const SampleOptions& options, Random& random);
+
+// Target::levels, with no augmentation.
+Map levels_of(const Example& example, Size size);
 
 }  // namespace fovea

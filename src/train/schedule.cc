@@ -4,19 +4,10 @@
 #include <cmath>
 #include <map>
 #include <numbers>
-#include <utility>
 
 #include "core/random.h"
 
 namespace fovea {
-namespace {
-
-template <typename T>
-void shuffle(std::vector<T>& items, Random& random) {
-  for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[random.below(i)]);
-}
-
-}  // namespace
 
 bool is_within(std::string_view name, std::string_view part) {
   return name.starts_with(part) && (name.size() == part.size() || name[part.size()] == '.');
@@ -58,7 +49,7 @@ void Batches::deal_epoch() {
       shown.insert(shown.end(), times, {set, index});
     }
   }
-  shuffle(shown, random);
+  random.shuffle(shown);
 
   first_step_ += epoch_.size();
   epoch_.clear();
@@ -71,7 +62,7 @@ void Batches::deal_epoch() {
     }
     epoch_[filling[size]].push_back(id);
   }
-  shuffle(epoch_, random);
+  random.shuffle(epoch_);
 }
 
 }  // namespace fovea

@@ -44,7 +44,27 @@ std::string fingerprint(const TrainingData& data) {
   return text;
 }
 
-Checkpoint starting_point(const Recipe& recipe, const Graph& graph, const TrainingData& data,
+// What the class weights follow from. 0.5 makes them equal.
+double salient_share(const Recipe& recipe, const Network& network, const TrainingData& data,
+                     int threads) {
+  if (!network.output.has_mask() || !recipe.balance_classes) return 0.5;
+  double salient = 0;
+  double shown = 0;
+  for (std::size_t set = 0; set < data.train.size(); ++set) {
+    const std::vector<Example>& examples = data.train[set].examples;
+    std::vector<double> shares(examples.size());
+    parallel_for(examples.size(), threads, [&](std::size_t i) {
+      const Map levels = levels_of(examples[i], recipe.input.size_for(examples[i].size));
+      const auto count = std::ranges::count_if(levels.values, [](float v) { return v >= kSalientLevel; });
+      shares[i] = static_cast<double>(count) / static_cast<double>(levels.size.area());
+    });
+    salient += recipe.data[set].repeats * sum(shares);
+    shown += recipe.data[set].repeats * static_cast<double>(shares.size());
+  }
+  return std::clamp(salient / shown, 1e-4, 1 - 1e-4);
+}
+
+Checkpoint starting_point(const Recipe& recipe, const Network& network, const TrainingData& data,
                           const TrainingOptions& options) {
   const fs::path file = beside(options.model, ".checkpoint");
   if (fs::exists(file)) {
@@ -66,8 +86,8 @@ Checkpoint starting_point(const Recipe& recipe, const Graph& graph, const Traini
   Checkpoint fresh;
   fresh.settings = recipe.settings;
   fresh.data = fingerprint(data);
-  fresh.state = initial_weights(graph, recipe.seed);
-  if (options.pretrain) options.pretrain(graph, fresh.state);
+  fresh.state = starting_weights(network, recipe.seed);
+  if (options.pretrain) options.pretrain(network.graph, fresh.state);
   return fresh;
 }
 
@@ -78,9 +98,9 @@ class Run {
         data_(data),
         options_(options),
         threads_(resolve_threads(options.threads)),
-        graph_(pyramid_network(recipe.network)),
-        progress_(starting_point(recipe, graph_, data, options)),
-        learner_(recipe, graph_, progress_.state, threads_),
+        network_(recipe.network()),
+        progress_(starting_point(recipe, network_, data, options)),
+        learner_(recipe, network_, progress_.state, salient_share(recipe, network_, data, threads_), threads_),
         batches_(recipe, data.train) {}
 
   TrainingSummary until(int steps) {
@@ -107,7 +127,7 @@ class Run {
     write_model(best);
     progress_.ended = true;
     save();
-    return {steps, best.step, best.nss, learner_.precision(), beside(options_.model, ".log.csv")};
+    return {steps, best.step, best.nss, learner_.precision()};
   }
 
  private:
@@ -119,7 +139,8 @@ class Run {
       return data_.train[ids[i].set].examples[ids[i].index];
     };
     const Size input = recipe_.input.size_for(example(0).size);
-    const Size logits = graph_.sizes(input).back();
+    const Size logits = network_.graph.sizes(input).back();
+    const Target target = recipe_.learns_density() ? Target::shares : Target::levels;
 
     Random random(recipe_.seed, step);
     const std::uint64_t seed = random.bits();
@@ -127,11 +148,12 @@ class Run {
     parallel_for(ids.size(), threads_, [&](std::size_t i) {
       Random own(seed, i);
       const bool with_twin = std::cmp_less(i, recipe_.twins.count);
-      samples[i] = make_sample(example(i), recipe_.augment, input, logits, with_twin, own);
+      samples[i] = make_sample(example(i), {recipe_.augment, input, logits, target, with_twin}, own);
       samples[i].set = ids[i].set;
     });
     const Rates rates(recipe_, step);
-    return {step + 1, rates.stage(), learner_.learn(samples, rates, random), {}};
+    const auto [loss, score] = learner_.learn(samples, rates, random);
+    return {step + 1, rates.stage(), loss, score, {}};
   }
 
   // The model as it stands, scored as it would be served.
@@ -141,8 +163,8 @@ class Run {
     for (const GazeSet& set : data_.validation) {
       double total = 0;
       for (const Example& example : set.examples) {
-        const Map logits = learner_.logits(example.picture(recipe_.input.size_for(example.size)));
-        total += nss(resize(output.density(logits), example.size, Interpolation::linear),
+        const Tensor logits = learner_.logits(example.picture(recipe_.input.size_for(example.size)));
+        total += nss(resize(output.read(logits).map, example.size, Interpolation::linear),
                      example.fixations);
       }
       scores.push_back(total / static_cast<double>(set.examples.size()));
@@ -153,11 +175,11 @@ class Run {
   void save() {
     progress_.state = learner_.state();
     write_checkpoint(beside(options_.model, ".checkpoint"), progress_);
-    write_file(beside(options_.model, ".log.csv"), log_as_csv(progress_.log, recipe_.validation));
+    if (options_.on_checkpoint) options_.on_checkpoint(progress_.log);
   }
 
   void write_model(const Best& best) const {
-    Model model{recipe_.input, graph_, best.weights, best.output, {recipe_.text, {}, best.step}};
+    Model model{recipe_.input, network_.graph, best.weights, best.output, {recipe_.text, {}, best.step}};
     for (const GazeSet& set : data_.train) {
       model.provenance.data.push_back({set.name, static_cast<int>(set.examples.size())});
     }
@@ -168,7 +190,7 @@ class Run {
   const TrainingData& data_;
   const TrainingOptions& options_;
   int threads_;
-  Graph graph_;
+  Network network_;
   Checkpoint progress_;
   Learner learner_;
   Batches batches_;

@@ -17,7 +17,7 @@ struct TrainingData {
 };
 
 struct TrainingOptions {
-  std::filesystem::path model;  // MODEL.checkpoint and MODEL.log.csv go beside it.
+  std::filesystem::path model;  // MODEL.checkpoint goes beside it.
   // The step to stop at. Past the recipe's end, its last stage grows. 0 for the recipe's end.
   int steps = 0;
   bool resume = false;
@@ -25,6 +25,7 @@ struct TrainingOptions {
   // Puts pretrained weights in place of random ones. A resumed run does not call it.
   std::function<void(const Graph&, Weights&)> pretrain = {};
   std::function<void(const LogRow& row, int steps)> on_step = {};
+  std::function<void(const std::vector<LogRow>& log)> on_checkpoint = {};
 };
 
 struct TrainingSummary {
@@ -32,7 +33,6 @@ struct TrainingSummary {
   int best_step = 0;
   std::vector<double> nss;  // The best weights', on each validation set.
   Precision precision = Precision::fp32;
-  std::filesystem::path log;
 };
 
 // Trains, and at the end writes the model that validated best. On one machine with one number of

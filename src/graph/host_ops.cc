@@ -1,0 +1,109 @@
+#include "graph/host_ops.h"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+namespace fovea {
+namespace {
+
+float as_float(float value) { return value; }
+float as_float(std::uint16_t bf16) { return std::bit_cast<float>(std::uint32_t{bf16} << 16U); }
+
+}  // namespace
+
+Node phase_conv(const Node& deconv) {
+  const auto [kernel, stride, padding] = deconv.window;
+  Node conv = deconv;
+  conv.op = Op::conv;
+  conv.channels *= stride * stride;
+  conv.window = {.kernel = kernel / stride, .stride = 1, .padding = kernel / stride - 1};
+  return conv;
+}
+
+// Before the padding is cut off, pixel s * i + phase is the sum over j of input i - j times tap
+// s * j + phase. The conv's taps therefore run backwards.
+FoldedConv phase_weights(const Node& deconv, const Weights& weights) {
+  const Tensor& taps = weights.at(deconv.name + ".weight");  // [in, out, y, x]
+  const std::int64_t side = deconv.window.kernel;
+  const int stride = deconv.window.stride;
+  FoldedConv conv;
+  conv.kernel.reserve(taps.values.size());
+  for (int phase = 0; phase < stride * stride; ++phase) {
+    for (int out = 0; out < deconv.channels; ++out) {
+      conv.bias.push_back(deconv.bias ? weights.at(deconv.name + ".bias").values[out] : 0);
+      for (std::int64_t in = 0; in < taps.shape[0]; ++in) {
+        const float* own = &taps.values[(in * deconv.channels + out) * side * side];
+        for (auto y = side - stride + phase / stride; y >= 0; y -= stride) {
+          for (auto x = side - stride + phase % stride; x >= 0; x -= stride) {
+            conv.kernel.push_back(own[y * side + x]);
+          }
+        }
+      }
+    }
+  }
+  return conv;
+}
+
+template <typename Value>
+void spread_phases(MapView<Value> phases, Window deconv, MapView<Value> out) {
+  const int stride = deconv.stride;
+#pragma omp parallel for
+  for (int y = 0; y < out.size.height; ++y) {
+    const int v = y + deconv.padding;
+    for (int x = 0; x < out.size.width; ++x) {
+      const int u = x + deconv.padding;
+      const std::ptrdiff_t phase = v % stride * stride + u % stride;
+      std::copy_n(phases.at(u / stride, v / stride) + phase * out.channels, out.channels,
+                  out.at(x, y));
+    }
+  }
+}
+
+template <typename Value>
+void unpool(MapView<Value> in, MapView<Value> source, int side, MapView<Value> out) {
+  std::fill(out.values, out.at(0, out.size.height), Value());
+#pragma omp parallel for
+  for (int y = 0; y < in.size.height; ++y) {
+    for (int x = 0; x < in.size.width; ++x) {
+      for (int channel = 0; channel < in.channels; ++channel) {
+        const Value* peak = source.at(side * x, side * y) + channel;
+        for (int down = 0; down < side; ++down) {
+          for (int across = 0; across < side; ++across) {
+            const Value* other = source.at(side * x + across, side * y + down) + channel;
+            peak = as_float(*other) > as_float(*peak) ? other : peak;
+          }
+        }
+        out.values[peak - source.values] = in.at(x, y)[channel];
+      }
+    }
+  }
+}
+
+template <typename Value>
+void concatenate(std::span<const MapView<Value>> parts, MapView<Value> out) {
+  Value* next = out.values;
+  for (std::size_t pixel = 0; pixel < out.size.area(); ++pixel) {
+    for (const MapView<Value>& part : parts) {
+      next = std::copy_n(part.values + pixel * part.channels, part.channels, next);
+    }
+  }
+}
+
+void average(std::span<const MapView<float>> parts, MapView<float> out) {
+  for (std::size_t i = 0; i < out.size.area() * out.channels; ++i) {
+    float sum = 0;
+    for (const MapView<float>& part : parts) sum += part.values[i];
+    out.values[i] = sum / static_cast<float>(parts.size());
+  }
+}
+
+using Bf16Map = MapView<std::uint16_t>;
+template void spread_phases(MapView<float>, Window, MapView<float>);
+template void spread_phases(Bf16Map, Window, Bf16Map);
+template void unpool(MapView<float>, MapView<float>, int, MapView<float>);
+template void unpool(Bf16Map, Bf16Map, int, Bf16Map);
+template void concatenate(std::span<const MapView<float>>, MapView<float>);
+template void concatenate(std::span<const Bf16Map>, Bf16Map);
+
+}  // namespace fovea

@@ -1,0 +1,58 @@
+#include "models/stage_json.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "core/names.h"
+
+namespace fovea {
+namespace {
+
+using nlohmann::json;
+
+// In the order of the enumerators.
+constexpr auto kKinds =
+    std::to_array<std::string_view>({"density", "sigmoid", "soft_mask", "hard_mask"});
+
+}  // namespace
+
+void to_json(json& out, const InputStage& stage) {
+  out = {{"mean", stage.mean}, {"deviation", stage.deviation}};
+  if (stage.fixed) {
+    out.update({{"width", stage.fixed->width}, {"height", stage.fixed->height}});
+    return;
+  }
+  out.update({{"pixels", stage.pixels},
+              {"min_side", stage.min_side},
+              {"max_side", stage.max_side},
+              {"multiple", stage.multiple}});
+}
+
+void from_json(const json& in, InputStage& stage) {
+  stage.mean = in.at("mean");
+  stage.deviation = in.at("deviation");
+  if (in.contains("width")) {
+    stage.fixed = {in.at("width"), in.at("height")};
+    return;
+  }
+  stage.pixels = in.at("pixels");
+  stage.min_side = in.at("min_side");
+  stage.max_side = in.at("max_side");
+  stage.multiple = in.at("multiple");
+}
+
+void to_json(json& out, const OutputStage& stage) {
+  out = {{"blur", stage.blur}, {"gain", stage.gain}, {"refine", stage.refine}};
+  if (stage.kind == OutputKind::density) return;
+  out.update({{"kind", kKinds.at(static_cast<std::size_t>(stage.kind))}, {"shift", stage.shift}});
+}
+
+void from_json(const json& in, OutputStage& stage) {
+  stage.kind = parse_name<OutputKind>(kKinds, in.value("kind", "density"), "output stage");
+  stage.blur = in.at("blur");
+  stage.gain = in.at("gain");
+  stage.shift = in.value("shift", 0.0);
+  stage.refine = in.at("refine");
+}
+
+}  // namespace fovea

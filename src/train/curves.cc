@@ -1,0 +1,69 @@
+#include "train/curves.h"
+
+#include <algorithm>
+#include <format>
+#include <span>
+
+#include "data/table.h"
+#include "report/plot.h"
+
+namespace fovea {
+namespace {
+
+// Batches are noisy, so each point is the mean of a hundredth of the run.
+Plot::Line smoothed(std::span<const LogRow> log, double LogRow::* measure) {
+  Plot::Line line{"training", {}};
+  for (const std::size_t width = log.size() / 100 + 1; !log.empty();) {
+    const std::span<const LogRow> part = log.first(std::min(width, log.size()));
+    double mean = 0;
+    for (const LogRow& row : part) mean += row.*measure / static_cast<double>(part.size());
+    line.points.push_back({static_cast<double>(part.back().step), mean});
+    log = log.subspan(part.size());
+  }
+  return line;
+}
+
+Plot plot_of(const std::string& title, const std::vector<Plot::Line>& lines, int steps) {
+  std::vector<double> values;
+  for (const Plot::Line& line : lines) {
+    for (const Point point : line.points) values.push_back(point.y);
+  }
+  const auto [low, high] = std::ranges::minmax(values);
+  const double margin = std::max(0.05 * (high - low), 1e-3 * (1 + std::abs(high)));
+  return {title,
+          {"Step", {0, static_cast<double>(steps)}},
+          {title, {low - margin, high + margin}},
+          lines};
+}
+
+}  // namespace
+
+std::string log_as_csv(const std::vector<LogRow>& log, const Recipe& recipe) {
+  std::string csv = recipe.learns_density() ? "step,stage,loss,bits" : "step,stage,loss,accuracy";
+  for (const std::string& name : recipe.validation) csv += ',' + csv_cell("nss " + name);
+  for (const LogRow& row : log) {
+    csv += std::format("\n{},{},{:.4f},{:.4f}", row.step, csv_cell(row.stage), row.loss, row.score);
+    for (std::size_t set = 0; set < recipe.validation.size(); ++set) {
+      csv += set < row.nss.size() ? std::format(",{:.4f}", row.nss[set]) : ",";
+    }
+  }
+  return csv + '\n';
+}
+
+std::string log_as_svg(const std::vector<LogRow>& log, const Recipe& recipe) {
+  const int steps = log.back().step;
+  const char* score = recipe.learns_density() ? "Bits over uniform" : "Pixel accuracy";
+  std::vector<Plot> plots = {plot_of("Loss", {smoothed(log, &LogRow::loss)}, steps),
+                             plot_of(score, {smoothed(log, &LogRow::score)}, steps)};
+  std::vector<Plot::Line> validation;
+  for (const LogRow& row : log) {
+    for (std::size_t set = 0; set < row.nss.size(); ++set) {
+      if (set == validation.size()) validation.push_back({recipe.validation.at(set), {}});
+      validation[set].points.push_back({static_cast<double>(row.step), row.nss[set]});
+    }
+  }
+  if (!validation.empty()) plots.push_back(plot_of("NSS", validation, steps));
+  return as_svg(plots);
+}
+
+}  // namespace fovea

@@ -1,0 +1,73 @@
+#include "train/losses.h"
+
+#include <ATen/ops/binary_cross_entropy_with_logits.h>
+#include <ATen/ops/stack.h>
+#include <ATen/ops/where.h>
+
+#include <numbers>
+#include <vector>
+
+#include "train/output_head.h"
+
+namespace fovea {
+namespace {
+
+at::Tensor targets_of(std::span<const Sample> samples) {
+  std::vector<at::Tensor> targets;
+  for (const Sample& sample : samples) targets.push_back(to_torch(to_tensor(sample.target)));
+  return at::stack(targets);
+}
+
+// Each picture's mean, summed.
+at::Tensor cross_entropy(const at::Tensor& logit, const at::Tensor& target,
+                         const at::Tensor& weight = {}) {
+  return at::binary_cross_entropy_with_logits(logit, target, weight).mul(logit.size(0));
+}
+
+double accuracy(const at::Tensor& logit, const at::Tensor& target) {
+  return logit.gt(0).eq(target.ge(kSalientLevel)).to(at::kFloat).mean().item<double>();
+}
+
+}  // namespace
+
+Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
+                  std::span<const Sample> samples, const Recipe::Twins& twins) {
+  const std::int64_t count = std::ssize(samples);
+  const at::Tensor maps = logits.squeeze(1);
+  const at::Tensor seen = log_densities(maps.slice(0, 0, count), weights, samples);
+  const at::Tensor information = information_at_gaze(seen, samples);
+  at::Tensor loss = information.sum().neg();
+  if (const std::int64_t pairs = maps.size(0) - count; pairs > 0) {
+    // KL(p, q) + KL(q, p)
+    const at::Tensor p = seen.slice(0, 0, pairs);
+    const at::Tensor q = log_densities(maps.slice(0, count), weights, samples.first(pairs));
+    loss = loss.add(p.exp().sub(q.exp()).mul(p.sub(q)).sum(), twins.weight);
+  }
+  return {loss, information.mean().item<double>() / std::numbers::ln2};
+}
+
+// The softmax of two logits is the sigmoid of their difference.
+Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
+                    double salient_share) {
+  const at::Tensor salient = targets_of(samples).ge(kSalientLevel);
+  const at::Tensor labels = salient.to(at::kFloat);
+  const at::Tensor weight = at::where(salient, 0.5 / salient_share, 0.5 / (1 - salient_share));
+  const auto margin = [](const at::Tensor& pair) {
+    return pair.select(1, 1).sub(pair.select(1, 0));
+  };
+  at::Tensor loss = cross_entropy(margin(logits.front()), labels, weight);
+  const std::span<const at::Tensor> branches = logits.subspan(1);
+  for (const at::Tensor& branch : branches) {
+    loss = loss.add(cross_entropy(margin(branch), labels, weight).div(std::ssize(branches)));
+  }
+  return {loss, accuracy(margin(logits.front()), labels)};
+}
+
+Loss sigmoid_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples) {
+  const at::Tensor target = targets_of(samples).unsqueeze(1);
+  at::Tensor loss = target.new_zeros({});
+  for (const at::Tensor& logit : logits) loss = loss.add(cross_entropy(logit, target));
+  return {loss, accuracy(logits.front(), target)};
+}
+
+}  // namespace fovea

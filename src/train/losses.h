@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "graph/torch_interpreter.h"
+#include "train/recipe.h"
+#include "train/sample.h"
+
+// Logits are [pictures, classes, height, width]. Of several, the first is the network's own and the
+// rest are its branches'.
+namespace fovea {
+
+struct Loss {
+  at::Tensor sum;  // Over the samples.
+  double score;    // Their mean: bits gained over uniform for a density, or else pixel accuracy.
+};
+
+// Minus the log density at the gaze. Logits beyond the samples' are those of their twins.
+Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
+                  std::span<const Sample> samples, const Recipe::Twins& twins);
+
+// The weighted cross-entropy of two classes, plus the mean of the branches'. `salient_share` is that
+// of all training pixels, and 0.5 weighs the classes alike.
+Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
+                    double salient_share);
+
+// The sum of each one's binary cross-entropy against the soft target.
+Loss sigmoid_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples);
+
+}  // namespace fovea

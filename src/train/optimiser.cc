@@ -1,0 +1,60 @@
+#include "train/optimiser.h"
+
+#include <ATen/ops/_fused_adamw.h>
+#include <ATen/ops/zeros_like.h>
+#include <c10/core/GradMode.h>
+
+#include <cmath>
+
+#include "core/fail.h"
+
+namespace fovea {
+namespace {
+
+// A weight's moments start when it is first unfrozen, and so does its count of steps.
+at::Tensor slot(TorchWeights& tensors, const std::string& name, const at::Tensor& like) {
+  at::Tensor& found = tensors[name];
+  if (!found.defined()) found = at::zeros_like(like);
+  return found;
+}
+
+double gradient_norm(const TorchWeights& tensors, std::span<const std::string> learned) {
+  double sum = 0;
+  for (const std::string& name : learned) {
+    const at::Tensor& gradient = tensors.at(name).grad();
+    if (gradient.defined()) sum += std::pow(gradient.norm().item<double>(), 2);
+  }
+  return std::sqrt(sum);
+}
+
+}  // namespace
+
+void optimise(TorchWeights& tensors, std::span<const std::string> learned, const Recipe& recipe,
+              const Rates& rates) {
+  const c10::NoGradGuard no_gradients;
+  const double norm = gradient_norm(tensors, learned);
+  if (!std::isfinite(norm)) {
+    fail(ErrorCode::internal, "training diverged in stage ", rates.stage(), ". Lower its rates.");
+  }
+  for (const std::string& name : learned) {
+    const at::Tensor& weight = tensors.at(name);
+    const at::Tensor gradient = weight.grad();
+    if (!gradient.defined()) continue;
+    if (recipe.clip > 0 && norm > recipe.clip) gradient.mul_(recipe.clip / norm);
+    const double decay = weight.dim() == 4 ? recipe.weight_decay : 0;
+    const double rate = rates.of(name) * (name.ends_with(".bias") ? recipe.bias_rate : 1);
+    if (recipe.optimiser == Recipe::Optimiser::sgd) {
+      const at::Tensor velocity = slot(tensors, "sgd.velocity." + name, weight);
+      weight.sub_(velocity.mul_(recipe.momentum).add_(gradient).add_(weight, decay), rate);
+    } else {
+      const at::Tensor steps = slot(tensors, "adam.steps." + name, weight.new_zeros({})).add_(1);
+      at::_fused_adamw_(weight, gradient, slot(tensors, "adam.mean." + name, weight),
+                        slot(tensors, "adam.square." + name, weight), {}, steps, rate,
+                        recipe.momentum, /*beta2=*/0.999, decay, /*eps=*/1e-8, /*amsgrad=*/false,
+                        /*maximize=*/false);
+    }
+    weight.mutable_grad().reset();
+  }
+}
+
+}  // namespace fovea

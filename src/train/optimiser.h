@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "graph/torch_interpreter.h"
+#include "train/recipe.h"
+#include "train/schedule.h"
+
+namespace fovea {
+
+// Steps each of `learned` that has a gradient, and clears it. The optimiser's own state lives among
+// `tensors`, as "adam.*" or "sgd.*". Throws Error if a gradient is not finite.
+void optimise(TorchWeights& tensors, std::span<const std::string> learned, const Recipe& recipe,
+              const Rates& rates);
+
+}  // namespace fovea
