@@ -22,7 +22,7 @@ define build
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer test lint format classical bench bench-scoring clean
+.PHONY: fovea demo trainer test lint format classical compare results bench bench-scoring bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -42,7 +42,7 @@ test:
 	$(IN_ENV) ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS)
 	$(IN_ENV) python -m pytest
 
-CXX_FILES = $(shell find include src examples -name '*.h' -o -name '*.cc')
+CXX_FILES = $(shell find include src examples bench -name '*.h' -o -name '*.cc')
 
 lint:
 	@scripts/install-dependencies build train test lint
@@ -66,6 +66,16 @@ classical: fovea
 	build/bin/fovea fit centre $(call data,mit1003 osie eyecrowd scene500) -o models/centre.safetensors
 	$(call build,fovea-cli)
 
+# make compare MODEL=dva
+compare:
+	@scripts/install-dependencies build train test
+	$(call build,fovea-cli fovea-train)
+	$(IN_ENV) python bench/compare.py --data-root "$(DATA)" $(MODEL)
+
+results:
+	@scripts/install-dependencies build train test
+	$(IN_ENV) python bench/results.py
+
 # The peers run as their users would install them: from PyPI, in an environment of their own.
 .deps/bench/installed: bench/requirements.txt
 	@scripts/install-dependencies build train test
@@ -78,6 +88,11 @@ bench: .deps/bench/installed fovea
 
 bench-scoring: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/scoring.py "$(DATA)/mit1003/val"
+
+bench-networks:
+	@scripts/install-dependencies build train
+	$(call build,bench-interpreters)
+	build/bin/bench-interpreters $(MODEL)
 
 clean:
 	rm -rf build

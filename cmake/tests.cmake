@@ -20,11 +20,13 @@ fovea_add_tests(library-tests
   src/metrics/ceiling_test.cc
   src/metrics/metrics_test.cc
   src/models/model_test.cc
+  src/models/network_test.cc
   src/predict/prediction_test.cc)
 
 # This one holds both our oneDNN and the copy inside LibTorch.
 fovea_add_tests(training-tests
   src/graph/interpreters_test.cc
+  src/train/losses_test.cc
   src/train/recipe_test.cc
   src/train/training_test.cc)
 target_link_libraries(training-tests PRIVATE fovea-recipe)

@@ -22,4 +22,7 @@ if(FOVEA_LIBRARY)
 
   add_executable(fovea-train src/cli/trainer_main.cc src/train/curves.cc)
   target_link_libraries(fovea-train PRIVATE fovea-command fovea-recipe)
+
+  add_executable(bench-interpreters EXCLUDE_FROM_ALL bench/interpreters.cc)
+  target_link_libraries(bench-interpreters PRIVATE fovea-command fovea-training)
 endif()

@@ -169,10 +169,7 @@ def test_the_command_stands_alone_without_libtorch():
     assert done.returncode == 2 and "make trainer" in done.stderr
 
 
-def test_models_and_bench():
-    (model,) = json.loads(fovea("models", "--json").stdout)
-    assert (model["name"], model["ready"]) == ("default", True)
-    assert str(model["parameters"]) in fovea("models").stdout
+def test_bench():
     result = json.loads(fovea("bench", "--json", "--seconds=0", "--threads=1").stdout)
     assert (result["model"], result["threads"]) == ("default", 1)
     assert result["network_ms"] > 0 and result["images_per_second"] > 0

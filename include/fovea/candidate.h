@@ -17,7 +17,8 @@ enum class Stored : std::uint8_t { maps, densities, log_densities };
 
 struct Estimate {
   Field map;  // Of any size and scale, and finite. A density is not negative.
-  // A mask of the candidate's own, at the picture's size, for the metrics on masks. Not 0 is salient.
+  // A mask of the candidate's own, at the picture's size, for the metrics on masks. Not 0 is
+  // salient.
   std::optional<Grey> mask = {};
 };
 

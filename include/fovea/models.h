@@ -12,8 +12,9 @@ namespace fovea {
 struct ModelInfo {
   std::string name;
   std::string description;
-  std::int64_t parameters = 0;  // Learned ones: a batch norm's statistics do not count.
-  bool ready = false;           // Whether it can predict now, with no training or download.
+  std::int64_t parameters = 0;      // Learned ones: a batch norm's statistics do not count.
+  bool ready = false;               // Whether it can predict now, with no training or download.
+  std::filesystem::path file = {};  // Where the name looks for weights, if the user trains them.
 };
 
 // The models that Predictor knows by name.
@@ -25,6 +26,7 @@ struct FitOptions {
 };
 
 // Learns the few numbers of aim, judd or centre from `data`. Throws Error.
-void fit_method(const std::string& name, const std::vector<Dataset>& data, const FitOptions& options);
+void fit_method(const std::string& name, const std::vector<Dataset>& data,
+                const FitOptions& options);
 
 }  // namespace fovea

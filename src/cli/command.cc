@@ -85,7 +85,8 @@ void declare_model(CLI::App& command, std::string& model) {
 
 void RunFlags::declare(CLI::App& command) {
   command.add_option("--precision", precision, "auto, fp32 or bf16 [auto]");
-  command.add_option("--branches", branches, "Of vgg16-fusion, those to average, such as 3,4,5 [all]")
+  command
+      .add_option("--branches", branches, "Of vgg16-fusion, those to average, such as 3,4,5 [all]")
       ->delimiter(',')
       ->allow_extra_args(false);
   declare_threads(command, threads);

@@ -13,18 +13,19 @@ namespace {
 int models(bool json) {
   if (json) {
     nlohmann::ordered_json list = nlohmann::ordered_json::array();
-    for (const auto& [name, description, parameters, ready] : list_models()) {
+    for (const auto& [name, description, parameters, ready, file] : list_models()) {
       list.push_back({{"name", name},
                       {"parameters", parameters},
                       {"ready", ready},
                       {"description", description}});
+      if (!file.empty()) list.back()["file"] = file.string();
     }
     print_json(list);
     return kAllDone;
   }
   constexpr const char* kRow = "{:18}{:>11}  {:7}{}\n";
   std::cout << std::format(kRow, "name", "parameters", "ready", "description");
-  for (const auto& [name, description, parameters, ready] : list_models()) {
+  for (const auto& [name, description, parameters, ready, file] : list_models()) {
     std::cout << std::format(kRow, name, parameters, ready ? "yes" : "no", description);
   }
   return kAllDone;

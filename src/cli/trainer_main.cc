@@ -97,7 +97,8 @@ int run(const Flags& flags) {
                 << std::flush;
     }
     recent_loss = std::lerp(recent_loss.value_or(row.loss), row.loss, 0.05);
-    progress.show(row.step, steps, std::format("{}, loss {:.3f}", printable(row.stage), *recent_loss));
+    progress.show(row.step, steps,
+                  std::format("{}, loss {:.3f}", printable(row.stage), *recent_loss));
   };
   const std::string stem = options.model;
   options.on_checkpoint = [&](const std::vector<LogRow>& log) {
@@ -106,9 +107,10 @@ int run(const Flags& flags) {
   };
   const TrainingSummary summary = train(recipe, data, options);
   progress.hide();
-  std::cout << std::format("Trained {} steps in {}, and kept step {}{}\nWrote {}, with its .log.csv and .curves.svg\n",
-                           summary.steps, to_string(summary.precision), summary.best_step,
-                           describe(recipe.validation, summary.nss), printable(stem));
+  std::cout << std::format(
+      "Trained {} steps in {}, and kept step {}{}\nWrote {}, with its .log.csv and .curves.svg\n",
+      summary.steps, to_string(summary.precision), summary.best_step,
+      describe(recipe.validation, summary.nss), printable(stem));
   return kAllDone;
 }
 

@@ -42,7 +42,8 @@ void add_output(BasicFilter<Weight>& filter, int inputs, int start, std::span<co
   for (const double weight : kernel) {
     const bool inside = input >= 0 && input < inputs;
     if (inside || (border != Border::zero && border != Border::renormalise)) {
-      weights[(inside ? input : folded(input, inputs, border)) - first] += static_cast<Weight>(weight);
+      weights[(inside ? input : folded(input, inputs, border)) - first] +=
+          static_cast<Weight>(weight);
     }
     if (inside || border != Border::renormalise) total += weight;
     ++input;
@@ -134,8 +135,8 @@ AxisFilter resize_filter(int inputs, int outputs, Interpolation interpolation) {
 }
 
 template <typename Weight>
-BasicFilter<Weight> sliding_filter(int inputs, std::span<const double> kernel, int start, int stride,
-                                   Border border) {
+BasicFilter<Weight> sliding_filter(int inputs, std::span<const double> kernel, int start,
+                                   int stride, Border border) {
   BasicFilter<Weight> filter;
   filter.taps = std::min(inputs, static_cast<int>(kernel.size()));
   for (int i = 0; i < std::max(1, inputs / stride); ++i) {
@@ -146,7 +147,8 @@ BasicFilter<Weight> sliding_filter(int inputs, std::span<const double> kernel, i
 template BasicFilter<float> sliding_filter(int, std::span<const double>, int, int, Border);
 
 template <typename Weight>
-BasicFilter<Weight> blur_filter(int length, double sigma, Border border, std::optional<int> radius) {
+BasicFilter<Weight> blur_filter(int length, double sigma, Border border,
+                                std::optional<int> radius) {
   const int reach = radius.value_or(static_cast<int>(std::lround(4 * sigma)));
   std::vector<double> kernel;
   for (int d = -reach; d <= reach; ++d) {

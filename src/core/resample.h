@@ -50,8 +50,8 @@ AxisFilter resize_filter(int inputs, int outputs, Interpolation interpolation);
 
 // Output i weighs the inputs from `start` + i * `stride` on by `kernel`, scaled to sum to 1.
 template <typename Weight = float>
-BasicFilter<Weight> sliding_filter(int inputs, std::span<const double> kernel, int start, int stride,
-                                   Border border);
+BasicFilter<Weight> sliding_filter(int inputs, std::span<const double> kernel, int start,
+                                   int stride, Border border);
 
 // A Gaussian, cut at `radius`, or else at floor(4 sigma + 0.5).
 template <typename Weight = float>

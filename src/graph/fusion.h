@@ -20,8 +20,8 @@ struct FusedStep {
 };
 
 // The steps that predict with a graph, in order. Dropout is gone, and so is all that the output
-// does not depend on. A conv takes in the
-// activations and adds that follow it wherever nothing else reads the map between them.
+// does not depend on. A conv takes in the activations and adds that follow it wherever nothing else
+// reads the map between them.
 std::vector<FusedStep> fuse(const Graph& graph);
 
 // A conv's weights with its batch norm multiplied in.

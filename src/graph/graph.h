@@ -23,9 +23,9 @@ enum class Op : std::uint8_t {
   resize_like,  // The first input at the second's size. Bilinear, with pixel centres aligned.
   dropout,      // In training, zeroes whole channels. Otherwise does nothing.
   deconv,       // A transposed conv, whose kernel is a multiple of its stride.
-  unpool,  // The first input, put back where a max_pool of the second found it, among zeros.
-  concat,  // The channels of all its inputs.
-  mean,    // Of all its inputs.
+  unpool,       // The first input, put back where a max_pool of the second found it, among zeros.
+  concat,       // The channels of all its inputs.
+  mean,         // Of all its inputs.
 };
 
 enum class Activation : std::uint8_t { relu, hard_swish, hard_sigmoid };
@@ -110,7 +110,8 @@ class Graph {
   // The size of every node's result.
   [[nodiscard]] std::vector<Size> sizes(Size input) const;
 
-  // Every tensor that the graph reads. A conv kernel is [out, in / groups, height, width], and a deconv's [in, out, height, width].
+  // Every tensor that the graph reads. A conv kernel is [out, in / groups, height, width], and a
+  // deconv's [in, out, height, width].
   [[nodiscard]] std::vector<Parameter> parameters() const;
   [[nodiscard]] std::int64_t learned_parameter_count() const;
 

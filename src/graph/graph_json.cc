@@ -16,8 +16,9 @@ using namespace std::string_view_literals;
 using nlohmann::json;
 
 // In the order of the enumerators.
-constexpr std::array kOps = {"input"sv,       "conv"sv, "activation"sv,  "max_pool"sv, "add"sv,
-                             "global_mean"sv, "gate"sv, "resize_like"sv, "dropout"sv, "deconv"sv, "unpool"sv, "concat"sv, "mean"sv};
+constexpr std::array kOps = {"input"sv,       "conv"sv,   "activation"sv,  "max_pool"sv, "add"sv,
+                             "global_mean"sv, "gate"sv,   "resize_like"sv, "dropout"sv,  "deconv"sv,
+                             "unpool"sv,      "concat"sv, "mean"sv};
 constexpr std::array kActivations = {"relu"sv, "hard_swish"sv, "hard_sigmoid"sv};
 
 template <typename Enum, std::size_t Count>

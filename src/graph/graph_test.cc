@@ -6,6 +6,7 @@
 #include "graph/fusion.h"
 #include "graph/graph_json.h"
 #include "models/backbone.h"
+#include "models/network.h"
 #include "models/pyramid.h"
 #include "testing/helpers.h"
 
@@ -26,8 +27,10 @@ TEST(Graph, RefusesNodesThatDoNotFit) {
 }
 
 TEST(Graph, SurvivesJson) {
-  for (const char* backbone : {"resnet18", "mobilenetv3_large_100"}) {
-    const Graph graph = pyramid_network({.backbone = backbone, .dropout = 0.1F});
+  for (const Graph& graph :
+       {pyramid_network({.backbone = "resnet18", .dropout = 0.1F}),
+        pyramid_network({.backbone = "mobilenetv3_large_100"}), vgg16_fusion().graph,
+        segnet().graph, dva().graph}) {
     EXPECT_TRUE(graph_from_json(nlohmann::json::parse(graph_to_json(graph).dump())) == graph);
   }
 }

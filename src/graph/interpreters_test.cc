@@ -8,6 +8,7 @@
 #include "core/random.h"
 #include "graph/onednn_interpreter.h"
 #include "graph/torch_interpreter.h"
+#include "models/network.h"
 #include "models/pyramid.h"
 #include "testing/helpers.h"
 
@@ -20,7 +21,8 @@ using Values = std::vector<float>;
 Tensor noise(Size size, int channels) {
   Random random(7);
   Tensor tensor{{size.height, size.width, channels}, Values(size.area() * channels)};
-  for (float& value : tensor.values) value = static_cast<float>(random.uniform(-4, 4));
+  // Multiples of 1/32 are exact in bf16, so both precisions find the same maximum in a window.
+  for (float& value : tensor.values) value = static_cast<float>(random.below(257)) / 32 - 4;
   return tensor;
 }
 
@@ -106,6 +108,23 @@ constexpr auto kCases = std::to_array<Case>({
     {"global_mean", [](Graph& g) { g.global_mean(g.relu(kIn)); }},
     {"gate", [](Graph& g) { g.gate(kIn, g.global_mean(g.relu(kIn))); }},
     {"resize_like", [](Graph& g) { g.resize_like(g.max_pool(kIn, {3, 2, 1}), kIn); }},
+    {"deconv", [](Graph& g) { g.relu(g.deconv("d", kIn, 5, {4, 2, 1})); }},
+    {"deconv_unpadded", [](Graph& g) { g.deconv("d", kIn, 3, {3, 3, 0}); }},
+    {"deconv_wide", [](Graph& g) { g.deconv("d", kIn, 1, {8, 4, 2}); }},
+    // The ReLU makes ties, and the odd width leaves a column that no window covers.
+    {"unpool",
+     [](Graph& g) {
+       const NodeId source = g.relu(kIn);
+       g.unpool(g.conv("c", g.max_pool(source, {2, 2, 0}), {.channels = 12}), source, 2);
+     }},
+    {"concat", [](Graph& g) { g.concat({kIn, g.conv("c", kIn, {.channels = 5}), g.relu(kIn)}); }},
+    {"mean", [](Graph& g) { g.mean({g.conv("c", kIn, {.channels = 12}), g.relu(kIn), kIn}); }},
+    {"mean_within", [](Graph& g) { g.relu(g.mean({g.conv("c", kIn, {.channels = 12}), kIn})); }},
+    {"unused_branch",
+     [](Graph& g) {
+       g.conv("unused", kIn, {.channels = 4});
+       g.relu(kIn);
+     }},
     {"dropout", [](Graph& g) { g.dropout(g.relu(g.dropout(kIn, 0.5F)), 0.5F); }},
 });
 
@@ -134,6 +153,13 @@ TEST(Interpreters, AgreeOnWholeNetworks) {
   }
 }
 
+TEST(Interpreters, AgreeOnThePublishedNetworks) {
+  for (const char* name : {"vgg16-fusion", "segnet", "dva"}) {
+    SCOPED_TRACE(name);
+    expect_agreement(published_network(name).graph, Precision::fp32, {64, 48});
+  }
+}
+
 // Both interpreters fold, so their agreement alone would not show a wrong formula.
 TEST(Interpreters, FoldingEqualsAConvAndThenABatchNorm) {
   Graph graph;
@@ -151,10 +177,26 @@ TEST(Interpreters, DropoutInTrainingZeroesWholeChannelsAndKeepsTheMean) {
   graph.dropout(kIn, 0.25F);
   Random random(1);
   const at::Tensor out =
-      run_in_torch(graph, {}, as_batch({{2, 2, 2000}, Values(8000, 1)}), &random);
+      train_in_torch(graph, {}, as_batch({{2, 2, 2000}, Values(8000, 1)}), {&random}).front();
   EXPECT_TRUE(out.amax({2, 3}).equal(out.amin({2, 3})));
   EXPECT_NEAR(out.eq(0).to(at::kFloat).mean().item<double>(), 0.25, 0.04);
   EXPECT_NEAR(out.mean().item<double>(), 1, 0.05);
+}
+
+TEST(Interpreters, OnlyABatchNormThatLearnsUsesTheBatchsStatistics) {
+  Graph graph;
+  graph.conv("c", kIn, {.channels = 5, .norm = "n"});
+  const TorchWeights w = to_torch(initial_weights(graph, 1));
+  const at::Tensor input = as_batch(noise({9, 8}, 3)).add(10);
+  const auto largest_mean = [&] {
+    const at::Tensor out = train_in_torch(graph, w, input, {.batch_statistics = true}).front();
+    return out.mean({0, 2, 3}).abs().max().item<double>();
+  };
+  EXPECT_GT(largest_mean(), 1);
+  EXPECT_EQ(w.at("n.running_mean").abs().max().item<double>(), 0);
+  w.at("n.weight").set_requires_grad(true);
+  EXPECT_LT(largest_mean(), 1e-4);
+  EXPECT_GT(w.at("n.running_mean").abs().max().item<double>(), 0.1);
 }
 
 TEST(OneDnn, ThreadsShareItOverMoreSizesThanItKeepsPlansFor) {

@@ -149,16 +149,16 @@ class OneDnnPlan::Builder {
     const std::size_t offset = arena_.take(scratchpad.get_size());
     arena_.release(offset);
     buffers[DNNL_ARG_SCRATCHPAD] = {scratchpad, offset};
-    plan_.calls_.emplace_back(
-        [primitive = dnnl::primitive(description.get()), engine = plan_.engine_,
-         buffers = std::move(buffers),
-         constants = std::move(constants)](std::byte* workspace, dnnl::stream& stream) {
-          std::unordered_map<int, dnnl::memory> arguments = constants;
-          for (const auto& [number, buffer] : buffers) {
-            arguments.emplace(number, dnnl::memory(buffer.layout, engine, workspace + buffer.offset));
-          }
-          primitive.execute(stream, arguments);
-        });
+    plan_.calls_.emplace_back([primitive = dnnl::primitive(description.get()),
+                               engine = plan_.engine_, buffers = std::move(buffers),
+                               constants = std::move(constants)](std::byte* workspace,
+                                                                 dnnl::stream& stream) {
+      std::unordered_map<int, dnnl::memory> arguments = constants;
+      for (const auto& [number, buffer] : buffers) {
+        arguments.emplace(number, dnnl::memory(buffer.layout, engine, workspace + buffer.offset));
+      }
+      primitive.execute(stream, arguments);
+    });
   }
 
   // Calls op(inputs, output), with views whose values are `Value`s.
@@ -276,7 +276,8 @@ class OneDnnPlan::Builder {
     const Buffer mean = allocate(step.result, Type::f32);
     add_host_call<float>(parts, mean, average);
     for (const Buffer& copy : copies) arena_.release(copy.offset);
-    maps_[step.result] = step.result == graph_.output() ? mean : converted(mean, step.result, type_);
+    maps_[step.result] =
+        step.result == graph_.output() ? mean : converted(mean, step.result, type_);
   }
 
   void add_deconv(const FusedStep& step, const Buffer& in, const Buffer& out) {
@@ -286,9 +287,8 @@ class OneDnnPlan::Builder {
     const int more = conv.window.padding;
     const Buffer phases = allocate({width + more, height + more}, conv.channels, type_);
     add_conv(step, conv, in, phases);
-    add_move({phases}, out, [window = deconv.window](auto from, auto to) {
-      spread_phases(from[0], window, to);
-    });
+    add_move({phases}, out,
+             [window = deconv.window](auto from, auto to) { spread_phases(from[0], window, to); });
     arena_.release(phases.offset);
   }
 

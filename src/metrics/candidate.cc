@@ -41,7 +41,8 @@ Field read_stored(const fs::path& file, Stored kind) {
 
 Candidate Candidate::model(std::string name, Predictor predictor) {
   const bool is_density = predictor.gives_densities();
-  return {std::move(name), is_density, [predictor = std::move(predictor)](const Stimulus& stimulus) {
+  return {std::move(name), is_density,
+          [predictor = std::move(predictor)](const Stimulus& stimulus) {
             const Prediction seen = predictor.predict(Image::open(stimulus.image), {.threads = 1});
             return Estimate{converted<double>(seen.density()),
                             seen.has_own_mask() ? std::optional(seen.mask()) : std::nullopt};

@@ -129,7 +129,8 @@ Verdict Judge::score(std::size_t picture, const std::vector<Candidate>& candidat
   for (const Candidate& candidate : candidates) {
     auto [map, mask] = checked_estimate(candidate, *pictures_[picture]);
     verdict.resized.push_back(map.size != truth.size);
-    Scores& scores = verdict.candidates.emplace_back(score(std::move(map), candidate.is_density, truth)).scores;
+    Scores& scores =
+        verdict.candidates.emplace_back(score(std::move(map), candidate.is_density, truth)).scores;
     if (!mask || !truth.empirical) continue;
     std::erase_if(scores, [](const auto& score) { return is_on_masks(score.first); });
     scores.merge(mask_scores(*mask, *truth.empirical));

@@ -17,7 +17,8 @@ void InputStage::validate() const {
          "multiple and min_side at most max_side, which is at most ",
          kLongestSide);
   }
-  if (fixed && !Size{kLongestSide, kLongestSide}.contains({fixed->width - 1.0, fixed->height - 1.0})) {
+  if (fixed &&
+      !Size{kLongestSide, kLongestSide}.contains({fixed->width - 1.0, fixed->height - 1.0})) {
     fail(ErrorCode::invalid_argument, "the input's width and height must be 1 to ", kLongestSide);
   }
   if (std::ranges::min(deviation) <= 0) {

@@ -29,8 +29,10 @@ Map take_centre_bias(Weights& tensors) {
 }
 
 void check_network(const Model& model) {
-  if (model.graph.channels(Graph::kInput) != 3 || model.graph.channels(model.graph.output()) != model.output.logits_a_cell()) {
-    fail(ErrorCode::corrupt, "its graph does not lead from three channels to ", model.output.logits_a_cell());
+  if (model.graph.channels(Graph::kInput) != 3 ||
+      model.graph.channels(model.graph.output()) != model.output.logits_a_cell()) {
+    fail(ErrorCode::corrupt, "its graph does not lead from three channels to ",
+         model.output.logits_a_cell());
   }
   const std::vector<Parameter> parameters = model.graph.parameters();
   for (const Parameter& parameter : parameters) {

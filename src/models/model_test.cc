@@ -124,5 +124,23 @@ TEST(OutputStage, GivesADensityEvenForHugeLogits) {
   EXPECT_NEAR(std::accumulate(density.values.begin(), density.values.end(), 0.0), 1, 1e-6);
 }
 
+TEST(OutputStage, ASoftMasksMapUndoesTheClassWeightsAndItsMaskDoesNot) {
+  const OutputStage stage{.kind = OutputKind::soft_mask, .shift = std::log(9.0), .refine = 1};
+  const auto [map, margin] = stage.read({{1, 2, 2}, {5, 5, 1, 3}});
+  EXPECT_NEAR(map.at(0, 0), 0.1, 1e-6);
+  EXPECT_EQ(margin.values, (std::vector<float>{0, 2}));
+}
+
+TEST(OutputStage, AHardMaskIsBlurredAndATieIsBackground) {
+  const OutputStage stage{.kind = OutputKind::hard_mask, .blur = 1, .refine = 1};
+  Tensor logits{{1, 9, 2}, std::vector<float>(18, 7)};
+  EXPECT_EQ(std::ranges::max(stage.read(logits).map.values), 0);
+  logits.values[9] = 100;
+  const auto [map, margin] = stage.read(logits);
+  EXPECT_EQ(std::ranges::count_if(margin.values, [](float v) { return v > 0; }), 1);
+  EXPECT_NEAR(map.at(5, 0) / map.at(4, 0), std::exp(-0.5), 1e-5);
+  EXPECT_EQ(map.at(7, 0), 0);
+}
+
 }  // namespace
 }  // namespace fovea

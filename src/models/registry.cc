@@ -65,12 +65,14 @@ Model load_named(const Entry& entry) {
   if (entry.is_published_network) {
     const fs::path file = trained_file(name);
     if (fs::exists(file)) return decode_model(read_file(file), file);
-    fail(ErrorCode::not_found, name, " has no weights yet. In fovea's checkout, train it with `fovea ",
-         "train recipes/", name, ".toml -o ", for_shell(file), " --data-root DATA`.");
+    fail(ErrorCode::not_found, name,
+         " has no weights yet. In fovea's checkout, train it with `fovea ", "train recipes/", name,
+         ".toml -o ", for_shell(file), " --data-root DATA`.");
   }
   if (bundled_model(name).empty()) {
     const bool fitted = entry.fit != nullptr;
-    fail(ErrorCode::not_found, "this fovea was built without models/", name, ".safetensors. Make it with `fovea ",
+    fail(ErrorCode::not_found, "this fovea was built without models/", name,
+         ".safetensors. Make it with `fovea ",
          fitted ? "fit " + name + " --data DIR" : "train recipes/default.toml", " -o models/", name,
          ".safetensors` and run make, or give --model FILE.");
   }
@@ -81,7 +83,8 @@ ModelInfo info_of(const Entry& entry) {
   ModelInfo info{std::string(entry.name), std::string(entry.description)};
   if (entry.is_published_network) {
     info.parameters = published_network(info.name).graph.learned_parameter_count();
-    info.ready = fs::exists(trained_file(entry.name));
+    info.file = trained_file(entry.name);
+    info.ready = fs::exists(info.file);
     return info;
   }
   info.ready = !entry.learns() || !bundled_model(entry.name).empty();
@@ -115,13 +118,16 @@ std::vector<ModelInfo> list_models() {
   return models;
 }
 
-void fit_method(const std::string& name, const std::vector<Dataset>& data, const FitOptions& options) {
+void fit_method(const std::string& name, const std::vector<Dataset>& data,
+                const FitOptions& options) {
   const Entry* entry = find_entry(name);
   if (entry == nullptr || entry->fit == nullptr || data.empty()) {
-    fail(ErrorCode::invalid_argument, name, " cannot be fitted. Give aim, judd or centre, and data.");
+    fail(ErrorCode::invalid_argument, name,
+         " cannot be fitted. Give aim, judd or centre, and data.");
   }
   if (options.model.extension() != ".safetensors" || fs::is_directory(options.model)) {
-    fail(ErrorCode::invalid_argument, options.model, ": give a file's name that ends in .safetensors.");
+    fail(ErrorCode::invalid_argument, options.model,
+         ": give a file's name that ends in .safetensors.");
   }
   make_folder(options.model.parent_path());
   Model model{.method = name};

@@ -5,7 +5,8 @@
 #include "models/input_stage.h"
 #include "models/output_stage.h"
 
-// The stages as model files and checkpoints hold them. The centre bias is a tensor, and is not here.
+// The stages as model files and checkpoints hold them. The centre bias is a tensor, and is not
+// here.
 namespace fovea {
 
 void to_json(nlohmann::json& out, const InputStage& stage);

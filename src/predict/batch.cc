@@ -28,7 +28,8 @@ fs::path path_of(Output output, const Input& input, const BatchOptions& options)
          (input.name + kExtensions.at(static_cast<std::size_t>(output)));
 }
 
-std::string encode(Output output, const Prediction& prediction, const Image& image, bool is_density) {
+std::string encode(Output output, const Prediction& prediction, const Image& image,
+                   bool is_density) {
   switch (output) {
     case Output::overlay:
       return encode_jpeg(prediction.overlay(image));
@@ -97,8 +98,8 @@ BatchItem process(const Predictor& predictor, const Input& input, const BatchOpt
     // All are made before any is written, so that a picture that fails leaves nothing.
     std::map<Output, std::string> files;
     for (const Output output : options.outputs) {
-files[output] = encode(output, prediction, image, predictor.gives_densities());
-}
+      files[output] = encode(output, prediction, image, predictor.gives_densities());
+    }
     for (const auto& [output, bytes] : files) {
       write_file(item.outputs[output] = path_of(output, input, options), bytes);
     }

@@ -44,15 +44,18 @@ Range range_of(FilteredRows& rows, int height) {
 
 }  // namespace
 
-Prediction::Prediction(Map grid, Size size, Map margin) : grid_(std::move(grid)), size_(size), margin_(std::move(margin)) {
+Prediction::Prediction(Map grid, Size size, Map margin)
+    : grid_(std::move(grid)), size_(size), margin_(std::move(margin)) {
   const auto is_chance = [](float v) { return v >= 0 && std::isfinite(v); };
   if (size.width < 1 || size.height < 1 || grid_.values.empty() ||
-      grid_.values.size() != grid_.size.area() || margin_.values.size() != margin_.size.area() || !std::ranges::all_of(grid_.values, is_chance)) {
+      grid_.values.size() != grid_.size.area() || margin_.values.size() != margin_.size.area() ||
+      !std::ranges::all_of(grid_.values, is_chance)) {
     fail(ErrorCode::invalid_argument,
          "a prediction needs a positive size, and a grid of finite values that are not negative.");
   }
   // As one cell, a flat grid is known for what it is, and has its focus in the middle.
-  if (const auto [least, peak] = std::ranges::minmax(grid_.values); least == peak) grid_ = Map({1, 1});
+  if (const auto [least, peak] = std::ranges::minmax(grid_.values); least == peak)
+    grid_ = Map({1, 1});
   normalise(grid_);
 }
 
@@ -105,8 +108,9 @@ Grey Prediction::mask() const {
     threshold = (least + peak) / 2;
   }
   for (int y = 0; y < size_.height; ++y) {
-    std::ranges::transform(rows.row(y), mask.row(y).begin(),
-                           [threshold](float v) -> std::uint8_t { return v > threshold ? 255 : 0; });
+    std::ranges::transform(rows.row(y), mask.row(y).begin(), [threshold](float v) -> std::uint8_t {
+      return v > threshold ? 255 : 0;
+    });
   }
   return mask;
 }

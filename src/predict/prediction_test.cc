@@ -27,6 +27,16 @@ TEST(Prediction, TheMaskIsWhatLiesAboveHalfThePeak) {
   EXPECT_EQ(std::ranges::max(Prediction(Map({7, 5}, 1), {50, 33}).mask().values), 0);
 }
 
+TEST(Prediction, AModelsOwnMaskTakesItsPlace) {
+  Map margin({2, 1}, -3);
+  margin.at(1, 0) = 1;
+  const Grey mask = Prediction(one_blob().grid(), {200, 150}, margin).mask();
+  // The margin crosses 0 three quarters of the way from one cell's centre to the other's.
+  EXPECT_EQ(mask.at(124, 70), 0);
+  EXPECT_EQ(mask.at(125, 70), 255);
+  EXPECT_EQ(std::ranges::count(mask.values, 255), 75 * 150);
+}
+
 TEST(Prediction, RefusesAGridThatIsNoDensity) {
   EXPECT_TRUE(
       test::fails_with("not negative", [] { const Prediction p(Map({2, 2}, -1), {4, 4}); }));

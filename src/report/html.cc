@@ -92,7 +92,8 @@ std::string figures(std::span<const Ranked> pictures, const Candidate& candidate
   std::string html = "<div class=\"pictures\">\n";
   for (const auto& [stimulus, score] : pictures) {
     const Image image = Image::open(stimulus->image);
-    const Prediction predicted = Prediction::from_map(candidate.estimate(*stimulus).map, stimulus->size);
+    const Prediction predicted =
+        Prediction::from_map(candidate.estimate(*stimulus).map, stimulus->size);
     html += std::format("<figure>{}{}<figcaption>{}: {} {:.3f}</figcaption></figure>\n",
                         thumbnail(predicted, image, "Predicted"),
                         thumbnail(recorded_gaze(*stimulus, data.sigma_px), image, "Recorded"),

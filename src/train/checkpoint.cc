@@ -23,7 +23,8 @@ constexpr std::string_view kBestPrefix = "best.";
 constexpr const char* kCentreBias = "output.centre_bias";
 
 void store(const Best& best, TensorFile& file) {
-  file.metadata["best"] = json{{"step", best.step}, {"nss", best.nss}, {"output", best.output}}.dump();
+  file.metadata["best"] =
+      json{{"step", best.step}, {"nss", best.nss}, {"output", best.output}}.dump();
   for (const auto& [name, tensor] : best.weights) file.tensors[message(kBestPrefix, name)] = tensor;
   file.tensors[message(kBestPrefix, kCentreBias)] = to_tensor(best.output.centre_bias);
 }

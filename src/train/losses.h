@@ -19,8 +19,8 @@ struct Loss {
 Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
                   std::span<const Sample> samples, const Recipe::Twins& twins);
 
-// The weighted cross-entropy of two classes, plus the mean of the branches'. `salient_share` is that
-// of all training pixels, and 0.5 weighs the classes alike.
+// The weighted cross-entropy of two classes, plus the mean of the branches'. `salient_share` is
+// that of all training pixels, and 0.5 weighs the classes alike.
 Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
                     double salient_share);
 

@@ -217,7 +217,8 @@ void check_whole(const Recipe& recipe) {
     fail(ErrorCode::invalid_argument, "every blend is 0. Give some data set more");
   }
   const Graph graph = recipe.network().graph;
-  if (const auto size = recipe.input.fixed; size && (size->width % 16 != 0 || size->height % 16 != 0)) {
+  if (const auto size = recipe.input.fixed;
+      size && (size->width % 16 != 0 || size->height % 16 != 0)) {
     fail(ErrorCode::invalid_argument, "the input's width and height must be multiples of 16");
   }
   std::vector<std::string> names;

@@ -61,10 +61,24 @@ TEST(Recipe, ItsSettingsIgnoreCommentsButNotValues) {
   EXPECT_NE(read().settings, read("batch = 4", "batch = 5").settings);
 }
 
-TEST(Recipe, TheDefaultLearnsFromTrainSplitsOnly) {
-  const Recipe recipe = read_recipe(FOVEA_SOURCE_DIR "/recipes/default.toml");
-  ASSERT_FALSE(recipe.data.empty());
-  for (const Recipe::Data& data : recipe.data) EXPECT_TRUE(data.name.ends_with("/train"));
+TEST(Recipe, APublishedNetworkTakesOnlyItsOwnKeys) {
+  const std::string pyramid = "backbone = \"resnet18\"";
+  EXPECT_TRUE(refuses(pyramid, "name = \"vgg\"", "there is no network \"vgg\". Give one of"));
+  EXPECT_TRUE(refuses(pyramid, "name = \"dva\"\nwidth = 8", "r.toml:4: there is no key width"));
+  EXPECT_TRUE(refuses(pyramid, "name = \"dva\"\n[input]\nwidth = 100", "multiples of 16"));
+}
+
+TEST(Recipe, AllInTheRepositoryLearnFromTrainSplitsOnly) {
+  int count = 0;
+  for (const auto& file :
+       std::filesystem::recursive_directory_iterator(FOVEA_SOURCE_DIR "/recipes")) {
+    if (file.path().extension() != ".toml") continue;
+    ++count;
+    for (const Recipe::Data& data : read_recipe(file).data) {
+      EXPECT_TRUE(data.name.ends_with("/train")) << file;
+    }
+  }
+  EXPECT_GE(count, 8);
 }
 
 TEST(Rates, WarmUpDecayAndFollowTheLongestMatch) {

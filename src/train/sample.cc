@@ -56,8 +56,9 @@ Map spread_fixations(const Example& example, const Sample& sample, Size size) {
 Map whole_levels(const Example& example) {
   constexpr Protocol kProtocol = Protocol::tuebingen;
   const Spots spots = spots_of(example.size, example.fixations, kProtocol);
-  Map map = example.map ? example.map()
-                        : converted<float>(empirical_map(example.size, spots, example.sigma, kProtocol));
+  Map map = example.map
+                ? example.map()
+                : converted<float>(empirical_map(example.size, spots, example.sigma, kProtocol));
   if (const float peak = std::ranges::max(map.values); peak > 0) {
     for (float& value : map.values) value /= peak;
   }

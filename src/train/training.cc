@@ -55,7 +55,8 @@ double salient_share(const Recipe& recipe, const Network& network, const Trainin
     std::vector<double> shares(examples.size());
     parallel_for(examples.size(), threads, [&](std::size_t i) {
       const Map levels = levels_of(examples[i], recipe.input.size_for(examples[i].size));
-      const auto count = std::ranges::count_if(levels.values, [](float v) { return v >= kSalientLevel; });
+      const auto count =
+          std::ranges::count_if(levels.values, [](float v) { return v >= kSalientLevel; });
       shares[i] = static_cast<double>(count) / static_cast<double>(levels.size.area());
     });
     salient += recipe.data[set].repeats * sum(shares);
@@ -100,7 +101,8 @@ class Run {
         threads_(resolve_threads(options.threads)),
         network_(recipe.network()),
         progress_(starting_point(recipe, network_, data, options)),
-        learner_(recipe, network_, progress_.state, salient_share(recipe, network_, data, threads_), threads_),
+        learner_(recipe, network_, progress_.state, salient_share(recipe, network_, data, threads_),
+                 threads_),
         batches_(recipe, data.train) {}
 
   TrainingSummary until(int steps) {
@@ -148,7 +150,8 @@ class Run {
     parallel_for(ids.size(), threads_, [&](std::size_t i) {
       Random own(seed, i);
       const bool with_twin = std::cmp_less(i, recipe_.twins.count);
-      samples[i] = make_sample(example(i), {recipe_.augment, input, logits, target, with_twin}, own);
+      samples[i] =
+          make_sample(example(i), {recipe_.augment, input, logits, target, with_twin}, own);
       samples[i].set = ids[i].set;
     });
     const Rates rates(recipe_, step);
@@ -163,7 +166,8 @@ class Run {
     for (const GazeSet& set : data_.validation) {
       double total = 0;
       for (const Example& example : set.examples) {
-        const Tensor logits = learner_.logits(example.picture(recipe_.input.size_for(example.size)));
+        const Tensor logits =
+            learner_.logits(example.picture(recipe_.input.size_for(example.size)));
         total += nss(resize(output.read(logits).map, example.size, Interpolation::linear),
                      example.fixations);
       }
@@ -179,7 +183,8 @@ class Run {
   }
 
   void write_model(const Best& best) const {
-    Model model{recipe_.input, network_.graph, best.weights, best.output, {recipe_.text, {}, best.step}};
+    Model model{
+        recipe_.input, network_.graph, best.weights, best.output, {recipe_.text, {}, best.step}};
     for (const GazeSet& set : data_.train) {
       model.provenance.data.push_back({set.name, static_cast<int>(set.examples.size())});
     }

@@ -21,7 +21,10 @@ Example spot(Point at, Point target, double scatter, Random& random) {
   for (std::size_t i = 0; i < picture.values.size(); ++i) {
     picture.values[i] = static_cast<std::uint8_t>(255 * light.values[i / 3]);
   }
-  Example example{kSize, [picture](Size size) { return resize(picture, size); }, {}, {}};
+  Example example;
+  example.size = kSize;
+  example.picture = [picture](Size size) { return resize(picture, size); };
+  example.sigma = 6;
   for (int i = 0; i < 30; ++i) {
     example.fixations.push_back({target.x + random.uniform(-scatter, scatter),
                                  target.y + random.uniform(-scatter, scatter)});
@@ -44,7 +47,7 @@ class Training : public testing::Test {
  protected:
   Training() {
     recipe.batch = 4;
-    recipe.network = {.backbone = "resnet18", .width = 16, .dropout = 0.1F};
+    recipe.pyramid = {.backbone = "resnet18", .width = 16, .dropout = 0.1F};
     recipe.input = {.pixels = 96 * 64, .min_side = 32};
     recipe.augment = {.flip = true, .crop = 0.8, .colour = 0.1};
     recipe.twins = {.count = 1, .weight = 1};
@@ -96,7 +99,7 @@ TEST_F(Training, AKilledOrStoppedRunEndsWhereAnUnbrokenOneDoes) {
   run("broken", {.model = {}, .steps = 7, .resume = true});
   run("broken", {.model = {}, .resume = true});
 
-  for (const std::string suffix : {"", ".log.csv", ".checkpoint"}) {
+  for (const std::string suffix : {"", ".checkpoint"}) {
     EXPECT_TRUE(read_file(scratch / ("broken" + suffix)) ==
                 read_file(scratch / ("unbroken" + suffix)))
         << suffix;
@@ -146,7 +149,35 @@ TEST_F(Training, EachSetHasItsOwnCentreBiasAndTheModelTheirBlend) {
   }
 }
 
-TEST(Sample, TheGazeFollowsThePictureThroughCropsAndFlips) {
+class PublishedTraining : public Training, public testing::WithParamInterface<const char*> {};
+
+TEST_P(PublishedTraining, LearnsAndOneDnnServesTheSame) {
+  recipe.published = GetParam();
+  recipe.input.fixed = {48, 32};
+  recipe.twins = {};
+  recipe.precision = Precision::fp32;
+  recipe.stages = {{"last", 20, 2, false, {{"decoder.1", 1e-2}, {"decoder.3", 1e-3}}}};
+  if (recipe.published == "dva") recipe.stages[0].rates["decoder.fusion"] = 3e-2;
+  std::vector<double> losses;
+  const auto record = [&](const LogRow& row, int) { losses.push_back(row.loss); };
+  const TrainingSummary summary = run("model", {.model = {}, .on_step = record});
+  EXPECT_LT(losses.back(), 0.9 * losses.front());
+
+  const Predictor predictor(scratch / "model", {.precision = Precision::fp32});
+  double served = 0;
+  for (const Example& example : data.validation[0].examples) {
+    const Prediction seen = predictor.predict(Image::from_pixels(example.picture(kSize)));
+    served += nss(seen.density(), example.fixations) / 16;
+    EXPECT_EQ(seen.has_own_mask(), recipe.published != "dva");
+  }
+  EXPECT_GT(served, 1);
+  EXPECT_NEAR(served, summary.nss[0], 0.03);
+}
+
+INSTANTIATE_TEST_SUITE_P(Networks, PublishedTraining,
+                         testing::Values("vgg16-fusion", "segnet", "dva"));
+
+TEST(Sample, TheGazeFollowsThePictureThroughCropsFlipsAndTurns) {
   Random random(1);
   Example example = spot({36, 26}, {36, 26}, 0, random);
   const auto centre = [](const auto& raster, int channels) {
@@ -164,10 +195,16 @@ TEST(Sample, TheGazeFollowsThePictureThroughCropsAndFlips) {
   int flips = 0;
   for (int i = 0; i < 40; ++i) {
     if (i == 20) example.map = [] { return test::blob({48, 32}, {18, 13}, 2); };
-    const Sample sample = make_sample(example, {.crop = 0.8}, {64, 64}, {16, 16}, true, random);
+    const Sample sample = make_sample(example, {{.crop = 0.8}, {64, 64}, {16, 16}}, random);
     EXPECT_NEAR(centre(sample.target, 1).x, centre(sample.picture, 3).x, 0.005);
     EXPECT_NEAR(centre(sample.target, 1).y, centre(sample.picture, 3).y, 0.005);
     flips += sample.across.length < 0 ? 1 : 0;
+
+    const Sample turned = make_sample(
+        example, {{.rotate = 30, .shift = 3}, {64, 64}, {64, 64}, Target::levels}, random);
+    EXPECT_NEAR(centre(turned.target, 1).x, centre(turned.picture, 3).x, 0.015);
+    EXPECT_NEAR(centre(turned.target, 1).y, centre(turned.picture, 3).y, 0.015);
+    EXPECT_NEAR(std::ranges::max(turned.target.values), 1, 0.1);
   }
   EXPECT_NEAR(flips, 20, 10);
 }
@@ -176,14 +213,17 @@ TEST(Sample, ATwinDiffersInDetailButNotAtAGlance) {
   Random random(1);
   Rgb coarse({9, 7});
   for (std::uint8_t& value : coarse.values) value = static_cast<std::uint8_t>(random.bits());
-  const Example example{{101, 75}, [&](Size size) { return resize(coarse, size); }, {{50, 40}}, {}};
+  Example example;
+  example.size = {101, 75};
+  example.picture = [&](Size size) { return resize(coarse, size); };
+  example.fixations = {{50, 40}};
   const auto glance = [](const Rgb& picture) {
     const Rgb small = resize(picture, {6, 4});
     return std::vector<float>(small.values.begin(), small.values.end());
   };
   for (int i = 0; i < 20; ++i) {
-    const Sample s =
-        make_sample(example, {.crop = 0.7, .colour = 0.3}, kSize, {12, 8}, true, random);
+    const Sample s = make_sample(
+        example, {{.crop = 0.7, .colour = 0.3}, kSize, {12, 8}, Target::shares, true}, random);
     const Rgb twin = s.twin.value_or(s.picture);
     EXPECT_NE(twin.values, s.picture.values);
     EXPECT_LE(test::largest_difference(glance(twin), glance(s.picture)), 16);

@@ -17,7 +17,8 @@ Map information_of(const Map& responses) {
   const Map bins = each([](float v) { return std::round((kBins - 1) * v); }, stretched(responses));
   std::vector<double> table(kBins);
   for (const float bin : bins.values) table[static_cast<std::size_t>(bin)] += 1;
-  for (double& entry : table) entry = -std::log(entry / static_cast<double>(bins.size.area()) + 1e-6);
+  for (double& entry : table)
+    entry = -std::log(entry / static_cast<double>(bins.size.area()) + 1e-6);
   return each([&](float bin) { return table[static_cast<std::size_t>(bin)]; }, bins);
 }
 
@@ -56,7 +57,8 @@ Method aim(const Weights& learned) {
                 .window = {.kernel = kAimPatch},
                 .name = "basis"});
   find_weight(learned, kAimBasis, graph.parameters().front().shape);
-  return {aim_input_size, std::bind_front(saliency, OneDnnInterpreter(graph, learned, Precision::fp32))};
+  return {aim_input_size,
+          std::bind_front(saliency, OneDnnInterpreter(graph, learned, Precision::fp32))};
 }
 
 }  // namespace fovea::classical

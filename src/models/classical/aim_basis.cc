@@ -44,7 +44,8 @@ Patches draw_patches(std::span<const Lesson> lessons, int threads) {
 
 // (W W^T)^(-1/2) W
 MatrixXd orthogonalised(const MatrixXd& rows) {
-  return Eigen::SelfAdjointEigenSolver<MatrixXd>(rows * rows.transpose()).operatorInverseSqrt() * rows;
+  return Eigen::SelfAdjointEigenSolver<MatrixXd>(rows * rows.transpose()).operatorInverseSqrt() *
+         rows;
 }
 
 MatrixXd independent_directions(const MatrixXd& white) {
@@ -87,7 +88,8 @@ Weights fit_aim(std::span<const Lesson> lessons, int threads) {
   for (Index first = 0; first < kPatches; first += kBlock) {
     white.middleCols(first, kBlock) = whitening * centred(first);
   }
-  const Eigen::MatrixXf basis = (independent_directions(white) * whitening).transpose().cast<float>();
+  const Eigen::MatrixXf basis =
+      (independent_directions(white) * whitening).transpose().cast<float>();
   return {{kAimBasis,
            {{kAimFilters, 3, kAimPatch, kAimPatch}, {basis.data(), basis.data() + basis.size()}}}};
 }

@@ -35,7 +35,9 @@ Map density_of(const Map& counts, double width) {
   constexpr double kUniform = 1e-3;
   Map density = blur(counts, width * kGrid.width, Border::mirror);
   normalise(density);
-  return each([](double p) { return std::lerp(p, 1.0 / static_cast<double>(kGrid.area()), kUniform); }, density);
+  return each(
+      [](double p) { return std::lerp(p, 1.0 / static_cast<double>(kGrid.area()), kUniform); },
+      density);
 }
 
 double held_out_likelihood(const std::vector<Map>& folds, double width) {
@@ -44,7 +46,8 @@ double held_out_likelihood(const std::vector<Map>& folds, double width) {
     Map others;
     for (const Map& fold : folds) add_to(others, fold, &fold == &held_out ? 0 : 1);
     const Map density = density_of(others, width);
-    for (std::size_t i = 0; i < kGrid.area(); ++i) sum += held_out.values[i] * std::log(density.values[i]);
+    for (std::size_t i = 0; i < kGrid.area(); ++i)
+      sum += held_out.values[i] * std::log(density.values[i]);
   }
   return sum;
 }
@@ -57,10 +60,13 @@ Weights fit_centre(std::span<const Lesson> lessons, int threads) {
   }
   std::vector<Map> folds(std::min(kFolds, lessons.size()));
   parallel_for(folds.size(), threads, [&](std::size_t fold) {
-    for (std::size_t i = fold; i < lessons.size(); i += kFolds) add_to(folds[fold], counts_of(lessons[i]));
+    for (std::size_t i = fold; i < lessons.size(); i += kFolds)
+      add_to(folds[fold], counts_of(lessons[i]));
   });
   std::array<double, 20> likelihoods{};
-  const auto width = [](auto i) { return 0.005 * std::pow(0.3 / 0.005, static_cast<double>(i) / 19); };
+  const auto width = [](auto i) {
+    return 0.005 * std::pow(0.3 / 0.005, static_cast<double>(i) / 19);
+  };
   parallel_for(likelihoods.size(), threads,
                [&](std::size_t i) { likelihoods[i] = held_out_likelihood(folds, width(i)); });
   Map all;

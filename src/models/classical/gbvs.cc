@@ -33,7 +33,8 @@ Map light_of(const Map& channel, std::size_t which) {
   return each(
       [which](float value) {
         const float level = 255 * value;
-        const auto i = std::upper_bound(kLevel.begin() + 1, kLevel.end() - 1, level) - kLevel.begin();
+        const auto i =
+            std::upper_bound(kLevel.begin() + 1, kLevel.end() - 1, level) - kLevel.begin();
         return std::lerp(kLight[which][i - 1], kLight[which][i],
                          (level - kLevel[i - 1]) / (kLevel[i] - kLevel[i - 1]));
       },
@@ -80,7 +81,8 @@ Map activation(const Map& feature) {
 
 Map saliency(const Rgb& input, int /*threads*/) {
   std::array<Map, 3> channels = channels_of(input);
-  const bool is_grey = channels[0].values == channels[1].values && channels[1].values == channels[2].values;
+  const bool is_grey =
+      channels[0].values == channels[1].values && channels[1].values == channels[2].values;
   const std::vector<Map> intensity =
       pyramid_of(each([](float r, float g, float b) { return std::max({r, g, b}); }, channels[0],
                       channels[1], channels[2]),

@@ -49,7 +49,8 @@ Map saliency(const Rgb& input, int /*threads*/) {
   Map sum;
   for (const Map& map : conspicuity_maps(input)) add_to(sum, map);
   const double sigma = 0.03 * std::max(sum.size.width, sum.size.height);
-  return finished(smoothed(stretched(faded(sum, 4)), sigma, static_cast<int>(std::lround(2 * sigma))));
+  return finished(
+      smoothed(stretched(faded(sum, 4)), sigma, static_cast<int>(std::lround(2 * sigma))));
 }
 
 }  // namespace

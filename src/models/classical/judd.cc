@@ -34,10 +34,12 @@ void draw_pixels(const Lesson& lesson, Random random, std::span<Pixel> out) {
   constexpr std::size_t kPositive = 2000;
   constexpr std::size_t kNotNegative = 12'000;
   const Stimulus& stimulus = *lesson.stimulus;
-  const Map gaze = resize(recorded_gaze(stimulus, lesson.sigma_px).grid(), kJuddGrid, Interpolation::linear);
+  const Map gaze =
+      resize(recorded_gaze(stimulus, lesson.sigma_px).grid(), kJuddGrid, Interpolation::linear);
   std::vector<std::size_t> ranked;
   for (int y = kBorder; y < kJuddGrid.height - kBorder; ++y) {
-    for (int x = kBorder; x < kJuddGrid.width - kBorder; ++x) ranked.push_back(y * kJuddGrid.width + x);
+    for (int x = kBorder; x < kJuddGrid.width - kBorder; ++x)
+      ranked.push_back(y * kJuddGrid.width + x);
   }
   // Far from any fixation the gaze is all 0, and ties should not favour the top of the picture.
   random.shuffle(ranked);
@@ -47,10 +49,12 @@ void draw_pixels(const Lesson& lesson, Random random, std::span<Pixel> out) {
       judd_features(Image::open(stimulus.image).rgb(itti().input_size(stimulus.size)));
   for (std::size_t i = 0; i < out.size(); ++i) {
     const bool positive = i < kEachClass;
-    const std::size_t at = ranked[positive ? random.below(kPositive)
-                                           : kNotNegative + random.below(ranked.size() - kNotNegative)];
+    const std::size_t at =
+        ranked[positive ? random.below(kPositive)
+                        : kNotNegative + random.below(ranked.size() - kNotNegative)];
     out[i].label = positive ? 1 : -1;
-    std::ranges::transform(features, out[i].features.begin(), [at](const Map& f) { return f.values[at]; });
+    std::ranges::transform(features, out[i].features.begin(),
+                           [at](const Map& f) { return f.values[at]; });
   }
 }
 
@@ -99,13 +103,14 @@ Weights fit_judd(std::span<const Lesson> lessons, int threads) {
   });
   const Vector scales = standardise(pixels);
   Tensor weights{{kJuddFeatures}, std::vector<float>(kJuddFeatures)};
-  std::ranges::transform(train_svm(pixels), scales, weights.values.begin(), std::multiplies<float>());
+  std::ranges::transform(train_svm(pixels), scales, weights.values.begin(),
+                         std::multiplies<float>());
   return {{kWeights, weights}};
 }
 
 Method judd(const Weights& learned) {
-  return {itti().input_size,
-          [weights = find_weight(learned, kWeights, {kJuddFeatures}).values](const Rgb& input, int) {
+  return {itti().input_size, [weights = find_weight(learned, kWeights, {kJuddFeatures}).values](
+                                 const Rgb& input, int) {
             Map sum;
             for (std::size_t k = 0; const Map& feature : judd_features(input)) {
               add_to(sum, feature, weights[k++]);

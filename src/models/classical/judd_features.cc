@@ -14,7 +14,8 @@ namespace {
 Map rarity(const Map& bins, int count) {
   std::vector<double> table(count, 1);
   for (const float bin : bins.values) table[static_cast<std::size_t>(bin)] += 1;
-  for (double& entry : table) entry = -std::log(entry / static_cast<double>(bins.size.area() + count));
+  for (double& entry : table)
+    entry = -std::log(entry / static_cast<double>(bins.size.area() + count));
   return each([&](float bin) { return table[static_cast<std::size_t>(bin)]; }, bins);
 }
 
@@ -44,7 +45,8 @@ Map energy_of(const Map& band) {
   Map energy = smoothed(each([](float v) { return std::abs(v); }, band), 2, 3);
   normalise(energy);
   const auto cells = static_cast<float>(energy.size.area());
-  return resize(each([cells](float v) { return v * cells; }, energy), kJuddGrid, Interpolation::cubic);
+  return resize(each([cells](float v) { return v * cells; }, energy), kJuddGrid,
+                Interpolation::cubic);
 }
 
 // Thirteen energies, and then Torralba's saliency.
@@ -55,7 +57,8 @@ void add_band_features(const Map& grey, std::vector<Map>& features) {
     for (int angle = 0; angle < kOrientations; ++angle, ++n) {
       const Map band = oriented_band(level, angle);
       if (n < 3 * kOrientations) features.push_back(energy_of(band));
-      add_to(torralba, resize(surprise(band), kJuddGrid, Interpolation::linear), std::ldexp(2.0F, n / 6));
+      add_to(torralba, resize(surprise(band), kJuddGrid, Interpolation::linear),
+             std::ldexp(2.0F, n / 6));
     }
   }
   const float peak = std::ranges::max(torralba.values);
@@ -65,7 +68,8 @@ void add_band_features(const Map& grey, std::vector<Map>& features) {
 // The median in a square is in the highest bin that at least half of the square reaches.
 Map median_bins(const Map& bins, int side) {
   const std::vector<double> ones(side, 1);
-  const AxisFilter box = sliding_filter(bins.size.width, ones, (1 - side) / 2, 1, Border::replicate);
+  const AxisFilter box =
+      sliding_filter(bins.size.width, ones, (1 - side) / 2, 1, Border::replicate);
   Map median(bins.size);
   for (int bin = 1; bin < 10; ++bin) {
     const Map reach = filter(each([bin](double v) { return v >= bin ? 1 : 0; }, bins), box, box);

@@ -33,7 +33,8 @@ Map gabor_kernel(int orientation, double phase) {
     }
   }
   const std::vector<float>& taps = kernel.values;
-  const double mean = std::accumulate(taps.begin(), taps.end(), 0.0) / static_cast<double>(taps.size());
+  const double mean =
+      std::accumulate(taps.begin(), taps.end(), 0.0) / static_cast<double>(taps.size());
   kernel = each([mean](float tap) { return tap - mean; }, kernel);
   const double norm = std::sqrt(std::inner_product(taps.begin(), taps.end(), taps.begin(), 0.0));
   return each([norm](float tap) { return tap / norm; }, kernel);
@@ -108,7 +109,8 @@ std::vector<Map> pyramid_of(Map map, int levels) {
 Map faded(Map map, int width) {
   width = std::min(width, std::min(map.size.width, map.size.height) / 2);
   const auto share = [width](int i, int length) {
-    return static_cast<float>(std::min({i + 1, length - i, width + 1})) / static_cast<float>(width + 1);
+    return static_cast<float>(std::min({i + 1, length - i, width + 1})) /
+           static_cast<float>(width + 1);
   };
   for (int y = 0; y < map.size.height; ++y) {
     for (int x = 0; x < map.size.width; ++x) {

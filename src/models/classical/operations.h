@@ -35,7 +35,8 @@ Map mean_of(const std::array<Map, 3>& channels);
 bool is_flat(const Map& map);
 // Over [0, 1]. A flat map becomes 0.
 Map stretched(const Map& map);
-// For a map of few cells: enlarged bicubically until a bilinear step can do the rest, and stretched.
+// For a map of few cells: enlarged bicubically until a bilinear step can do the rest, and
+// stretched.
 Map finished(const Map& map);
 
 Map smoothed(const Map& map, double sigma, int radius);

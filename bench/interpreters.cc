@@ -1,0 +1,90 @@
+// Times a published network at its paper's size on oneDNN, beside LibTorch in fp32.
+// Usage: bench-interpreters [NAME]
+
+#include <ATen/Parallel.h>
+#include <c10/core/InferenceMode.h>
+
+#include <algorithm>
+#include <chrono>
+#include <format>
+#include <functional>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "core/parallel.h"
+#include "core/random.h"
+#include "graph/onednn_interpreter.h"
+#include "graph/torch_interpreter.h"
+#include "models/network.h"
+
+namespace fovea {
+namespace {
+
+constexpr int kRounds = 15;
+
+struct Entrant {
+  std::string name;
+  std::function<void()> run;
+  std::vector<double> ms = {};
+};
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+void compare(const std::string& name, int threads) {
+  const Network network = published_network(name);
+  const Weights weights = starting_weights(network, 1);
+  const Size size = kPublishedInput;
+  Tensor input{{size.height, size.width, 3}, std::vector<float>(3 * size.area())};
+  Random random(1);
+  for (float& value : input.values) value = static_cast<float>(random.normal());
+
+  at::set_num_threads(threads);
+  const c10::InferenceMode no_gradients;
+  TorchWeights tensors = to_torch(weights);
+  for (auto& [key, tensor] : tensors) {  // Or LibTorch would do this in every call.
+    if (tensor.dim() == 4) tensor = tensor.contiguous(at::MemoryFormat::ChannelsLast);
+  }
+  const at::Tensor batch = to_torch(input).permute({2, 0, 1}).unsqueeze(0);
+  std::vector<Entrant> entrants = {
+      {"LibTorch, fp32", [&] { run_in_torch(network.graph, tensors, batch); }}};
+  for (const Precision precision : {Precision::fp32, Precision::bf16}) {
+    if (!onednn_supports(precision)) continue;
+    entrants.push_back({std::format("oneDNN, {}", to_string(precision)),
+                        [&, engine = OneDnnInterpreter(network.graph, weights, precision)] {
+                          std::ignore = engine.run(input.values, size, threads);
+                        }});
+  }
+
+  // They take turns, so that a slow spell of the machine falls on all. Round 0 warms up.
+  for (int round = 0; round <= kRounds; ++round) {
+    for (Entrant& entrant : entrants) {
+      const auto start = std::chrono::steady_clock::now();
+      entrant.run();
+      const auto time = std::chrono::steady_clock::now() - start;
+      if (round > 0) entrant.ms.push_back(std::chrono::duration<double, std::milli>(time).count());
+    }
+  }
+  std::cout << std::format("{} at {}x{}, {} threads, {}, median of {} rounds\n", name, size.width,
+                           size.height, threads, onednn_instruction_set(), kRounds);
+  for (const Entrant& entrant : entrants) {
+    std::cout << std::format("{:16}{:8.1f} ms{:7.2f} times as fast\n", entrant.name,
+                             median(entrant.ms), median(entrants[0].ms) / median(entrant.ms));
+  }
+}
+
+}  // namespace
+}  // namespace fovea
+
+int main(int argc, char** argv) try {
+  fovea::cli::keep_freed_memory();  // Or LibTorch would fault in the pages of every map.
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  fovea::compare(arguments.empty() ? "vgg16-fusion" : arguments[0], fovea::resolve_threads(0));
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,141 @@
+"""Makes docs/results.md and its sheet of maps from the figures in results/."""
+
+import argparse
+import csv
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from PIL import Image
+from sheet import draw_sheet
+from timing import HERE
+
+METRICS = {
+    "nss": "NSS",
+    "sim": "SIM",
+    "auc_judd": "AUC-Judd",
+    "auc_borji": "AUC-Borji",
+    "sauc": "sAUC",
+    "cc": "CC",
+    "accuracy": "Pixel accuracy",
+    "mean_iou": "Mean IoU",
+    "weighted_iou": "Weighted IoU",
+    "salient_iou": "Salient IoU",
+}
+BOUNDS = {"human": "People", "background": "Floor: all background"}
+
+type Json = dict[str, Any]
+type Published = list[dict[str, str]]
+
+
+def table(header: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def mark(model: Json) -> str:
+    return " †" if model["training"] else ""
+
+
+def size_table(models: dict[str, Json]) -> str:
+    def row(name: str, model: Json) -> list[str]:
+        speed, training = model["speed"], model["training"]
+        return [
+            f"`{name}`{mark(model)}",
+            f"{model['parameters']:,}",
+            "{width}\N{MULTIPLICATION SIGN}{height}".format(**speed["input"]),
+            f"{speed['ms']:.1f} ms in {speed['precision']}",
+            f"{speed['ms'] / speed['peer_ms']:.1f}",
+            "{steps:,} steps on {pictures:,} pictures".format(**training) if training else "",
+        ]
+
+    header = ["Model", "Parameters", "Input", "Time an image", "Ratio", "Retraining"]
+    return table(header, (row(*item) for item in models.items()))
+
+
+def score_table(data: str, bounds: Json, models: dict[str, Json], published: Published) -> str:
+    metrics = [m for m in METRICS if any(m in model["scores"][data] for model in models.values())]
+    quoted = {row["model"]: row for row in published if row["set"].lower() == data}
+
+    def cells(scores: Json, theirs: dict[str, str]) -> list[str]:
+        return [
+            (f"{scores[m]:.3f}" if m in scores else "")
+            + (f" ({theirs[m]})" if theirs.get(m) else "")
+            for m in metrics
+        ]
+
+    rows = [
+        [f"`{name}`{mark(model)}", *cells(model["scores"][data], quoted.get(name, {}))]
+        for name, model in models.items()
+    ]
+    rows += [[label, *cells(bounds[row], {})] for row, label in BOUNDS.items() if row in bounds]
+    header = ["Model", *(METRICS[m] for m in metrics)]
+    return f"### `{data}/val`, {bounds['pictures']} pictures\n\n{table(header, rows)}"
+
+
+def branch_sections(model: Json) -> dict[str, str]:
+    branches = model["branches"]
+    columns = [(data, metric) for metric in ("nss", "auc_judd") for data in branches]
+
+    def gap(data: str, metric: str, choice: str) -> tuple[float, float]:
+        own = branches[data][choice]
+        return own["mean"][metric] - model["scores"][data][metric], own["margin"][metric]
+
+    def cell(data: str, metric: str, choice: str) -> str:
+        mean = branches[data][choice]["mean"][metric]
+        return "{:.3f} ({:+.3f} ± {:.3f})".format(mean, *gap(data, metric, choice))
+
+    def verdict(metric: str) -> str:
+        gaps = [gap(data, metric, "3,4,5") for data in branches]
+        better = sum(difference < -margin for difference, margin in gaps)
+        worse = sum(difference > margin for difference, margin in gaps)
+        return (
+            f"- **{METRICS[metric]}:** five are better than the three deepest on {better} of "
+            f"{len(gaps)} sets, worse on {worse}, and within the interval on "
+            f"{len(gaps) - better - worse}."
+        )
+
+    choices = next(iter(branches.values()))
+    rows = [[choice, *(cell(*column, choice) for column in columns)] for choice in choices]
+    rows.append(["All five", *(f"{model['scores'][d][metric]:.3f}" for d, metric in columns)])
+    header = ["Branches", *(f"{METRICS[metric]}, {data}" for data, metric in columns)]
+    return {"branches": table(header, rows), "verdict": f"{verdict('nss')}\n{verdict('auc_judd')}"}
+
+
+def published_table(published: Published) -> str:
+    metrics = [m for m in METRICS if m in published[0]]
+    rows = ([f"`{row['model']}`", row["set"], *(row[m] for m in metrics)] for row in published)
+    return table(["Model", "Set", *(METRICS[m] for m in metrics)], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--results", type=Path, default=HERE.parent / "results")
+    parser.add_argument("--docs", type=Path, default=HERE.parent / "docs")
+    arguments = parser.parse_args()
+
+    files = {file.stem: json.loads(file.read_text()) for file in arguments.results.glob("*.json")}
+    sets = files.pop("sets")
+    models = dict(sorted(files.items(), key=lambda item: -item[1]["scores"]["mit1003"]["nss"]))
+    published = list(csv.DictReader((arguments.results / "published.csv").read_text().splitlines()))
+    cpus = {"{cpu} ({instructions})".format(**model["speed"]) for model in models.values()}
+    page = Template((HERE / "results.template.md").read_text()).substitute(
+        branch_sections(models["vgg16-fusion"]),
+        sizes=size_table(models),
+        cpus="; ".join(sorted(cpus)),
+        scores="\n\n".join(score_table(data, sets[data], models, published) for data in sets),
+        published=published_table(published),
+    )
+    (arguments.docs / "results.md").write_text(page)
+    maps: dict[str, Image.Image] = {
+        name + mark(model): Image.open(arguments.results / f"{name}.png")
+        for name, model in models.items()
+    }
+    draw_sheet(maps).save(arguments.docs / "results.jpg", quality=85)
+    print(f"Wrote {arguments.docs / 'results.md'}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+#include "train/losses.h"
+
+#include <numbers>
+
+#include "testing/helpers.h"
+#include "train/optimiser.h"
+
+namespace fovea {
+namespace {
+
+// Two pictures, each a row of four pixels of which the first is salient.
+std::vector<Sample> samples() {
+  Sample sample;
+  sample.target = Map({4, 1});
+  sample.target.values = {0.5F, 0.4F, 0, 0};
+  return {sample, sample};
+}
+
+at::Tensor everywhere(const std::vector<float>& logits) {
+  return to_torch({{1, std::ssize(logits), 1, 1}, logits}).expand({2, -1, 1, 4});
+}
+
+TEST(Losses, TwoClassesAreWeightedAndTheBranchesAveraged) {
+  const float odds = std::log(3.0F);
+  const std::vector logits = {everywhere({1 + odds, 1}), everywhere({0, 0}), everywhere({2, 2})};
+  const Loss balanced = two_class_loss(logits, samples(), 0.25);
+  const double fused = -0.5 * std::log(0.25) - 0.5 * std::log(0.75);
+  EXPECT_NEAR(balanced.sum.item<double>(), 2 * (fused + std::numbers::ln2), 1e-5);
+  EXPECT_EQ(balanced.score, 0.75);
+  const Loss plain = two_class_loss(std::span(logits).first(1), samples(), 0.5);
+  EXPECT_NEAR(plain.sum.item<double>(), 2 * (-0.25 * std::log(0.25) - 0.75 * std::log(0.75)), 1e-5);
+}
+
+TEST(Losses, SigmoidsAreSummedAgainstTheSoftTarget) {
+  const std::vector logits = {everywhere({std::log(3.0F)}), everywhere({0})};
+  const double fused = -0.225 * std::log(0.75) - 0.775 * std::log(0.25);
+  EXPECT_NEAR(sigmoid_loss(logits, samples()).sum.item<double>(), 2 * (fused + std::numbers::ln2),
+              1e-5);
+}
+
+TEST(Optimiser, SgdHasMomentumDecaysKernelsAndCanHurryBiases) {
+  Recipe recipe;
+  recipe.optimiser = Recipe::Optimiser::sgd;
+  recipe.momentum = 0.5;
+  recipe.weight_decay = 0.1;
+  recipe.bias_rate = 2;
+  recipe.clip = 0;
+  recipe.stages = {{"only", 2, 0, false, {{"c", 0.1}}}};
+  TorchWeights w = to_torch(Weights{{"c.weight", {{1, 1, 1, 1}, {10}}}, {"c.bias", {{1}, {10}}}});
+  const std::vector<std::string> names = {"c.weight", "c.bias"};
+  for (int step = 0; step < 2; ++step) {
+    for (const std::string& name : names) w[name].set_requires_grad(true).mul(3).sum().backward();
+    optimise(w, names, recipe, Rates(recipe, step));
+  }
+  EXPECT_NEAR(w["c.weight"].item<double>(), 10 - 0.1 * 4 - 0.1 * (0.5 * 4 + 3.96), 1e-5);
+  EXPECT_NEAR(w["c.bias"].item<double>(), 10 - 0.2 * 3 - 0.2 * (0.5 * 3 + 3), 1e-5);
+}
+
+}  // namespace
+}  // namespace fovea
