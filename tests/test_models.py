@@ -44,7 +44,7 @@ data = ["study"]
 [[stage]]
 name = "heads"
 steps = 12
-rates = { "decoder.1" = 1e-2, "decoder.2" = 3e-3 }
+rates = { "decoder.1" = 2e-3, "decoder.2" = 1e-3 }
 """
 
 

@@ -12,6 +12,7 @@ namespace {
 NodeId numbered_conv(Graph& g, const std::string& block, const char* number, NodeId x,
                      ConvOptions options) {
   options.norm = block + "bn" + number;
+  options.bias = false;
   return g.conv(block + "conv" + number, x, options);
 }
 

@@ -17,7 +17,7 @@ std::vector<Sample> samples() {
 }
 
 at::Tensor everywhere(const std::vector<float>& logits) {
-  return to_torch({{1, std::ssize(logits), 1, 1}, logits}).expand({2, -1, 1, 4});
+  return to_torch(Tensor{{1, std::ssize(logits), 1, 1}, logits}).expand({2, -1, 1, 4});
 }
 
 TEST(Losses, TwoClassesAreWeightedAndTheBranchesAveraged) {
