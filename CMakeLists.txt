@@ -33,15 +33,19 @@ add_library(fovea-core STATIC
   src/metrics/spots.cc
   src/metrics/surface.cc
   src/models/backbone.cc
+  src/models/deepnet.cc
   src/models/dva.cc
   src/models/input_stage.cc
   src/models/mobilenet.cc
   src/models/model.cc
+  src/models/mr_cnn.cc
   src/models/network.cc
   src/models/output_stage.cc
+  src/models/patches.cc
   src/models/pyramid.cc
   src/models/resnet.cc
   src/models/segnet.cc
+  src/models/shallownet.cc
   src/models/stage_json.cc
   src/models/vgg16.cc
   src/models/vgg16_fusion.cc)

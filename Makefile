@@ -12,7 +12,7 @@ define configure
 	  -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$(ENV)" -DCMAKE_CXX_COMPILER="$(ENV)/bin/c++" \
 	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$(CURDIR)/build/bin" \
 	  -DCMAKE_COMPILE_WARNING_AS_ERROR=$(if $(WERROR),ON,OFF) \
-	  -DFOVEA_TRAINER=$$(test -f "$(ENV)/.fovea/train.txt" && echo ON || echo OFF) \
+	  -DFOVEA_TRAINER=$$(test -f "$(ENV)/.fovea/train.txt" -o -f "$(ENV)/.fovea/cuda.txt" && echo ON || echo OFF) \
 	  -DFOVEA_TESTS=$$(test -f "$(ENV)/.fovea/test.txt" && echo ON || echo OFF)
 endef
 
@@ -22,7 +22,7 @@ define build
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer test lint format classical compare results bench bench-scoring bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda test lint format classical compare results bench bench-scoring bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -34,6 +34,10 @@ demo: fovea
 
 trainer:
 	@scripts/install-dependencies build train
+	$(call build,fovea-cli fovea-train)
+
+trainer-cuda:
+	@scripts/install-dependencies build cuda
 	$(call build,fovea-cli fovea-train)
 
 test:

@@ -38,7 +38,7 @@ double median(std::vector<double> values) {
 void compare(const std::string& name, int threads) {
   const Network network = published_network(name);
   const Weights weights = starting_weights(network, 1);
-  const Size size = kPublishedInput;
+  const Size size = network.input.arranged(Rgb(network.input.size_for({}))).size;
   Tensor input{{size.height, size.width, 3}, std::vector<float>(3 * size.area())};
   Random random(1);
   for (float& value : input.values) value = static_cast<float>(random.normal());

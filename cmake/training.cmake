@@ -17,11 +17,13 @@ target_link_libraries(fovea-training PUBLIC fovea-core torch)
 
 if(FOVEA_LIBRARY)
   find_package(tomlplusplus REQUIRED)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
   add_library(fovea-recipe STATIC src/train/recipe.cc)
   target_link_libraries(fovea-recipe PUBLIC fovea-training PRIVATE tomlplusplus::tomlplusplus)
 
-  add_executable(fovea-train src/cli/trainer_main.cc src/train/curves.cc)
-  target_link_libraries(fovea-train PRIVATE fovea-command fovea-recipe)
+  add_executable(fovea-train src/cli/trainer_main.cc src/train/curves.cc src/train/mpi_team.cc)
+  target_link_libraries(fovea-train PRIVATE fovea-command fovea-recipe MPI::MPI_CXX)
 
   add_executable(bench-interpreters EXCLUDE_FROM_ALL bench/interpreters.cc)
   target_link_libraries(bench-interpreters PRIVATE fovea-command fovea-training)

@@ -123,11 +123,30 @@ def test_a_failed_download_says_what_to_do_and_caches_nothing(hub, served, cause
     assert files_in("cache") == []
 
 
-def test_wrong_calls():
+def test_deepnets_first_layers_come_from_a_file():
+    shapes = {"conv1": (96, 3, 7, 7), "conv2": (256, 96, 5, 5), "conv3": (512, 256, 3, 3)}
+    tensors = {f"{name}.weight": np.full(shape, 2**-9, np.float32) for name, shape in shapes.items()}
+    tensors |= {f"{name}.bias": np.ones(shape[0], np.float32) for name, shape in shapes.items()}
+    write("first.safetensors", save(tensors))
+    recipe = """batch = 1
+        network.name = "{}"
+        data = [{{ name = "study" }}]
+        stage = [{{ name = "last", steps = 1, rates = {{ "{}" = 1e-3 }} }}]
+    """
+    write("r.toml", recipe.format("deepnet", "decoder.up") + "input = { width = 32, height = 32 }")
+    fovea(*TRAIN, "model", "--backbone=first.safetensors")
+    trained = load_file("model")
+    assert all(np.array_equal(trained[f"backbone.{name}"], tensors[name]) for name in tensors)
+    write("r.toml", recipe.format("mr-cnn", "dense"))
+    assert "no pretrained layers" in fovea(*TRAIN, "other", "--backbone=first.safetensors", status=2).stderr
+
+
+def test_wrong_calls(monkeypatch):
     assert "--data-root" in fovea("train", "r.toml", "-o", "model", status=2).stderr
     assert "is the recipe" in fovea(*TRAIN, "r.toml", status=2).stderr
     assert "is a folder" in fovea(*TRAIN, "data", status=2).stderr
-    assert "CPU only" in fovea(*TRAIN, "model", "--device=cuda", status=2).stderr
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert "make trainer-cuda" in fovea(*TRAIN, "model", "--device=cuda", status=2).stderr
 
 
 def test_the_bundled_model_is_small_and_came_from_its_recipe():

@@ -8,17 +8,22 @@
 #include "cli/progress.h"
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/names.h"
 #include "data/map_files.h"
 #include "fovea/image.h"
 #include "models/backbone.h"
 #include "models/hub.h"
 #include "train/curves.h"
+#include "train/mpi_team.h"
 #include "train/training.h"
 
 namespace fovea::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+// In the order of the enumerators.
+constexpr auto kDevices = std::to_array<std::string_view>({"auto", "cpu", "cuda"});
 
 struct Flags {
   std::string recipe;
@@ -70,10 +75,9 @@ std::string describe(const std::vector<std::string>& names, const std::vector<do
 }
 
 int run(const Flags& flags) {
-  if (flags.device == "cuda") {
-    fail(ErrorCode::invalid_argument, "this fovea trains on the CPU only. Give --device cpu.");
-  }
   TrainingOptions options = flags.training;
+  options.device = resolve(parse_name<Device>(kDevices, flags.device, "device"));
+  options.team = join_mpi_team();
   if (fs::exists(options.model) && fs::exists(flags.recipe) &&
       fs::equivalent(options.model, flags.recipe)) {
     fail(ErrorCode::invalid_argument, options.model,
@@ -106,11 +110,15 @@ int run(const Flags& flags) {
     write_file(stem + ".curves.svg", log_as_svg(log, recipe));
   };
   const TrainingSummary summary = train(recipe, data, options);
+  leave_mpi_team();
+  if (!options.team.leads()) return kAllDone;
   progress.hide();
   std::cout << std::format(
-      "Trained {} steps in {}, and kept step {}{}\nWrote {}, with its .log.csv and .curves.svg\n",
-      summary.steps, to_string(summary.precision), summary.best_step,
-      describe(recipe.validation, summary.nss), printable(stem));
+      "Trained {} steps on {} in {}, and kept step {}{}\nWrote {}, with its .log.csv and "
+      ".curves.svg\n",
+      summary.steps, kDevices.at(static_cast<std::size_t>(summary.device)),
+      to_string(summary.precision), summary.best_step, describe(recipe.validation, summary.nss),
+      printable(stem));
   return kAllDone;
 }
 
@@ -122,9 +130,9 @@ void declare(CLI::App& app, Flags& flags) {
   app.add_option("--steps", flags.training.steps, "Stop at this step [the recipe's last]")
       ->check(CLI::Range(1, 100'000'000));
   app.add_flag("--resume", flags.training.resume, "Go on from the checkpoint, if there is one");
-  app.add_option("--backbone", flags.backbone, "A folder with the pretrained model.safetensors");
-  app.add_option("--device", flags.device, "Where to train [auto]")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+  app.add_option("--backbone", flags.backbone,
+                 "Pretrained weights: a safetensors file, or its folder");
+  app.add_option("--device", flags.device, "auto, cpu or cuda [auto]");
   declare_threads(app, flags.training.threads);
   app.footer("Example:\n  fovea train recipes/default.toml -o mine.safetensors --data-root data");
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr int kMostChannels = 1 << 16;
 constexpr int kLargestWindow = 255;
+constexpr int kLongestSide = 1 << 16;
 
 void require(bool holds, std::size_t node, const char* otherwise) {
   if (!holds) fail(ErrorCode::invalid_argument, "node ", node, " of the graph ", otherwise);
@@ -27,16 +29,20 @@ bool has_right_inputs(const Node& node) {
 }
 
 bool has_valid_window(const Node& node) {
-  const auto [kernel, stride, padding] = node.window;
-  if (std::min(kernel, stride) < 1 || std::max(kernel, stride) > kLargestWindow) return false;
+  const auto [kernel, stride, padding, dilation, ceil] = node.window;
+  const auto [least, most] = std::minmax({kernel, stride, dilation});
+  if (least < 1 || most > kLargestWindow) return false;
+  const bool is_bare_pool = node.op == Op::max_pool && padding == 0;
+  if (ceil && (!is_bare_pool || dilation > 1 || stride > kernel)) return false;
+  if (dilation > 1 && !is_bare_pool && node.op != Op::conv) return false;
   if (node.op == Op::unpool) return kernel == stride && padding == 0;
   return padding >= 0 && padding <= kernel / 2 && (node.op != Op::deconv || kernel % stride == 0);
 }
 
 Size positions(Size size, Window window) {
   const auto along = [window](int length) {
-    const int room = length + 2 * window.padding - window.kernel;
-    return room < 0 ? 0 : room / window.stride + 1;
+    const int room = length + 2 * window.padding - window.reach();
+    return room < 0 ? 0 : (room + (window.ceil ? window.stride - 1 : 0)) / window.stride + 1;
   };
   return {along(size.width), along(size.height)};
 }
@@ -44,7 +50,6 @@ Size positions(Size size, Window window) {
 // 0 for a side past any picture's, which a chain of deconvs could make overflow.
 Size enlarged(Size size, Window window) {
   const auto along = [window](int length) {
-    constexpr int kLongestSide = 1 << 16;
     const int side = (length - 1) * window.stride - 2 * window.padding + window.kernel;
     return side <= kLongestSide ? side : 0;
   };
@@ -61,20 +66,20 @@ NodeId Graph::conv(const std::string& name, NodeId x, const ConvOptions& options
   return append({.op = Op::conv,
                  .inputs = {x},
                  .channels = options.channels,
-                 .window = {options.kernel, options.stride, options.kernel / 2},
+                 .window = {options.kernel, options.stride, options.padding, options.dilation},
                  .name = name,
                  .groups = options.groups,
                  .bias = options.bias,
                  .norm = options.norm});
 }
 
-NodeId Graph::deconv(const std::string& name, NodeId x, int channels, Window window) {
+NodeId Graph::deconv(const std::string& name, NodeId x, int channels, Window window, bool bias) {
   return append({.op = Op::deconv,
                  .inputs = {x},
                  .channels = channels,
                  .window = window,
                  .name = name,
-                 .bias = true});
+                 .bias = bias});
 }
 
 NodeId Graph::activate(Activation activation, NodeId x) {
@@ -109,8 +114,16 @@ NodeId Graph::resize_like(NodeId x, NodeId like) {
   return append({.op = Op::resize_like, .inputs = {x, like}});
 }
 
-NodeId Graph::dropout(NodeId x, float rate) {
-  return append({.op = Op::dropout, .inputs = {x}, .rate = rate});
+NodeId Graph::dropout(NodeId x, float rate, bool each_value) {
+  return append({.op = Op::dropout, .inputs = {x}, .rate = rate, .each_value = each_value});
+}
+
+NodeId Graph::unflatten(NodeId x, int side) {
+  return append({.op = Op::unflatten, .inputs = {x}, .side = side});
+}
+
+NodeId Graph::crop(NodeId x, int left, int side) {
+  return append({.op = Op::crop, .inputs = {x}, .left = left, .side = side});
 }
 
 NodeId Graph::append(Node node) {
@@ -122,28 +135,39 @@ NodeId Graph::append(Node node) {
   }
   require(has_valid_window(node), id, "has an impossible kernel, stride or padding");
   require(node.rate >= 0 && node.rate < 1, id, "has a rate outside [0, 1)");
-
-  const int incoming = channels(node.inputs[0]);
+  require(std::min(node.left, node.side) >= 0 && std::max(node.left, node.side) <= kLongestSide, id,
+          "has an impossible place or side");
+  node.channels = channels_of(node);
+  require(node.channels >= 1 && node.channels <= kMostChannels, id, "has an impossible width");
   if (node.has_weights()) {
-    require(node.groups >= 1 && incoming % node.groups == 0 && node.channels % node.groups == 0, id,
-            "has groups that do not divide its channels");
+    require(node.groups >= 1 && channels(node.inputs[0]) % node.groups == 0 &&
+                node.channels % node.groups == 0,
+            id, "has groups that do not divide its channels");
     require(node.op == Op::conv || (node.groups == 1 && node.norm.empty()), id,
             "is a deconv with groups or a batch norm");
-    require(!node.name.empty() && std::ranges::count(nodes_, node.name, &Node::name) == 0, id,
-            "has no name of its own");
-  } else {
-    node.channels = incoming;
+    require(!node.name.empty(), id, "has no name");
+    const auto twin = std::ranges::find(nodes_, node.name, &Node::name);
+    require(twin == nodes_.end() || parameters_of(*twin) == parameters_of(node), id,
+            "has the name of a node with other weights");
   }
-  for (const NodeId other : std::span(node.inputs).subspan(1)) {
-    if (node.op == Op::concat) {
-      node.channels = std::min(node.channels + channels(other), kMostChannels + 1);
-    } else if (node.op != Op::resize_like) {
-      require(channels(other) == incoming, id, "joins maps of different widths");
-    }
-  }
-  require(node.channels >= 1 && node.channels <= kMostChannels, id, "has an impossible width");
   nodes_.push_back(std::move(node));
   return output();
+}
+
+int Graph::channels_of(const Node& node) const {
+  const std::size_t id = nodes_.size();
+  int count = channels(node.inputs[0]);
+  if (node.has_weights()) return node.channels;
+  if (node.op == Op::maxout) return count % 2 == 0 ? count / 2 : 0;
+  if (node.op == Op::unflatten) return count == std::int64_t{node.side} * node.side ? 1 : 0;
+  for (const NodeId other : std::span(node.inputs).subspan(1)) {
+    if (node.op == Op::concat) {
+      count = std::min(count + channels(other), kMostChannels + 1);
+    } else if (node.op != Op::resize_like) {
+      require(channels(other) == count, id, "joins maps of different widths");
+    }
+  }
+  return count;
 }
 
 std::vector<Size> Graph::sizes(Size input) const {
@@ -179,6 +203,16 @@ std::vector<Size> Graph::sizes(Size input) const {
       case Op::resize_like:
         size = sizes[node.inputs[1]];
         break;
+      case Op::unflatten:
+        size = enlarged(size, {node.side, node.side});
+        break;
+      case Op::crop:
+        require(node.left + node.side <= size.width && node.side <= size.height, sizes.size(),
+                "crops more than its input holds");
+        size = {node.side, node.side};
+        break;
+      case Op::response_norm:
+      case Op::maxout:
       case Op::input:
       case Op::activation:
       case Op::dropout:
@@ -190,22 +224,28 @@ std::vector<Size> Graph::sizes(Size input) const {
   return sizes;
 }
 
-std::vector<Parameter> Graph::parameters() const {
+std::vector<Parameter> Graph::parameters_of(const Node& node) const {
   using Role = Parameter::Role;
+  const int kernel = node.window.kernel;
+  const Shape per_channel = {node.channels};
+  Shape shape = {node.channels, channels(node.inputs[0]) / node.groups, kernel, kernel};
+  if (node.op == Op::deconv) std::swap(shape[0], shape[1]);
+  std::vector<Parameter> own = {{node.name + ".weight", shape, Role::kernel}};
+  if (node.bias) own.push_back({node.name + ".bias", per_channel, Role::bias});
+  if (node.norm.empty()) return own;
+  own.push_back({node.norm + ".weight", per_channel, Role::scale});
+  own.push_back({node.norm + ".bias", per_channel, Role::bias});
+  own.push_back({node.norm + ".running_mean", per_channel, Role::mean});
+  own.push_back({node.norm + ".running_var", per_channel, Role::variance});
+  return own;
+}
+
+std::vector<Parameter> Graph::parameters() const {
   std::vector<Parameter> all;
+  std::set<std::string> seen;
   for (const Node& node : nodes_) {
-    if (!node.has_weights()) continue;
-    const int kernel = node.window.kernel;
-    const Shape per_channel = {node.channels};
-    Shape shape = {node.channels, channels(node.inputs[0]) / node.groups, kernel, kernel};
-    if (node.op == Op::deconv) std::swap(shape[0], shape[1]);
-    all.push_back({node.name + ".weight", shape, Role::kernel});
-    if (node.bias) all.push_back({node.name + ".bias", per_channel, Role::bias});
-    if (node.norm.empty()) continue;
-    all.push_back({node.norm + ".weight", per_channel, Role::scale});
-    all.push_back({node.norm + ".bias", per_channel, Role::bias});
-    all.push_back({node.norm + ".running_mean", per_channel, Role::mean});
-    all.push_back({node.norm + ".running_var", per_channel, Role::variance});
+    if (!node.has_weights() || !seen.insert(node.name).second) continue;
+    std::ranges::move(parameters_of(node), std::back_inserter(all));
   }
   return all;
 }

@@ -18,14 +18,18 @@ enum class Op : std::uint8_t {
   activation,
   max_pool,
   add,
-  global_mean,  // Each channel's mean, as a 1x1 map.
-  gate,         // The first input, with each channel scaled by the second, a 1x1 map.
-  resize_like,  // The first input at the second's size. Bilinear, with pixel centres aligned.
-  dropout,      // In training, zeroes whole channels. Otherwise does nothing.
-  deconv,       // A transposed conv, whose kernel is a multiple of its stride.
-  unpool,       // The first input, put back where a max_pool of the second found it, among zeros.
-  concat,       // The channels of all its inputs.
-  mean,         // Of all its inputs.
+  global_mean,    // Each channel's mean, as a 1x1 map.
+  gate,           // The first input, with each channel scaled by the second, a 1x1 map.
+  resize_like,    // The first input at the second's size. Bilinear, with pixel centres aligned.
+  dropout,        // In training, zeroes whole channels or single values. Otherwise does nothing.
+  deconv,         // A transposed conv, whose kernel is a multiple of its stride.
+  unpool,         // The first input, put back where a max_pool of the second found it, among zeros.
+  concat,         // The channels of all its inputs.
+  mean,           // Of all its inputs.
+  response_norm,  // x / (1 + alpha * the mean of x^2 over the channels around it)^beta
+  maxout,         // The larger of each channel in the first half and its twin in the second.
+  unflatten,      // Each cell's channels, read row by row as a square of cells with one channel.
+  crop,           // A square at the top of its input.
 };
 
 enum class Activation : std::uint8_t { relu, hard_swish, hard_sigmoid };
@@ -35,7 +39,10 @@ struct Window {
   int kernel = 1;
   int stride = 1;
   int padding = 0;
+  int dilation = 1;   // The distance between its taps.
+  bool ceil = false;  // Whether a pool also takes a last window that hangs over the edge.
 
+  [[nodiscard]] int reach() const { return (kernel - 1) * dilation + 1; }
   bool operator==(const Window&) const = default;
 };
 
@@ -45,7 +52,7 @@ struct Node {
   int channels = 0;    // Of the result.
   Window window = {};  // conv, deconv, max_pool and unpool.
 
-  // conv and deconv. Its weights are NAME.weight and NAME.bias.
+  // conv and deconv. Its weights are NAME.weight and NAME.bias, which nodes of one name share.
   std::string name = {};
   int groups = 1;
   bool bias = false;
@@ -54,7 +61,10 @@ struct Node {
   std::string norm = {};
 
   Activation activation = Activation::relu;
-  float rate = 0;  // dropout: the share of channels to zero.
+  float rate = 0;           // dropout: the share to zero,
+  bool each_value = false;  // of values, or else of channels.
+  int left = 0;             // crop
+  int side = 0;             // crop and unflatten
 
   [[nodiscard]] bool has_weights() const { return op == Op::conv || op == Op::deconv; }
   bool operator==(const Node&) const = default;
@@ -62,10 +72,19 @@ struct Node {
 
 inline constexpr float kBatchNormEpsilon = 1e-5F;
 
+// Krizhevsky et al. 2012. Channels past either end count as 0.
+struct ResponseNorm {
+  static constexpr int kChannels = 5;
+  static constexpr float kAlpha = 1e-4F;
+  static constexpr float kBeta = 0.75F;
+};
+
 struct ConvOptions {
   int channels = 0;
-  int kernel = 1;  // Padded by kernel / 2.
+  int kernel = 1;
   int stride = 1;
+  int padding = kernel / 2;
+  int dilation = 1;
   int groups = 1;
   std::string norm = {};
   bool bias = norm.empty();
@@ -78,6 +97,7 @@ struct Parameter {
   Role role;
 
   [[nodiscard]] bool learned() const { return role != Role::mean && role != Role::variance; }
+  bool operator==(const Parameter&) const = default;
 };
 
 // A network, without its weights. It takes one picture of any size. Node 0 is the input and the
@@ -89,7 +109,7 @@ class Graph {
 
   static constexpr NodeId kInput = 0;
   NodeId conv(const std::string& name, NodeId x, const ConvOptions& options);
-  NodeId deconv(const std::string& name, NodeId x, int channels, Window window);
+  NodeId deconv(const std::string& name, NodeId x, int channels, Window window, bool bias = true);
   NodeId activate(Activation activation, NodeId x);
   NodeId relu(NodeId x) { return activate(Activation::relu, x); }
   NodeId max_pool(NodeId x, Window window);
@@ -100,7 +120,11 @@ class Graph {
   NodeId global_mean(NodeId x);
   NodeId gate(NodeId x, NodeId scales);
   NodeId resize_like(NodeId x, NodeId like);
-  NodeId dropout(NodeId x, float rate);
+  NodeId dropout(NodeId x, float rate, bool each_value = false);
+  NodeId response_norm(NodeId x) { return append({.op = Op::response_norm, .inputs = {x}}); }
+  NodeId maxout(NodeId x) { return append({.op = Op::maxout, .inputs = {x}}); }
+  NodeId unflatten(NodeId x, int side);
+  NodeId crop(NodeId x, int left, int side);
   // What the methods above call. It works out `channels` for every op that has no weights.
   NodeId append(Node node);
 
@@ -118,6 +142,9 @@ class Graph {
   bool operator==(const Graph&) const = default;
 
  private:
+  [[nodiscard]] int channels_of(const Node& node) const;
+  [[nodiscard]] std::vector<Parameter> parameters_of(const Node& node) const;
+
   std::vector<Node> nodes_;
 };
 

@@ -16,9 +16,10 @@ using namespace std::string_view_literals;
 using nlohmann::json;
 
 // In the order of the enumerators.
-constexpr std::array kOps = {"input"sv,       "conv"sv,   "activation"sv,  "max_pool"sv, "add"sv,
-                             "global_mean"sv, "gate"sv,   "resize_like"sv, "dropout"sv,  "deconv"sv,
-                             "unpool"sv,      "concat"sv, "mean"sv};
+constexpr std::array kOps = {
+    "input"sv, "conv"sv,          "activation"sv, "max_pool"sv,  "add"sv,    "global_mean"sv,
+    "gate"sv,  "resize_like"sv,   "dropout"sv,    "deconv"sv,    "unpool"sv, "concat"sv,
+    "mean"sv,  "response_norm"sv, "maxout"sv,     "unflatten"sv, "crop"sv};
 constexpr std::array kActivations = {"relu"sv, "hard_swish"sv, "hard_sigmoid"sv};
 
 template <typename Enum, std::size_t Count>
@@ -42,6 +43,8 @@ json node_to_json(const Node& node) {
     out["kernel"] = node.window.kernel;
     out["stride"] = node.window.stride;
     out["padding"] = node.window.padding;
+    if (node.window.dilation > 1) out["dilation"] = node.window.dilation;
+    if (node.window.ceil) out["ceil"] = true;
   }
   if (node.has_weights()) {
     out["name"] = node.name;
@@ -53,13 +56,19 @@ json node_to_json(const Node& node) {
     out["function"] = kActivations.at(static_cast<std::size_t>(node.activation));
   }
   if (node.op == Op::dropout) out["rate"] = node.rate;
+  if (node.each_value) out["each_value"] = true;
+  if (node.op == Op::crop) out["left"] = node.left;
+  if (node.op == Op::crop || node.op == Op::unflatten) out["side"] = node.side;
   return out;
 }
 
 Node node_from_json(const json& in) {
   Node node{.op = named<Op>(kOps, in.at("op"))};
   in.at("inputs").get_to(node.inputs);
-  if (has_window(node)) node.window = {in.at("kernel"), in.at("stride"), in.at("padding")};
+  if (has_window(node)) {
+    node.window = {in.at("kernel"), in.at("stride"), in.at("padding"), in.value("dilation", 1),
+                   in.value("ceil", false)};
+  }
   if (node.has_weights()) {
     node.channels = in.at("channels");
     node.name = in.at("name");
@@ -71,6 +80,9 @@ Node node_from_json(const json& in) {
     node.activation = named<Activation>(kActivations, in.at("function"));
   }
   if (node.op == Op::dropout) node.rate = in.at("rate");
+  node.each_value = in.value("each_value", false);
+  node.left = in.value("left", 0);
+  node.side = in.value("side", 0);
   return node;
 }
 

@@ -19,8 +19,8 @@ TEST(Graph, RefusesNodesThatDoNotFit) {
   const NodeId small = g.conv("small", wide, {.channels = 8, .stride = 2});
   EXPECT_TRUE(test::fails_with("different widths", [&] { g.add(wide, Graph::kInput); }));
   EXPECT_TRUE(test::fails_with("groups", [&] { g.conv("c", wide, {.channels = 8, .groups = 3}); }));
-  EXPECT_TRUE(
-      test::fails_with("no name of its own", [&] { g.conv("wide", wide, {.channels = 1}); }));
+  EXPECT_TRUE(test::fails_with("a node with other weights",
+                               [&] { g.conv("wide", wide, {.channels = 1}); }));
   EXPECT_TRUE(test::fails_with("does not come before", [&] { g.relu(99); }));
   g.add(wide, small);
   EXPECT_TRUE(test::fails_with("different sizes", [&] { static_cast<void>(g.sizes({8, 8})); }));
@@ -30,7 +30,7 @@ TEST(Graph, SurvivesJson) {
   for (const Graph& graph :
        {pyramid_network({.backbone = "resnet18", .dropout = 0.1F}),
         pyramid_network({.backbone = "mobilenetv3_large_100"}), vgg16_fusion().graph,
-        segnet().graph, dva().graph}) {
+        segnet().graph, dva().graph, shallownet().graph, deepnet().graph, mr_cnn().graph}) {
     EXPECT_TRUE(graph_from_json(nlohmann::json::parse(graph_to_json(graph).dump())) == graph);
   }
 }

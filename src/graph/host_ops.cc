@@ -10,14 +10,23 @@ namespace {
 float as_float(float value) { return value; }
 float as_float(std::uint16_t bf16) { return std::bit_cast<float>(std::uint32_t{bf16} << 16U); }
 
+template <typename Value>
+void keep_larger(Value* peaks, const Value* others, int count) {
+#pragma omp simd
+  for (int i = 0; i < count; ++i) {
+    peaks[i] = as_float(others[i]) > as_float(peaks[i]) ? others[i] : peaks[i];
+  }
+}
+
 }  // namespace
 
 Node phase_conv(const Node& deconv) {
-  const auto [kernel, stride, padding] = deconv.window;
+  const int stride = deconv.window.stride;
+  const int taps = deconv.window.kernel / stride;
   Node conv = deconv;
   conv.op = Op::conv;
   conv.channels *= stride * stride;
-  conv.window = {.kernel = kernel / stride, .stride = 1, .padding = kernel / stride - 1};
+  conv.window = {.kernel = taps, .stride = 1, .padding = taps - 1};
   return conv;
 }
 
@@ -90,6 +99,41 @@ void concatenate(std::span<const MapView<Value>> parts, MapView<Value> out) {
   }
 }
 
+template <typename Value>
+void max_pool(MapView<Value> in, Window window, MapView<Value> out) {
+#pragma omp parallel for
+  for (int y = 0; y < out.size.height; ++y) {
+    for (int x = 0; x < out.size.width; ++x) {
+      const int left = x * window.stride;
+      const int top = y * window.stride;
+      std::copy_n(in.at(left, top), in.channels, out.at(x, y));
+      for (int tap = 1; tap < window.kernel * window.kernel; ++tap) {
+        keep_larger(out.at(x, y),
+                    in.at(left + tap % window.kernel * window.dilation,
+                          top + tap / window.kernel * window.dilation),
+                    in.channels);
+      }
+    }
+  }
+}
+
+template <typename Value>
+void maxout(MapView<Value> in, MapView<Value> out) {
+  for (int y = 0; y < out.size.height; ++y) {
+    for (int x = 0; x < out.size.width; ++x) {
+      std::copy_n(in.at(x, y), out.channels, out.at(x, y));
+      keep_larger(out.at(x, y), in.at(x, y) + out.channels, out.channels);
+    }
+  }
+}
+
+template <typename Value>
+void crop(MapView<Value> in, int left, MapView<Value> out) {
+  for (int y = 0; y < out.size.height; ++y) {
+    std::copy(in.at(left, y), in.at(left + out.size.width, y), out.at(0, y));
+  }
+}
+
 void average(std::span<const MapView<float>> parts, MapView<float> out) {
   for (std::size_t i = 0; i < out.size.area() * out.channels; ++i) {
     float sum = 0;
@@ -103,6 +147,12 @@ template void spread_phases(MapView<float>, Window, MapView<float>);
 template void spread_phases(Bf16Map, Window, Bf16Map);
 template void unpool(MapView<float>, MapView<float>, int, MapView<float>);
 template void unpool(Bf16Map, Bf16Map, int, Bf16Map);
+template void max_pool(MapView<float>, Window, MapView<float>);
+template void max_pool(Bf16Map, Window, Bf16Map);
+template void maxout(MapView<float>, MapView<float>);
+template void maxout(Bf16Map, Bf16Map);
+template void crop(MapView<float>, int, MapView<float>);
+template void crop(Bf16Map, int, Bf16Map);
 template void concatenate(std::span<const MapView<float>>, MapView<float>);
 template void concatenate(std::span<const Bf16Map>, Bf16Map);
 

@@ -38,6 +38,16 @@ void unpool(MapView<Value> in, MapView<Value> source, int side, MapView<Value> o
 template <typename Value>
 void concatenate(std::span<const MapView<Value>> parts, MapView<Value> out);
 
+// With no padding. oneDNN has only a slow one for a window with dilation.
+template <typename Value>
+void max_pool(MapView<Value> in, Window window, MapView<Value> out);
+
+template <typename Value>
+void maxout(MapView<Value> in, MapView<Value> out);
+
+template <typename Value>
+void crop(MapView<Value> in, int left, MapView<Value> out);
+
 void average(std::span<const MapView<float>> parts, MapView<float> out);
 
 }  // namespace fovea

@@ -120,6 +120,19 @@ constexpr auto kCases = std::to_array<Case>({
     {"concat", [](Graph& g) { g.concat({kIn, g.conv("c", kIn, {.channels = 5}), g.relu(kIn)}); }},
     {"mean", [](Graph& g) { g.mean({g.conv("c", kIn, {.channels = 12}), g.relu(kIn), kIn}); }},
     {"mean_within", [](Graph& g) { g.relu(g.mean({g.conv("c", kIn, {.channels = 12}), kIn})); }},
+    {"conv_dilated", [](Graph& g) { g.conv("c", kIn, {8, 3, 3, /*padding=*/0, /*dilation=*/4}); }},
+    {"conv_shared",
+     [](Graph& g) { g.conv("c", g.conv("c", kIn, {.channels = 12}), {.channels = 12}); }},
+    {"fully_connected",
+     [](Graph& g) {
+       g.conv("c", g.crop(kIn, 0, 14), {.channels = 500, .kernel = 14, .padding = 0});
+     }},
+    {"max_pool_ceil", [](Graph& g) { g.max_pool(kIn, {.kernel = 3, .stride = 2, .ceil = true}); }},
+    {"max_pool_dilated", [](Graph& g) { g.max_pool(kIn, {.kernel = 2, .dilation = 4}); }},
+    {"response_norm", [](Graph& g) { g.response_norm(kIn); }},
+    {"maxout", [](Graph& g) { g.maxout(kIn); }},
+    {"unflatten", [](Graph& g) { g.unflatten(g.conv("c", kIn, {.channels = 9}), 3); }},
+    {"crop", [](Graph& g) { g.crop(kIn, 5, 11); }},
     {"unused_branch",
      [](Graph& g) {
        g.conv("unused", kIn, {.channels = 4});
@@ -154,10 +167,44 @@ TEST(Interpreters, AgreeOnWholeNetworks) {
 }
 
 TEST(Interpreters, AgreeOnThePublishedNetworks) {
-  for (const char* name : {"vgg16-fusion", "segnet", "dva"}) {
+  for (const char* name : {"vgg16-fusion", "segnet", "dva", "deepnet"}) {
     SCOPED_TRACE(name);
     expect_agreement(published_network(name).graph, Precision::fp32, {64, 48});
   }
+  expect_agreement(shallownet().graph, Precision::fp32, {96, 96});
+}
+
+TEST(Interpreters, MrCnnsSharedConvsGiveWhatEachPlacesOwnPatchesDo) {
+  const Network network = mr_cnn();
+  const Patches patches = network.input.patches.value_or(Patches());
+  const Weights weights = starting_weights(network, 1);
+  Random random(1);
+  Rgb picture({400, 400});
+  for (std::uint8_t& value : picture.values) value = static_cast<std::uint8_t>(random.bits());
+  const auto input = [&](const Rgb& mosaic) {
+    Tensor tensor{{mosaic.size.height, mosaic.size.width, 3}, Values(mosaic.values.size())};
+    network.input.normalise(mosaic, tensor.values);
+    return tensor;
+  };
+  const Map all = to_map(
+      on_onednn({network.graph, weights, Precision::fp32}, input(patches.mosaic(picture)), 2));
+  ASSERT_EQ(all.size, (Size{50, 50}));
+  const std::vector<Rgb> scaled = patches.scaled(picture);
+  for (const auto& [x, y] : {std::pair(0, 0), {49, 49}, {1, 48}, {22, 7}, {35, 20}, {12, 29}}) {
+    const Rgb own = patches.mosaic(scaled, {(x + 0.5) / 50, (y + 0.5) / 50}, 1);
+    const Tensor alone = on_torch(network.patch_graph.value_or(Graph()), weights, input(own));
+    EXPECT_NEAR(all.at(x, y), alone.values.at(0), 1e-3) << x << ", " << y;
+  }
+}
+
+// Its alpha is too small to show on the values of the other tests.
+TEST(Interpreters, ResponseNormFollowsItsFormula) {
+  Graph graph(4);
+  graph.response_norm(kIn);
+  const Tensor input{{1, 1, 4}, {100, 200, 300, 400}};
+  const double first = 100 / std::pow(1 + 1e-4 / 5 * (1e4 + 4e4 + 9e4), 0.75);
+  EXPECT_NEAR(on_torch(graph, {}, input).values.at(0), first, 1e-3);
+  EXPECT_NEAR(on_onednn({graph, {}, Precision::fp32}, input).values.at(0), first, 1e-3);
 }
 
 // Both interpreters fold, so their agreement alone would not show a wrong formula.
@@ -181,6 +228,19 @@ TEST(Interpreters, DropoutInTrainingZeroesWholeChannelsAndKeepsTheMean) {
   EXPECT_TRUE(out.amax({2, 3}).equal(out.amin({2, 3})));
   EXPECT_NEAR(out.eq(0).to(at::kFloat).mean().item<double>(), 0.25, 0.04);
   EXPECT_NEAR(out.mean().item<double>(), 1, 0.05);
+}
+
+TEST(Interpreters, DropoutOfValuesIsSeededAndKeepsTheMean) {
+  Graph graph(2);
+  graph.dropout(kIn, 0.25F, /*each_value=*/true);
+  const auto dropped = [&](std::uint64_t seed) {
+    Random random(seed);
+    return train_in_torch(graph, {}, as_batch({{50, 80, 2}, Values(8000, 1)}), {&random}).front();
+  };
+  EXPECT_NEAR(dropped(1).eq(0).to(at::kFloat).mean().item<double>(), 0.25, 0.02);
+  EXPECT_NEAR(dropped(1).mean().item<double>(), 1, 0.03);
+  EXPECT_TRUE(dropped(1).equal(dropped(1)));
+  EXPECT_FALSE(dropped(1).equal(dropped(2)));
 }
 
 TEST(Interpreters, OnlyABatchNormThatLearnsUsesTheBatchsStatistics) {

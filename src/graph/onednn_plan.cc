@@ -223,15 +223,27 @@ class OneDnnPlan::Builder {
                  in_and_out);
         break;
       }
-      case Op::max_pool: {
-        const Dims padding = square(node.window.padding);
-        add_call(dnnl::pooling_forward::primitive_desc(
-                     engine, kInference, algorithm::pooling_max, in.layout, out.layout,
-                     square(node.window.stride), square(node.window.kernel), square(0), padding,
-                     padding, attributes()),
+      case Op::max_pool:
+        add_pool(step, in, out);
+        break;
+      case Op::maxout:
+        add_move(inputs, out, [](auto from, auto to) { maxout(from[0], to); });
+        break;
+      case Op::unflatten:
+        add_move(inputs, out, [side = node.side](auto from, auto to) {
+          spread_phases(from[0], {side, side}, to);
+        });
+        break;
+      case Op::crop:
+        add_move(inputs, out, [left = node.left](auto from, auto to) { crop(from[0], left, to); });
+        break;
+      case Op::response_norm:
+        add_call(dnnl::lrn_forward::primitive_desc(
+                     engine, kInference, algorithm::lrn_across_channels, in.layout, out.layout,
+                     ResponseNorm::kChannels, ResponseNorm::kAlpha, ResponseNorm::kBeta, 1,
+                     attributes()),
                  in_and_out);
         break;
-      }
       case Op::global_mean: {
         const Size size = sizes_[step.inputs.front()];
         add_call(dnnl::pooling_forward::primitive_desc(
@@ -262,6 +274,24 @@ class OneDnnPlan::Builder {
         add_copy(in, out);
         break;
     }
+  }
+
+  void add_pool(const FusedStep& step, const Buffer& in, const Buffer& out) {
+    const Window window = graph_.nodes()[step.head].window;
+    if (window.dilation > 1) {
+      return add_move({in}, out, [window](auto from, auto to) { max_pool(from[0], window, to); });
+    }
+    const Size size = sizes_[step.inputs.front()];
+    const auto after = [window](int length, int windows) {
+      return window.ceil ? (windows - 1) * window.stride + window.kernel - length : window.padding;
+    };
+    add_call(dnnl::pooling_forward::primitive_desc(
+                 plan_.engine_, kInference, algorithm::pooling_max, in.layout, out.layout,
+                 square(window.stride), square(window.kernel), square(0), square(window.padding),
+                 {after(size.height, sizes_[step.head].height),
+                  after(size.width, sizes_[step.head].width)},
+                 attributes()),
+             {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}});
   }
 
   void add_mean(const FusedStep& step) {
@@ -307,7 +337,7 @@ class OneDnnPlan::Builder {
     dnnl::primitive_attr with_extras = attributes();
     with_extras.set_post_ops(extras);
 
-    const auto [side, stride, padding] = conv.window;
+    const auto [side, stride, padding, dilation, ceil] = conv.window;
     Dims kernel = {conv.channels / conv.groups, graph_.channels(conv.inputs[0]) / conv.groups, side,
                    side};
     if (conv.groups > 1) kernel.insert(kernel.begin(), conv.groups);
@@ -315,7 +345,7 @@ class OneDnnPlan::Builder {
     const dnnl::convolution_forward::primitive_desc description(
         plan_.engine_, kInference, algorithm::convolution_direct, in.layout,
         Layout(kernel, type_, Tag::any), bias.get_desc(), out.layout, square(stride),
-        square(padding), square(padding), with_extras);
+        square(dilation - 1), square(padding), square(padding), with_extras);
     add_call(description, std::move(buffers),
              {{DNNL_ARG_WEIGHTS, network_.kernel(step.head, description.weights_desc())},
               {DNNL_ARG_BIAS, bias}});

@@ -1,16 +1,20 @@
 #include "graph/torch_interpreter.h"
 
+#include <ATen/CPUGeneratorImpl.h>
 #include <ATen/ops/adaptive_avg_pool2d.h>
 #include <ATen/ops/batch_norm.h>
 #include <ATen/ops/cat.h>
+#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/conv_transpose2d.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/hardsigmoid.h>
 #include <ATen/ops/hardswish.h>
+#include <ATen/ops/linear.h>
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/max_pool2d_with_indices.h>
 #include <ATen/ops/max_unpool2d.h>
+#include <ATen/ops/pixel_shuffle.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/upsample_bilinear2d.h>
 
@@ -27,6 +31,13 @@ at::Tensor bias_of(const Node& node, const TorchWeights& weights) {
                    : weights.at(node.name + ".weight").new_zeros(node.channels);
 }
 
+// As a conv, a large fully connected layer would have its weights cast and packed in every step,
+// which takes longer than its arithmetic.
+bool is_large_dense_layer(const Node& node, const at::Tensor& x, const at::Tensor& kernel) {
+  return kernel.numel() > 1'000'000 && node.window.padding == 0 &&
+         x.sizes().slice(1) == kernel.sizes().slice(1);
+}
+
 // Folding the batch norm on every call costs a pass over the weights, and saves two over the maps.
 at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Tensor& x) {
   at::Tensor kernel = weights.at(node.name + ".weight");
@@ -40,6 +51,10 @@ at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Ten
                .mul(scale)
                .add(weights.at(node.norm + ".bias"));
   }
+  if (is_large_dense_layer(node, x, kernel)) {
+    const at::Tensor out = at::linear(x.flatten(1).to(at::kFloat), kernel.flatten(1), bias);
+    return out.view({-1, node.channels, 1, 1}).to(x.scalar_type());
+  }
   // On a CPU, the bf16 gradient of a strided or wide depthwise conv takes several times as long as
   // the fp32 one, and would be half of a MobileNet's step.
   const bool slow_in_bf16 = x.is_cpu() && node.groups > 1 &&
@@ -47,7 +62,7 @@ at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Ten
                             (x.requires_grad() || kernel.requires_grad());
   const at::ScalarType type = slow_in_bf16 ? at::kFloat : x.scalar_type();
   return at::conv2d(x.to(type), kernel.to(type), bias.to(type), node.window.stride,
-                    node.window.padding, 1, node.groups)
+                    node.window.padding, node.window.dilation, node.groups)
       .to(x.scalar_type());
 }
 
@@ -91,6 +106,23 @@ at::Tensor drop_channels(const at::Tensor& x, float rate, Random& random) {
   return x.mul(to_torch(kept).to(x.options()));
 }
 
+at::Tensor drop_values(const at::Tensor& x, float rate, Random& random) {
+  const at::Tensor kept =
+      at::empty(x.sizes(), at::TensorOptions(at::kFloat), x.suggest_memory_format())
+          .bernoulli_(1 - rate, at::detail::createCPUGenerator(random.bits()));
+  return x.mul(kept.div_(1 - rate).to(x.options()));
+}
+
+at::Tensor normalise_responses(const at::Tensor& x) {
+  constexpr int kSpan = ResponseNorm::kChannels;
+  const at::Tensor squares =
+      at::constant_pad_nd(x.to(at::kFloat).square(), {0, 0, 0, 0, kSpan / 2, kSpan / 2});
+  at::Tensor sum = squares.narrow(1, 0, x.size(1));
+  for (int first = 1; first < kSpan; ++first) sum = sum.add(squares.narrow(1, first, x.size(1)));
+  const at::Tensor scale = sum.mul(ResponseNorm::kAlpha / kSpan).add(1).pow(-ResponseNorm::kBeta);
+  return x.mul(scale).to(x.scalar_type());
+}
+
 at::Tensor compute(const Node& node, const TorchWeights& weights,
                    const std::vector<at::Tensor>& inputs, const TrainingMode& mode) {
   const at::Tensor& x = inputs.front();
@@ -113,7 +145,18 @@ at::Tensor compute(const Node& node, const TorchWeights& weights,
     case Op::activation:
       return activate(node.activation, x);
     case Op::max_pool:
-      return at::max_pool2d(x, node.window.kernel, node.window.stride, node.window.padding);
+      return at::max_pool2d(x, node.window.kernel, node.window.stride, node.window.padding,
+                            node.window.dilation, node.window.ceil);
+    case Op::response_norm:
+      return normalise_responses(x);
+    case Op::maxout:
+      return x.narrow(1, 0, node.channels).maximum(x.narrow(1, node.channels, node.channels));
+    case Op::unflatten:
+      return at::pixel_shuffle(x, node.side);
+    case Op::crop:
+      return x.narrow(2, 0, node.side)
+          .narrow(3, node.left, node.side)
+          .contiguous(at::MemoryFormat::ChannelsLast);
     case Op::add:
       return x.add(other);
     case Op::global_mean:
@@ -123,7 +166,8 @@ at::Tensor compute(const Node& node, const TorchWeights& weights,
     case Op::resize_like:
       return at::upsample_bilinear2d(x, {other.size(2), other.size(3)}, /*align_corners=*/false);
     case Op::dropout:
-      return mode.dropout != nullptr ? drop_channels(x, node.rate, *mode.dropout) : x;
+      if (mode.dropout == nullptr) return x;
+      return (node.each_value ? drop_values : drop_channels)(x, node.rate, *mode.dropout);
     case Op::input:
       break;
   }

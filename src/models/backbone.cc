@@ -1,5 +1,6 @@
 #include "models/backbone.h"
 
+#include <algorithm>
 #include <map>
 #include <ranges>
 
@@ -23,6 +24,13 @@ Features add_backbone(Graph& g, const std::string& name) {
 
 void load_backbone(const Graph& g, std::string_view checkpoint, const std::string& name,
                    Weights& weights) {
+  const auto is_in_backbone = [](const Node& node) {
+    return node.name.starts_with(kBackbonePrefix);
+  };
+  if (std::ranges::none_of(g.nodes(), is_in_backbone)) {
+    fail(ErrorCode::invalid_argument, name,
+         ": this network has no pretrained layers. Leave it out.");
+  }
   try {
     const Weights stored = decode_safetensors(checkpoint).tensors;
     for (const Parameter& parameter : g.parameters()) {
@@ -32,7 +40,7 @@ void load_backbone(const Graph& g, std::string_view checkpoint, const std::strin
     }
   } catch (const Error& error) {
     fail(error.code(), name, ": ", error.what(),
-         ". Give timm's model.safetensors for the recipe's backbone.");
+         ". Give the safetensors of the recipe's backbone, as docs/training.md names them.");
   }
 }
 

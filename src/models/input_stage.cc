@@ -21,6 +21,7 @@ void InputStage::validate() const {
       !Size{kLongestSide, kLongestSide}.contains({fixed->width - 1.0, fixed->height - 1.0})) {
     fail(ErrorCode::invalid_argument, "the input's width and height must be 1 to ", kLongestSide);
   }
+  if (patches) patches->validate();
   if (std::ranges::min(deviation) <= 0) {
     fail(ErrorCode::invalid_argument, "the input's deviation must be positive");
   }
@@ -36,6 +37,11 @@ Size InputStage::size_for(Size picture) const {
     return multiple * std::max(1, static_cast<int>(std::lround(side * scale / multiple)));
   };
   return {scaled(picture.width), scaled(picture.height)};
+}
+
+Rgb InputStage::arranged(Rgb picture) const {
+  if (patches) return patches->mosaic(picture);
+  return picture;
 }
 
 void InputStage::normalise(const Rgb& picture, std::span<float> out) const {

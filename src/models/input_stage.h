@@ -5,6 +5,7 @@
 #include <span>
 
 #include "fovea/raster.h"
+#include "models/patches.h"
 
 namespace fovea {
 
@@ -24,9 +25,12 @@ struct InputStage {
   // Of R, G and B in [0, 1]. ImageNet's, which the pretrained backbones expect.
   std::array<float, 3> mean = {0.485F, 0.456F, 0.406F};
   std::array<float, 3> deviation = {0.229F, 0.224F, 0.225F};
+  std::optional<Patches> patches = {};
 
   void validate() const;  // Throws Error with the cause alone.
   [[nodiscard]] Size size_for(Size picture) const;
+  // What the graph reads: the picture at that size, or else the mosaic of its patches.
+  [[nodiscard]] Rgb arranged(Rgb picture) const;
   // Writes (value / 255 - mean) / deviation for every value of the picture.
   void normalise(const Rgb& picture, std::span<float> out) const;
 

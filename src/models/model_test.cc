@@ -131,6 +131,14 @@ TEST(OutputStage, ASoftMasksMapUndoesTheClassWeightsAndItsMaskDoesNot) {
   EXPECT_EQ(margin.values, (std::vector<float>{0, 2}));
 }
 
+TEST(OutputStage, RegressionsAreStretchedOrClipped) {
+  const Tensor output{{1, 3, 1}, {-2, 0, 3}};
+  const OutputStage stretched{.kind = OutputKind::stretched, .refine = 1};
+  EXPECT_EQ(stretched.read(output).map.values, (std::vector<float>{0, 2, 5}));
+  const OutputStage clipped{.kind = OutputKind::clipped, .refine = 1};
+  EXPECT_EQ(clipped.read(output).map.values, (std::vector<float>{0, 127.0F / 255, 1}));
+}
+
 TEST(OutputStage, AHardMaskIsBlurredAndATieIsBackground) {
   const OutputStage stage{.kind = OutputKind::hard_mask, .blur = 1, .refine = 1};
   Tensor logits{{1, 9, 2}, std::vector<float>(18, 7)};

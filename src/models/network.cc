@@ -9,15 +9,40 @@
 #include "models/backbone.h"
 
 namespace fovea {
+namespace {
+
+std::vector<float> bilinear_kernel(Window window) {
+  const auto tent = [window](int i) {
+    return 1 - std::abs(i - (window.kernel - 1) / 2.0) / window.stride;
+  };
+  std::vector<float> kernel;
+  for (int y = 0; y < window.kernel; ++y) {
+    for (int x = 0; x < window.kernel; ++x) kernel.push_back(static_cast<float>(tent(x) * tent(y)));
+  }
+  return kernel;
+}
+
+const std::map<std::string, Network (*)()>& networks() {
+  static const std::map<std::string, Network (*)()> by_name = {
+      {"deepnet", deepnet},       {"dva", dva},
+      {"mr-cnn", mr_cnn},         {"segnet", segnet},
+      {"shallownet", shallownet}, {"vgg16-fusion", vgg16_fusion}};
+  return by_name;
+}
+
+}  // namespace
+
+std::vector<std::string> published_network_names() {
+  const auto names = std::views::keys(networks());
+  return {names.begin(), names.end()};
+}
 
 Network published_network(const std::string& name) {
-  const std::map<std::string, Network (*)()> known = {
-      {"dva", dva}, {"segnet", segnet}, {"vgg16-fusion", vgg16_fusion}};
-  if (!known.contains(name)) {
+  if (!networks().contains(name)) {
     fail(ErrorCode::invalid_argument, "there is no network \"", name, "\". Give one of ",
-         comma_separated(std::views::keys(known)));
+         comma_separated(published_network_names()));
   }
-  return known.at(name)();
+  return networks().at(name)();
 }
 
 Weights starting_weights(const Network& network, std::uint64_t seed) {
@@ -31,6 +56,7 @@ Weights starting_weights(const Network& network, std::uint64_t seed) {
     std::vector<float>& kernel = weights.at(node.name + ".weight").values;
     const double he = std::sqrt(2.0 * node.channels / static_cast<double>(kernel.size()));
     for (float& v : kernel) v = static_cast<float>(start.deviation.value_or(he) * random.normal());
+    if (node.op == Op::deconv && start.bilinear_deconv) kernel = bilinear_kernel(node.window);
     if (node.bias) weights.at(node.name + ".bias").values.assign(node.channels, start.bias);
   }
   return weights;

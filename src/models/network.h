@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "models/input_stage.h"
 #include "models/output_stage.h"
 
 namespace fovea {
+
+// VGG-16's, which most of the published networks read, whatever the picture's shape.
+inline constexpr Size kVgg16Input = {224, 224};
 
 // A graph, and what its paper says of how it learns and how its output is read.
 struct Network {
@@ -16,22 +20,28 @@ struct Network {
   struct Start {
     std::optional<double> deviation = {};  // Of a normal distribution. Nothing for He's.
     float bias = 0;
+    bool bilinear_deconv = false;  // For one of a single channel.
   };
 
   Graph graph;
+  InputStage input = {.fixed = kVgg16Input};
+  bool resizable = true;  // Whether a recipe may choose another input size.
+  // For an input of patches: the same weights, from the mosaic of one place to its logit.
+  std::optional<Graph> patch_graph = {};
   OutputStage output = {};            // Its kind also chooses the loss.
   std::vector<NodeId> branches = {};  // Predictions on the way, each with a loss of its own.
   std::optional<Start> start = {};    // Nothing for initial_weights().
   bool batch_statistics = false;      // Whether a batch norm that learns uses them.
 };
 
-// The published networks all read this size, whatever the picture's shape.
-inline constexpr Size kPublishedInput = {224, 224};
-
 Network vgg16_fusion();
 Network segnet();
 Network dva();
+Network shallownet();
+Network deepnet();
+Network mr_cnn();
 
+std::vector<std::string> published_network_names();
 // By the name that `fovea models` gives it. Throws Error, with the cause alone, for another.
 Network published_network(const std::string& name);
 

@@ -24,6 +24,11 @@ Map sigmoid(Map map, double shift) {
   return map;
 }
 
+Map clipped(Map map, double scale = 1, double offset = 0) {
+  for (float& v : map.values) v = static_cast<float>(std::clamp(scale * v + offset, 0.0, 1.0));
+  return map;
+}
+
 Map salient_less_background(const Tensor& logits) {
   Map margin({static_cast<int>(logits.shape[1]), static_cast<int>(logits.shape[0])});
   for (std::size_t i = 0; i < margin.values.size(); ++i) {
@@ -44,9 +49,18 @@ Saliency OutputStage::read(const Tensor& logits) const {
   require_finite(logits.values);
   if (kind == OutputKind::density) return {density(to_map(logits))};
   if (kind == OutputKind::sigmoid) {
-    Map map = refined(sigmoid(to_map(logits), 0), refine, Interpolation::cubic);
-    for (float& value : map.values) value = std::max(value, 0.0F);
+    return {clipped(refined(sigmoid(to_map(logits), 0), refine, Interpolation::cubic))};
+  }
+  if (kind == OutputKind::stretched) {
+    Map map = fovea::blur(to_map(logits), blur, Border::mirror);
+    const float least = std::ranges::min(map.values);
+    for (float& value : map.values) value -= least;
     return {map};
+  }
+  if (kind == OutputKind::clipped) {
+    const Map levels = clipped(to_map(logits), kClippedScale, kClippedOffset);
+    return {clipped(
+        fovea::blur(refined(levels, refine, Interpolation::cubic), blur * refine, Border::mirror))};
   }
   Map margin = salient_less_background(logits);
   if (kind == OutputKind::soft_mask) {

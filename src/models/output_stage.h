@@ -11,9 +11,15 @@ namespace fovea {
 enum class OutputKind : std::uint8_t {
   density,    // softmax over all cells of (gain * blurred logits + centre bias)
   sigmoid,    // sigmoid(logit)
+  stretched,  // The output, blurred, less its least value
+  clipped,    // Its level, kept within 0 to 1, and blurred
   soft_mask,  // sigmoid(d - shift), and the mask d > 0
   hard_mask,  // The mask d > 0, and that mask blurred
 };
+
+// A clipped output y stands for the level (128 y + 127) / 255.
+inline constexpr double kClippedScale = 128.0 / 255;
+inline constexpr double kClippedOffset = 127.0 / 255;
 
 // On a grid that is stretched over the picture.
 struct Saliency {

@@ -33,6 +33,9 @@ constexpr auto kEntries = std::to_array<Entry>({
     {"vgg16-fusion", "Ghariba et al. 2019, as their paper describes it.", true},
     {"segnet", "Ghariba et al. 2019, as their code builds it.", true},
     {"dva", "Wang & Shen 2018.", true},
+    {"shallownet", "Pan et al. 2016, their shallow network.", true},
+    {"deepnet", "Pan et al. 2016, their deep network.", true},
+    {"mr-cnn", "Liu et al. 2015.", true},
     {"itti", "Itti, Koch & Niebur 1998.", false, classical::itti},
     {"gbvs", "Harel, Koch & Perona 2006.", false, classical::gbvs},
     {"aim", "Bruce & Tsotsos 2006.", false, classical::aim, classical::fit_aim},
@@ -130,7 +133,8 @@ void fit_method(const std::string& name, const std::vector<Dataset>& data,
          ": give a file's name that ends in .safetensors.");
   }
   make_folder(options.model.parent_path());
-  Model model{.method = name};
+  Model model;
+  model.method = name;
   std::vector<classical::Lesson> lessons;
   for (const Dataset& set : data) {
     set.require_gaze();

@@ -6,18 +6,22 @@
 #include "core/names.h"
 
 namespace fovea {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Patches, scales, side, grid)
+
 namespace {
 
 using nlohmann::json;
 
 // In the order of the enumerators.
-constexpr auto kKinds =
-    std::to_array<std::string_view>({"density", "sigmoid", "soft_mask", "hard_mask"});
+constexpr auto kKinds = std::to_array<std::string_view>(
+    {"density", "sigmoid", "stretched", "clipped", "soft_mask", "hard_mask"});
 
 }  // namespace
 
 void to_json(json& out, const InputStage& stage) {
   out = {{"mean", stage.mean}, {"deviation", stage.deviation}};
+  if (stage.patches) out["patches"] = *stage.patches;
   if (stage.fixed) {
     out.update({{"width", stage.fixed->width}, {"height", stage.fixed->height}});
     return;
@@ -31,6 +35,7 @@ void to_json(json& out, const InputStage& stage) {
 void from_json(const json& in, InputStage& stage) {
   stage.mean = in.at("mean");
   stage.deviation = in.at("deviation");
+  if (in.contains("patches")) stage.patches = in.at("patches").get<Patches>();
   if (in.contains("width")) {
     stage.fixed = {in.at("width"), in.at("height")};
     return;

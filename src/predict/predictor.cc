@@ -34,8 +34,9 @@ struct Predictor::Impl {
   Impl(const Model& model, Precision asked) {
     const OneDnnInterpreter network(model.graph, model.weights, asked);
     input_size = [input = model.input](Size picture) { return input.size_for(picture); };
-    saliency = [network, input = model.input, output = model.output](const Rgb& picture,
+    saliency = [network, input = model.input, output = model.output](const Rgb& scaled,
                                                                      int threads) {
+      const Rgb picture = input.arranged(scaled);
       std::vector<float> values(picture.values.size());
       input.normalise(picture, values);
       return output.read(network.run(values, picture.size, threads));

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/fail.h"
-#include "core/files.h"
 #include "graph/safetensors.h"
 #include "models/stage_json.h"
 
@@ -57,7 +56,7 @@ Checkpoint decode(TensorFile file) {
 
 }  // namespace
 
-void write_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint) {
+std::string encode_checkpoint(const Checkpoint& checkpoint) {
   TensorFile out{.metadata = {{"format", kFormat},
                               {kVersionKey, std::to_string(kFormatVersion)},
                               {"settings", checkpoint.settings},
@@ -66,12 +65,11 @@ void write_checkpoint(const std::filesystem::path& file, const Checkpoint& check
                               {"log", json(checkpoint.log).dump()}},
                  .tensors = checkpoint.state};
   if (checkpoint.best) store(*checkpoint.best, out);
-  write_file(file, encode_safetensors(out, Storage::fp32), Durability::machine);
+  return encode_safetensors(out, Storage::fp32);
 }
 
-Checkpoint read_checkpoint(const std::filesystem::path& file) {
+Checkpoint decode_checkpoint(std::string_view bytes, const std::filesystem::path& file) {
   constexpr const char* kRemedy = "Delete it to train from the start.";
-  const std::string bytes = read_file(file);
   try {
     return decode(decode_safetensors(bytes, kFormatVersion));
   } catch (const LaterVersion& error) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "graph/tensor.h"
@@ -37,7 +38,7 @@ struct Checkpoint {
   std::optional<Best> best;
 };
 
-void write_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint);
-Checkpoint read_checkpoint(const std::filesystem::path& file);
+std::string encode_checkpoint(const Checkpoint& checkpoint);
+Checkpoint decode_checkpoint(std::string_view bytes, const std::filesystem::path& file);
 
 }  // namespace fovea

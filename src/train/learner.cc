@@ -1,13 +1,18 @@
 #include "train/learner.h"
 
+#include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/zeros_like.h>
 #include <c10/core/GradMode.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <string>
 #include <vector>
 
+#include "core/fail.h"
 #include "graph/torch_interpreter.h"
 #include "train/losses.h"
 #include "train/optimiser.h"
@@ -24,12 +29,38 @@ bool cpu_has_bf16() {
 #endif
 }
 
+// The processes of a machine take its GPUs in turn.
+at::Device torch_device(const Hardware& hardware) {
+  if (hardware.device != Device::cuda) return at::kCPU;
+  return {at::kCUDA,
+          static_cast<at::DeviceIndex>(hardware.team.rank_on_machine % at::getNumGPUs())};
+}
+
+// Through the CPU's memory, which every MPI can read.
+void sum_over(const Team& team, const at::Tensor& tensor) {
+  const at::Tensor plain = tensor.cpu().contiguous();
+  team.sum({plain.data_ptr<float>(), static_cast<std::size_t>(plain.numel())});
+  if (!plain.is_same(tensor)) tensor.copy_(plain);
+}
+
 }  // namespace
+
+Device resolve(Device device) {
+  const bool has_gpu = device != Device::cpu && at::hasCUDA();
+  if (device == Device::cuda && !has_gpu) {
+    fail(ErrorCode::invalid_argument,
+         "no CUDA device is usable. Give --device cpu, or on a machine with an NVIDIA GPU, build "
+         "with `make trainer-cuda`.");
+  }
+  return has_gpu ? Device::cuda : Device::cpu;
+}
 
 struct Learner::Impl {
   Recipe recipe;
   Network network;
   double salient_share = 0.5;
+  Team team;
+  at::Device device;
   at::ScalarType type = at::kFloat;
   TorchWeights tensors = {};  // The whole state.
   std::vector<std::string> learned = {};
@@ -42,31 +73,78 @@ struct Learner::Impl {
       recipe.input.normalise(*picture, {out, picture->values.size()});
       out += picture->values.size();
     }
-    return batch.permute({0, 3, 1, 2}).to(type);
+    return batch.permute({0, 3, 1, 2}).to(device, type);
   }
 
   [[nodiscard]] Loss loss(std::span<const at::Tensor> logits,
                           std::span<const Sample> samples) const {
-    if (network.output.has_mask()) return two_class_loss(logits, samples, salient_share);
-    if (network.output.kind == OutputKind::sigmoid) return sigmoid_loss(logits, samples);
+    switch (network.output.kind) {
+      case OutputKind::soft_mask:
+      case OutputKind::hard_mask:
+        return two_class_loss(logits, samples, salient_share);
+      case OutputKind::sigmoid:
+        return sigmoid_loss(logits, samples);
+      case OutputKind::stretched:
+        return stretched_loss(logits.front(), samples);
+      case OutputKind::clipped:
+        return clipped_loss(logits.front(), samples);
+      case OutputKind::density:
+        break;
+    }
     return density_loss(logits.front(), tensors, samples, recipe.twins);
+  }
+
+  // Leaves the gradients with the weights.
+  Loss differentiate(std::span<const Sample> samples, Random& random) const {
+    std::vector<const Rgb*> pictures;
+    for (const Sample& sample : samples) pictures.push_back(&sample.picture);
+    for (const Sample& sample : samples) {
+      if (sample.twin) pictures.push_back(&*sample.twin);
+    }
+    const Graph& graph = network.patch_graph ? *network.patch_graph : network.graph;
+    Loss found = loss(train_in_torch(graph, tensors, batch_of(pictures),
+                                     {&random, network.batch_statistics, network.branches}),
+                      samples);
+    // Over the full batch size, so that the few pictures of a rare shape count no more than others.
+    const int places = network.patch_graph ? kSalientPlaces + kOtherPlaces : 1;
+    found.sum.div(recipe.batch * places).backward();
+    return found;
+  }
+
+  // Gives every process the same gradients and running statistics.
+  void agree() {
+    const c10::NoGradGuard no_gradients;
+    for (const std::string& name : learned) {
+      const at::Tensor& weight = tensors.at(name);
+      if (!weight.requires_grad()) continue;
+      if (!weight.grad().defined()) weight.mutable_grad() = at::zeros_like(weight);
+      sum_over(team, weight.grad());
+    }
+    for (const Parameter& parameter : network.graph.parameters()) {
+      if (parameter.learned() || !network.batch_statistics) continue;
+      sum_over(team, tensors.at(parameter.name).div_(team.size));
+    }
   }
 };
 
 Learner::Learner(const Recipe& recipe, const Network& network, const Weights& state,
-                 double salient_share, int threads)
-    : impl_(std::make_shared<Impl>(Impl{recipe, network, salient_share})) {
-  at::set_num_threads(threads);
+                 double salient_share, const Hardware& hardware)
+    : impl_(std::make_shared<Impl>(
+          Impl{recipe, network, salient_share, hardware.team, torch_device(hardware)})) {
+  at::set_num_threads(hardware.threads);
   const bool automatic = recipe.precision == Precision::automatic;
-  if (automatic ? cpu_has_bf16() : recipe.precision == Precision::bf16) impl_->type = at::kBFloat16;
+  if (automatic ? impl_->device.is_cuda() || cpu_has_bf16() : recipe.precision == Precision::bf16) {
+    impl_->type = at::kBFloat16;
+  }
 
-  impl_->tensors = to_torch(state);
+  for (const auto& [name, tensor] : state)
+    impl_->tensors[name] = to_torch(tensor).to(impl_->device);
   for (const Parameter& parameter : network.graph.parameters()) {
     if (parameter.learned()) impl_->learned.push_back(parameter.name);
   }
   if (network.output.kind != OutputKind::density) return;
   for (const auto& [name, tensor] : initial_output_weights(recipe.data.size())) {
-    impl_->tensors.try_emplace(name, to_torch(tensor));
+    impl_->tensors.try_emplace(name, to_torch(tensor).to(impl_->device));
     impl_->learned.push_back(name);
   }
 }
@@ -76,27 +154,24 @@ Learner::Measures Learner::learn(std::span<const Sample> samples, const Rates& r
   for (const std::string& name : impl_->learned) {
     impl_->tensors.at(name).set_requires_grad(rates.of(name) > 0);
   }
-  std::vector<const Rgb*> pictures;
-  for (const Sample& sample : samples) pictures.push_back(&sample.picture);
-  for (const Sample& sample : samples) {
-    if (!sample.twin) break;
-    pictures.push_back(&*sample.twin);
+  std::array<float, 3> sums{};  // Of the loss, the score and 1, over the samples.
+  if (!samples.empty()) {
+    const Loss loss = impl_->differentiate(samples, random);
+    const auto count = static_cast<float>(samples.size());
+    sums = {loss.sum.item<float>(), static_cast<float>(loss.score) * count, count};
   }
-  const Network& network = impl_->network;
-  const Loss loss =
-      impl_->loss(train_in_torch(network.graph, impl_->tensors, impl_->batch_of(pictures),
-                                 {&random, network.batch_statistics, network.branches}),
-                  samples);
-  // Over the full batch size, so that the few pictures of a rare shape count no more than others.
-  loss.sum.div(impl_->recipe.batch).backward();
+  if (impl_->team.size > 1) impl_->agree();
+  impl_->team.sum(sums);
   optimise(impl_->tensors, impl_->learned, impl_->recipe, rates);
-  return {loss.sum.item<double>() / static_cast<double>(samples.size()), loss.score};
+  const double count = std::max(1.0F, sums[2]);
+  return {sums[0] / count, sums[1] / count};
 }
 
 Tensor Learner::logits(const Rgb& input) const {
   const c10::NoGradGuard no_gradients;
+  const Rgb arranged = impl_->recipe.input.arranged(input);
   const at::Tensor out =
-      run_in_torch(impl_->network.graph, impl_->tensors, impl_->batch_of({&input}));
+      run_in_torch(impl_->network.graph, impl_->tensors, impl_->batch_of({&arranged}));
   return from_torch(out[0].permute({1, 2, 0}));
 }
 

@@ -8,8 +8,20 @@
 #include "train/recipe.h"
 #include "train/sample.h"
 #include "train/schedule.h"
+#include "train/team.h"
 
 namespace fovea {
+
+enum class Device : std::uint8_t { automatic, cpu, cuda };
+
+// Never `automatic`. Throws Error for cuda where there is none.
+Device resolve(Device device);
+
+struct Hardware {
+  Device device = Device::cpu;
+  int threads = 1;
+  Team team = {};
+};
 
 // A network in training, with its optimiser. This header keeps LibTorch from the loop.
 class Learner {
@@ -17,13 +29,14 @@ class Learner {
   // `state` is the graph's starting weights, or what state() gave. `salient_share` sets the weights
   // of two classes: see losses.h.
   Learner(const Recipe& recipe, const Network& network, const Weights& state, double salient_share,
-          int threads);
+          const Hardware& hardware);
 
-  // The batch's means before the step.
+  // The whole team's means before the step.
   struct Measures {
     double loss;
     double score;  // Bits gained over uniform for a density, or else pixel accuracy.
   };
+  // `samples` are this process's part of the batch, and may be none.
   Measures learn(std::span<const Sample> samples, const Rates& rates, Random& random);
 
   [[nodiscard]] Tensor logits(const Rgb& input) const;  // [height, width, classes]

@@ -12,10 +12,10 @@
 namespace fovea {
 namespace {
 
-at::Tensor targets_of(std::span<const Sample> samples) {
+at::Tensor targets_of(std::span<const Sample> samples, at::Device device) {
   std::vector<at::Tensor> targets;
   for (const Sample& sample : samples) targets.push_back(to_torch(to_tensor(sample.target)));
-  return at::stack(targets);
+  return at::stack(targets).to(device);
 }
 
 // Each picture's mean, summed.
@@ -49,7 +49,7 @@ Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
 // The softmax of two logits is the sigmoid of their difference.
 Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
                     double salient_share) {
-  const at::Tensor salient = targets_of(samples).ge(kSalientLevel);
+  const at::Tensor salient = targets_of(samples, logits.front().device()).ge(kSalientLevel);
   const at::Tensor labels = salient.to(at::kFloat);
   const at::Tensor weight = at::where(salient, 0.5 / salient_share, 0.5 / (1 - salient_share));
   const auto margin = [](const at::Tensor& pair) {
@@ -64,10 +64,23 @@ Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> 
 }
 
 Loss sigmoid_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples) {
-  const at::Tensor target = targets_of(samples).unsqueeze(1);
+  const at::Tensor target = targets_of(samples, logits.front().device()).unsqueeze(1);
   at::Tensor loss = target.new_zeros({});
   for (const at::Tensor& logit : logits) loss = loss.add(cross_entropy(logit, target));
   return {loss, accuracy(logits.front(), target)};
+}
+
+Loss stretched_loss(const at::Tensor& output, std::span<const Sample> samples) {
+  const at::Tensor target = targets_of(samples, output.device()).unsqueeze(1);
+  return {output.sub(target).square().mean().mul(output.size(0)),
+          accuracy(output.sub(kSalientLevel), target)};
+}
+
+Loss clipped_loss(const at::Tensor& output, std::span<const Sample> samples) {
+  const at::Tensor target = targets_of(samples, output.device()).unsqueeze(1);
+  const at::Tensor level = output.mul(kClippedScale).add(kClippedOffset);
+  return {level.sub(target).div(kClippedScale).square().sum().div(2),
+          accuracy(level.sub(kSalientLevel), target)};
 }
 
 }  // namespace fovea

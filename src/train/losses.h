@@ -27,4 +27,10 @@ Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> 
 // The sum of each one's binary cross-entropy against the soft target.
 Loss sigmoid_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples);
 
+// The mean squared error against the target.
+Loss stretched_loss(const at::Tensor& output, std::span<const Sample> samples);
+
+// Half the squared error, summed over the pixels, against the output that stands for the target.
+Loss clipped_loss(const at::Tensor& output, std::span<const Sample> samples);
+
 }  // namespace fovea

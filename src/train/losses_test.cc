@@ -38,6 +38,27 @@ TEST(Losses, SigmoidsAreSummedAgainstTheSoftTarget) {
               1e-5);
 }
 
+TEST(Losses, SquaredErrorsAreAveragedOrSummed) {
+  EXPECT_NEAR(stretched_loss(everywhere({0.5F}), samples()).sum.item<double>(), 2 * 0.51 / 4, 1e-6);
+  double sum = 0;
+  for (const double level : {0.5, 0.4, 0.0, 0.0}) sum += std::pow((255 * level - 127) / 128 - 1, 2);
+  EXPECT_NEAR(clipped_loss(everywhere({1}), samples()).sum.item<double>(), 2 * sum / 2, 1e-5);
+}
+
+TEST(Optimiser, NesterovLooksAheadAndAMaxNormShortensOnlyLongFilters) {
+  Recipe recipe;
+  recipe.optimiser = Recipe::Optimiser::nesterov;
+  recipe.momentum = 0.5;
+  recipe.clip = 0;
+  recipe.max_norm = {{"c", 2}};
+  recipe.stages = {{"only", 1, 0, Recipe::Decay::none, {{"c", 0.1}}}};
+  TorchWeights w = to_torch(Weights{{"c.weight", {{2, 1, 1, 1}, {1, 10}}}});
+  w["c.weight"].set_requires_grad(true).mul(2).sum().backward();
+  optimise(w, std::vector<std::string>{"c.weight"}, recipe, Rates(recipe, 0));
+  EXPECT_LT(test::largest_difference(from_torch(w["c.weight"]).values, std::vector{0.7F, 2.0F}),
+            1e-5);
+}
+
 TEST(Optimiser, SgdHasMomentumDecaysKernelsAndCanHurryBiases) {
   Recipe recipe;
   recipe.optimiser = Recipe::Optimiser::sgd;
@@ -45,7 +66,7 @@ TEST(Optimiser, SgdHasMomentumDecaysKernelsAndCanHurryBiases) {
   recipe.weight_decay = 0.1;
   recipe.bias_rate = 2;
   recipe.clip = 0;
-  recipe.stages = {{"only", 2, 0, false, {{"c", 0.1}}}};
+  recipe.stages = {{"only", 2, 0, Recipe::Decay::none, {{"c", 0.1}}}};
   TorchWeights w = to_torch(Weights{{"c.weight", {{1, 1, 1, 1}, {10}}}, {"c.bias", {{1}, {10}}}});
   const std::vector<std::string> names = {"c.weight", "c.bias"};
   for (int step = 0; step < 2; ++step) {

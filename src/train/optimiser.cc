@@ -43,17 +43,24 @@ void optimise(TorchWeights& tensors, std::span<const std::string> learned, const
     if (recipe.clip > 0 && norm > recipe.clip) gradient.mul_(recipe.clip / norm);
     const double decay = weight.dim() == 4 ? recipe.weight_decay : 0;
     const double rate = rates.of(name) * (name.ends_with(".bias") ? recipe.bias_rate : 1);
-    if (recipe.optimiser == Recipe::Optimiser::sgd) {
+    if (recipe.optimiser != Recipe::Optimiser::adamw) {
       const at::Tensor velocity = slot(tensors, "sgd.velocity." + name, weight);
-      weight.sub_(velocity.mul_(recipe.momentum).add_(gradient).add_(weight, decay), rate);
+      velocity.mul_(rates.momentum()).add_(gradient.add_(weight, decay));
+      const bool looks_ahead = recipe.optimiser == Recipe::Optimiser::nesterov;
+      weight.sub_(looks_ahead ? gradient.add_(velocity, rates.momentum()) : velocity, rate);
     } else {
       const at::Tensor steps = slot(tensors, "adam.steps." + name, weight.new_zeros({})).add_(1);
       at::_fused_adamw_(weight, gradient, slot(tensors, "adam.mean." + name, weight),
                         slot(tensors, "adam.square." + name, weight), {}, steps, rate,
-                        recipe.momentum, /*beta2=*/0.999, decay, /*eps=*/1e-8, /*amsgrad=*/false,
+                        rates.momentum(), /*beta2=*/0.999, decay, /*eps=*/1e-8, /*amsgrad=*/false,
                         /*maximize=*/false);
     }
     weight.mutable_grad().reset();
+  }
+  for (const auto& [layer, most] : recipe.max_norm) {
+    if (const at::Tensor& kernel = tensors.at(layer + ".weight"); kernel.requires_grad()) {
+      kernel.renorm_(2, 0, most);
+    }
   }
 }
 

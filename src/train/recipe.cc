@@ -46,6 +46,12 @@ class Section {
     }
   }
 
+  // The choices are in the order of the enumerators.
+  template <typename Enum>
+  void read(const std::string& key, Enum& value, const std::vector<std::string>& choices) {
+    value = static_cast<Enum>(std::ranges::find(choices, choose(key, choices)) - choices.begin());
+  }
+
   // The first choice is the default.
   std::string choose(const std::string& key, const std::vector<std::string>& choices) {
     std::string value = choices.front();
@@ -80,6 +86,7 @@ class Section {
     }
   }
 
+  [[nodiscard]] bool has(const std::string& key) const { return table_.contains(key); }
   void require(std::vector<std::string> keys) { required_ = std::move(keys); }
 
   [[nodiscard]] std::vector<std::string> keys() const {
@@ -131,7 +138,8 @@ Recipe::Stage read_stage(Section& in) {
   in.read("name", stage.name);
   in.read("steps", stage.steps, 1, kMostSteps);
   in.read("warmup", stage.warmup, 0, kMostSteps);
-  stage.decay = in.choose("decay", {"none", "cosine"}) == "cosine";
+  in.read("decay", stage.decay, {"none", "cosine", "linear"});
+  in.read("floor", stage.floor, 0, 1);
   in.table("rates", [&](Section& rates) {
     for (const std::string& key : rates.keys()) rates.read(key, stage.rates[key], 0, 10);
   });
@@ -140,12 +148,14 @@ Recipe::Stage read_stage(Section& in) {
 
 // A section refuses the keys that it is not asked for, so each network is asked only for its own.
 void read_network(Section& in, Recipe& recipe) {
+  if (in.has("name")) recipe.published = in.choose("name", published_network_names());
   in.read("name", recipe.published);
   in.read("weights", recipe.weights);
   in.read("sha256", recipe.sha256);
   if (!recipe.learns_density()) {
-    recipe.input.fixed = kPublishedInput;
-    if (recipe.published != "dva") in.read("balance_classes", recipe.balance_classes);
+    const Network network = published_network(recipe.published);
+    recipe.input = network.input;
+    if (network.output.has_mask()) in.read("balance_classes", recipe.balance_classes);
     return;
   }
   in.require({"backbone"});
@@ -202,25 +212,21 @@ void read_top(Section& in, Recipe& recipe) {
   recipe.precision = parse_precision(in.choose("precision", {"auto", "fp32", "bf16"}));
   recipe.storage = in.choose("storage", {"fp16", "fp32"}) == "fp16" ? Storage::fp16 : Storage::fp32;
   in.read("weight_decay", recipe.weight_decay, 0, 10);
-  if (in.choose("optimiser", {"adamw", "sgd"}) == "sgd") recipe.optimiser = Recipe::Optimiser::sgd;
+  in.read("optimiser", recipe.optimiser, {"adamw", "sgd", "nesterov"});
   in.read("momentum", recipe.momentum, 0, 0.9999);
+  recipe.final_momentum = recipe.momentum;
+  in.read("final_momentum", recipe.final_momentum, 0, 0.9999);
+  in.read("momentum_steps", recipe.momentum_steps, 1, kMostSteps);
+  in.table("max_norm", [&](Section& norms) {
+    for (const std::string& key : norms.keys()) norms.read(key, recipe.max_norm[key], 1e-6, 1e6);
+  });
   in.read("bias_rate", recipe.bias_rate, 0.001, 1000);
   in.read("clip", recipe.clip, 0, 1e9);
   in.read("checkpoint_every", recipe.checkpoint_every, 1, kMostSteps);
   read_tables(in, recipe);
 }
 
-// What no single key shows. Throws Error with the cause alone.
-void check_whole(const Recipe& recipe) {
-  recipe.input.validate();
-  if (std::ranges::max(recipe.data, {}, &Recipe::Data::blend).blend == 0) {
-    fail(ErrorCode::invalid_argument, "every blend is 0. Give some data set more");
-  }
-  const Graph graph = recipe.network().graph;
-  if (const auto size = recipe.input.fixed;
-      size && (size->width % 16 != 0 || size->height % 16 != 0)) {
-    fail(ErrorCode::invalid_argument, "the input's width and height must be multiples of 16");
-  }
+void check_rates(const Recipe& recipe, const Graph& graph) {
   std::vector<std::string> names;
   for (const Parameter& parameter : graph.parameters()) {
     if (parameter.learned()) names.push_back(parameter.name);
@@ -241,6 +247,36 @@ void check_whole(const Recipe& recipe) {
     }
     if (!learns) fail(ErrorCode::invalid_argument, "stage ", stage.name, " has no rate above 0");
   }
+}
+
+// What no single key shows. Throws Error with the cause alone.
+void check_whole(const Recipe& recipe) {
+  recipe.input.validate();
+  if (std::ranges::max(recipe.data, {}, &Recipe::Data::blend).blend == 0) {
+    fail(ErrorCode::invalid_argument, "every blend is 0. Give some data set more");
+  }
+  const Graph graph = recipe.network().graph;
+  if (!recipe.learns_density()) {
+    const Network paper = published_network(recipe.published);
+    if (!paper.resizable && recipe.input != paper.input) {
+      fail(ErrorCode::invalid_argument, recipe.published,
+           " has only one input size. Leave out [input]");
+    }
+  }
+  if (recipe.final_momentum != recipe.momentum && recipe.momentum_steps == 0) {
+    fail(ErrorCode::invalid_argument, "final_momentum needs momentum_steps");
+  }
+  for (const std::string& layer : std::views::keys(recipe.max_norm)) {
+    if (layer.empty() || std::ranges::count(graph.nodes(), layer, &Node::name) == 0) {
+      fail(ErrorCode::invalid_argument, "max_norm names \"", layer,
+           "\", which is no layer of the network");
+    }
+  }
+  if (const auto size = recipe.input.fixed;
+      size && (size->width % 16 != 0 || size->height % 16 != 0)) {
+    fail(ErrorCode::invalid_argument, "the input's width and height must be multiples of 16");
+  }
+  check_rates(recipe, graph);
 }
 
 }  // namespace

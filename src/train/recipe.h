@@ -16,7 +16,8 @@ namespace fovea {
 
 // How to train a model. docs/training.md describes every key.
 struct Recipe {
-  enum class Optimiser : std::uint8_t { adamw, sgd };
+  enum class Optimiser : std::uint8_t { adamw, sgd, nesterov };
+  enum class Decay : std::uint8_t { none, cosine, linear };
   struct Augmentation {
     bool flip = true;
     double crop = 1;    // The least share of each side to keep.
@@ -38,9 +39,10 @@ struct Recipe {
     std::string name;
     int steps = 0;
     int warmup = 0;
-    bool decay = false;  // To 0, along half a cosine.
+    Decay decay = Decay::none;
     // By the start of a weight's name. The longest match holds, and a weight with none is frozen.
     std::map<std::string, double> rates;
+    double floor = 0;  // The share of the rates that the decay ends at.
   };
 
   std::string text;      // As it was written.
@@ -52,7 +54,10 @@ struct Recipe {
   Storage storage = Storage::fp16;
   Optimiser optimiser = Optimiser::adamw;
   double momentum = 0.9;
-  double bias_rate = 1;  // Times the rate of the other weights.
+  double final_momentum = 0.9;             // Reached along a line,
+  int momentum_steps = 0;                  // after so many steps. 0 for never.
+  std::map<std::string, double> max_norm;  // Of each filter, by its layer's name.
+  double bias_rate = 1;                    // Times the rate of the other weights.
   double weight_decay = 0;
   double clip = 2;  // The longest gradient that is taken as it is. 0 for any.
   bool balance_classes = true;
@@ -72,9 +77,12 @@ struct Recipe {
 
   [[nodiscard]] bool learns_density() const { return published.empty(); }
   [[nodiscard]] Network network() const {
-    if (published.empty()) return {.graph = pyramid_network(pyramid)};
+    if (published.empty()) return {.graph = pyramid_network(pyramid), .input = input};
     Network chosen = published_network(published);
-    chosen.output.blur *= static_cast<double>(input.size_for({}).width) / kPublishedInput.width;
+    if (chosen.output.kind == OutputKind::hard_mask) {  // Its blur is a share of the picture.
+      chosen.output.blur *= static_cast<double>(input.size_for({}).width) / kVgg16Input.width;
+    }
+    chosen.input = input;
     return chosen;
   }
 };

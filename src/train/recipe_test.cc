@@ -50,7 +50,7 @@ TEST(Recipe, NamesTheLineAndTheKeyOfAMistake) {
   EXPECT_TRUE(refuses("= 2", "= nan", "r.toml:8: repeats must be a number"));
   EXPECT_TRUE(refuses("= 4", "4", "r.toml:1: not TOML"));
   EXPECT_TRUE(refuses("steps = 10", "", "r.toml:9: the key steps is missing"));
-  EXPECT_TRUE(refuses("cosine", "linear", "decay must be one of none, cosine"));
+  EXPECT_TRUE(refuses("cosine", "steps", "decay must be one of none, cosine, linear"));
   EXPECT_TRUE(refuses("resnet18", "resnet19", "there is no backbone \"resnet19\""));
   EXPECT_TRUE(refuses("layer1", "layer", "a rate for \"backbone.layer\", which is no part"));
   EXPECT_TRUE(refuses("decoder = 1 }", "decoder = 0 }", "stage frozen has no rate above 0"));
@@ -63,9 +63,11 @@ TEST(Recipe, ItsSettingsIgnoreCommentsButNotValues) {
 
 TEST(Recipe, APublishedNetworkTakesOnlyItsOwnKeys) {
   const std::string pyramid = "backbone = \"resnet18\"";
-  EXPECT_TRUE(refuses(pyramid, "name = \"vgg\"", "there is no network \"vgg\". Give one of"));
+  EXPECT_TRUE(refuses(pyramid, "name = \"vgg\"", "r.toml:3: name must be one of deepnet, dva"));
   EXPECT_TRUE(refuses(pyramid, "name = \"dva\"\nwidth = 8", "r.toml:4: there is no key width"));
   EXPECT_TRUE(refuses(pyramid, "name = \"dva\"\n[input]\nwidth = 100", "multiples of 16"));
+  EXPECT_TRUE(
+      refuses(pyramid, "name = \"shallownet\"\n[input]\nwidth = 64", "only one input size"));
 }
 
 TEST(Recipe, AllInTheRepositoryLearnFromTrainSplitsOnly) {
@@ -78,7 +80,7 @@ TEST(Recipe, AllInTheRepositoryLearnFromTrainSplitsOnly) {
       EXPECT_TRUE(data.name.ends_with("/train")) << file;
     }
   }
-  EXPECT_GE(count, 8);
+  EXPECT_GE(count, 14);
 }
 
 TEST(Rates, WarmUpDecayAndFollowTheLongestMatch) {
@@ -89,6 +91,14 @@ TEST(Rates, WarmUpDecayAndFollowTheLongestMatch) {
   EXPECT_EQ(Rates(recipe, 10).of("backbone.layer2.0.conv1.weight"), 0.5);
   EXPECT_EQ(Rates(recipe, 10).of("backbone.layer1.0.conv1.weight"), 0);
   EXPECT_NEAR(Rates(recipe, 20).of("decoder.8.read.weight"), 0.5, 1e-9);
+}
+
+TEST(Rates, FallAlongALineToTheirFloorWhileTheMomentumRises) {
+  const Recipe falling = read("\"cosine\"", "\"linear\"\nfloor = 0.2");
+  EXPECT_NEAR(Rates(falling, 15).of("decoder.8.read.weight"), 0.8, 1e-9);
+  const Recipe rising = read("batch = 4", "final_momentum = 0.99\nmomentum_steps = 10");
+  EXPECT_NEAR(Rates(rising, 5).momentum(), 0.945, 1e-9);
+  EXPECT_NEAR(Rates(rising, 25).momentum(), 0.99, 1e-9);
 }
 
 TEST(Batches, AnEpochShowsEachPictureAsOftenAsAskedAndNeverMixesShapes) {

@@ -84,18 +84,40 @@ Raster<T, Channels> warped(const Raster<T, Channels>& in, double angle, Point mo
   return out;
 }
 
-// The target has the picture's size.
 void warp(Sample& sample, const Recipe::Augmentation& augment, Random& random) {
   const double angle = random.uniform(-1, 1) * augment.rotate * std::numbers::pi / 180;
   const Point move{random.uniform(-1, 1) * augment.shift, random.uniform(-1, 1) * augment.shift};
   sample.picture = warped(sample.picture, angle, move);
-  sample.target = warped(sample.target, angle, move);
+  const double scale = static_cast<double>(sample.target.size.width) / sample.picture.size.width;
+  sample.target = warped(sample.target, angle, {scale * move.x, scale * move.y});
 }
 
 }  // namespace
 
 Map levels_of(const Example& example, Size size) {
   return resize(whole_levels(example), size, Interpolation::linear);
+}
+
+std::vector<Sample> draw_places(const Sample& whole, const Patches& patches, Random& random) {
+  const std::vector<Rgb> scaled = patches.scaled(whole.picture);
+  const Size size = whole.target.size;
+  std::vector<Sample> samples;
+  for (const bool salient : {true, false}) {
+    std::vector<Point> places;
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x) {
+        if (salient ? whole.target.at(x, y) > 0.9F : whole.target.at(x, y) < 0.1F) {
+          places.push_back({(x + 0.5) / size.width, (y + 0.5) / size.height});
+        }
+      }
+    }
+    for (int i = 0; !places.empty() && i < (salient ? kSalientPlaces : kOtherPlaces); ++i) {
+      Sample& sample = samples.emplace_back();
+      sample.picture = patches.mosaic(scaled, places[random.below(places.size())], 1);
+      sample.target = Map({1, 1}, salient ? 1 : 0);
+    }
+  }
+  return samples;
 }
 
 Sample make_sample(const Example& example, const SampleOptions& options, Random& random) {

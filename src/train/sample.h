@@ -41,6 +41,14 @@ struct SampleOptions {
 
 Sample make_sample(const Example& example, const SampleOptions& options, Random& random);
 
+// How many places of a picture a network of patches learns from at a time.
+inline constexpr int kSalientPlaces = 10;
+inline constexpr int kOtherPlaces = 20;
+
+// Random places of `whole`, whose target has its picture's size: each one's mosaic, with a target
+// of 1 near the peak and 0 far below it. A class that `whole` lacks is left out.
+std::vector<Sample> draw_places(const Sample& whole, const Patches& patches, Random& random);
+
 // Target::levels, with no augmentation.
 Map levels_of(const Example& example, Size size);
 

@@ -19,10 +19,19 @@ int total_steps(const Recipe& recipe) {
   return total;
 }
 
-Rates::Rates(const Recipe& recipe, int step) : stage_(recipe.stages.data()) {
+Rates::Rates(const Recipe& recipe, int step)
+    : stage_(recipe.stages.data()), momentum_(recipe.momentum) {
+  if (recipe.momentum_steps > 0) {
+    const double done = std::min(1.0, static_cast<double>(step) / recipe.momentum_steps);
+    momentum_ = std::lerp(recipe.momentum, recipe.final_momentum, done);
+  }
   while (stage_ != &recipe.stages.back() && step >= stage_->steps) step -= stage_++->steps;
   if (step < stage_->warmup) factor_ *= (step + 1.0) / stage_->warmup;
-  if (stage_->decay) factor_ *= 0.5 + 0.5 * std::cos(std::numbers::pi * step / stage_->steps);
+  if (stage_->decay == Recipe::Decay::none) return;
+  const double left = stage_->decay == Recipe::Decay::cosine
+                          ? 0.5 + 0.5 * std::cos(std::numbers::pi * step / stage_->steps)
+                          : 1 - static_cast<double>(step) / stage_->steps;
+  factor_ *= stage_->floor + (1 - stage_->floor) * left;
 }
 
 double Rates::of(std::string_view weight) const {

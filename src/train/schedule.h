@@ -27,10 +27,12 @@ class Rates {
   Rates(const Recipe& recipe, int step);
   [[nodiscard]] const std::string& stage() const { return stage_->name; }
   [[nodiscard]] double of(std::string_view weight) const;  // 0 if it is frozen.
+  [[nodiscard]] double momentum() const { return momentum_; }
 
  private:
   const Recipe::Stage* stage_;
   double factor_ = 1;
+  double momentum_;
 };
 
 struct ExampleId {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <thread>
 #include <utility>
 
 #include "core/fail.h"
@@ -9,7 +10,6 @@
 #include "core/parallel.h"
 #include "metrics/metrics.h"
 #include "models/model.h"
-#include "train/learner.h"
 
 namespace fovea {
 namespace {
@@ -65,15 +65,16 @@ double salient_share(const Recipe& recipe, const Network& network, const Trainin
   return std::clamp(salient / shown, 1e-4, 1 - 1e-4);
 }
 
-Checkpoint starting_point(const Recipe& recipe, const Network& network, const TrainingData& data,
-                          const TrainingOptions& options) {
+Checkpoint leaders_start(const Recipe& recipe, const Network& network, const TrainingData& data,
+                         const TrainingOptions& options) {
   const fs::path file = beside(options.model, ".checkpoint");
   if (fs::exists(file)) {
-    Checkpoint saved = read_checkpoint(file);
+    Checkpoint saved = decode_checkpoint(read_file(file), file);
     if (options.resume) {
       if (saved.settings != recipe.settings || saved.data != fingerprint(data)) {
         fail(ErrorCode::invalid_argument, file, ": it was made with ",
-             saved.settings != recipe.settings ? "another recipe" : "other data",
+             saved.settings != recipe.settings ? "another recipe or number of processes"
+                                               : "other data",
              ". Resume with the same, or delete it to train from the start.");
       }
       saved.ended = false;
@@ -92,17 +93,41 @@ Checkpoint starting_point(const Recipe& recipe, const Network& network, const Tr
   return fresh;
 }
 
+Checkpoint starting_point(const Recipe& recipe, const Network& network, const TrainingData& data,
+                          const TrainingOptions& options) {
+  const Team& team = options.team;
+  if (team.size == 1) return leaders_start(recipe, network, data, options);
+  std::string bytes;
+  if (team.leads()) bytes = encode_checkpoint(leaders_start(recipe, network, data, options));
+  team.broadcast(bytes);
+  Checkpoint start = decode_checkpoint(bytes, options.model);
+  if (start.settings != recipe.settings || start.data != fingerprint(data)) {
+    fail(ErrorCode::invalid_argument, "process ", team.rank,
+         " has another recipe or other data than process 0. Give every machine the same files.");
+  }
+  return start;
+}
+
+Hardware hardware_for(const TrainingOptions& options) {
+  int threads = resolve_threads(options.threads);
+  if (options.threads == 0) {
+    const auto cores = static_cast<int>(std::thread::hardware_concurrency());
+    threads = std::clamp(cores / options.team.size_on_machine, 1, threads);
+  }
+  return {resolve(options.device), threads, options.team};
+}
+
 class Run {
  public:
   Run(const Recipe& recipe, const TrainingData& data, const TrainingOptions& options)
       : recipe_(recipe),
         data_(data),
         options_(options),
-        threads_(resolve_threads(options.threads)),
+        hardware_(hardware_for(options)),
         network_(recipe.network()),
         progress_(starting_point(recipe, network_, data, options)),
-        learner_(recipe, network_, progress_.state, salient_share(recipe, network_, data, threads_),
-                 threads_),
+        learner_(recipe, network_, progress_.state,
+                 salient_share(recipe, network_, data, hardware_.threads), hardware_),
         batches_(recipe, data.train) {}
 
   TrainingSummary until(int steps) {
@@ -119,21 +144,26 @@ class Run {
         progress_.best = better_of(progress_.best, std::move(current));
       }
       if (row.step % recipe_.checkpoint_every == 0) save();
-      if (options_.on_step) options_.on_step(row, steps);
+      if (options_.team.leads() && options_.on_step) options_.on_step(row, steps);
     }
 
     // An early stop is validated too, but off the record, so that going on from it changes nothing.
     const Best best = progress_.best && !progress_.log.back().nss.empty()
                           ? *progress_.best
                           : better_of(progress_.best, validated());
-    write_model(best);
+    if (options_.team.leads()) write_model(best);
     progress_.ended = true;
     save();
-    return {steps, best.step, best.nss, learner_.precision()};
+    return {steps, best.step, best.nss, learner_.precision(), hardware_.device};
   }
 
  private:
   [[nodiscard]] int taken() const { return static_cast<int>(progress_.log.size()); }
+
+  // The processes take pictures in turn.
+  [[nodiscard]] bool is_mine(std::size_t i) const {
+    return std::cmp_equal(i % options_.team.size, options_.team.rank);
+  }
 
   LogRow take_step(int step) {
     const std::vector<ExampleId>& ids = batches_.at(step);
@@ -141,19 +171,25 @@ class Run {
       return data_.train[ids[i].set].examples[ids[i].index];
     };
     const Size input = recipe_.input.size_for(example(0).size);
-    const Size logits = network_.graph.sizes(input).back();
+    const std::optional<Patches>& patches = recipe_.input.patches;
+    const Size logits = patches ? input : network_.graph.sizes(input).back();
     const Target target = recipe_.learns_density() ? Target::shares : Target::levels;
 
     Random random(recipe_.seed, step);
     const std::uint64_t seed = random.bits();
-    std::vector<Sample> samples(ids.size());
-    parallel_for(ids.size(), threads_, [&](std::size_t i) {
+    std::vector<std::vector<Sample>> made(ids.size());
+    parallel_for(ids.size(), hardware_.threads, [&](std::size_t i) {
+      if (!is_mine(i)) return;
       Random own(seed, i);
       const bool with_twin = std::cmp_less(i, recipe_.twins.count);
-      samples[i] =
+      Sample sample =
           make_sample(example(i), {recipe_.augment, input, logits, target, with_twin}, own);
-      samples[i].set = ids[i].set;
+      sample.set = ids[i].set;
+      made[i] = patches ? draw_places(sample, *patches, own) : std::vector{std::move(sample)};
     });
+    std::vector<Sample> samples;
+    for (std::vector<Sample>& own : made) std::ranges::move(own, std::back_inserter(samples));
+    if (!options_.team.leads()) random = Random(random.bits(), options_.team.rank);  // For dropout.
     const Rates rates(recipe_, step);
     const auto [loss, score] = learner_.learn(samples, rates, random);
     return {step + 1, rates.stage(), loss, score, {}};
@@ -164,21 +200,27 @@ class Run {
     const OutputStage output = learner_.output_stage();
     std::vector<double> scores;
     for (const GazeSet& set : data_.validation) {
-      double total = 0;
-      for (const Example& example : set.examples) {
+      std::vector<float> each(set.examples.size());
+      for (std::size_t i = 0; i < each.size(); ++i) {
+        if (!is_mine(i)) continue;
+        const Example& example = set.examples[i];
         const Tensor logits =
             learner_.logits(example.picture(recipe_.input.size_for(example.size)));
-        total += nss(resize(output.read(logits).map, example.size, Interpolation::linear),
-                     example.fixations);
+        const Map map = resize(output.read(logits).map, example.size, Interpolation::linear);
+        each[i] = static_cast<float>(nss(map, example.fixations));
       }
-      scores.push_back(total / static_cast<double>(set.examples.size()));
+      options_.team.sum(each);
+      scores.push_back(std::accumulate(each.begin(), each.end(), 0.0) /
+                       static_cast<double>(set.examples.size()));
     }
     return {taken(), scores, learner_.weights(), output};
   }
 
   void save() {
+    if (!options_.team.leads()) return;
     progress_.state = learner_.state();
-    write_checkpoint(beside(options_.model, ".checkpoint"), progress_);
+    write_file(beside(options_.model, ".checkpoint"), encode_checkpoint(progress_),
+               Durability::machine);
     if (options_.on_checkpoint) options_.on_checkpoint(progress_.log);
   }
 
@@ -194,7 +236,7 @@ class Run {
   const Recipe& recipe_;
   const TrainingData& data_;
   const TrainingOptions& options_;
-  int threads_;
+  Hardware hardware_;
   Network network_;
   Checkpoint progress_;
   Learner learner_;
@@ -210,7 +252,11 @@ TrainingSummary train(Recipe recipe, const TrainingData& data, const TrainingOpt
   if (!options.model.has_filename() || fs::is_directory(options.model)) {
     fail(ErrorCode::invalid_argument, options.model, ": is a folder. Name the model's file.");
   }
-  make_folder(options.model.parent_path());
+  if (options.team.leads()) make_folder(options.model.parent_path());
+  if (options.team.size > 1) {
+    recipe.batch *= options.team.size;
+    recipe.settings += message("\nprocesses = ", options.team.size);
+  }
   const int steps = options.steps > 0 ? options.steps : total_steps(recipe);
   recipe.stages.back().steps += std::max(0, steps - total_steps(recipe));
   return Run(recipe, data, options).until(steps);

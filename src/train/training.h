@@ -7,6 +7,7 @@
 #include "graph/graph.h"
 #include "train/checkpoint.h"
 #include "train/gaze_set.h"
+#include "train/learner.h"
 #include "train/recipe.h"
 
 namespace fovea {
@@ -21,7 +22,10 @@ struct TrainingOptions {
   // The step to stop at. Past the recipe's end, its last stage grows. 0 for the recipe's end.
   int steps = 0;
   bool resume = false;
-  int threads = 0;  // 0 for every core.
+  int threads = 0;  // 0 for this process's share of the machine's cores.
+  Device device = Device::automatic;
+  // Each process takes the recipe's batch, and only the leader calls the functions below.
+  Team team = {};
   // Puts pretrained weights in place of random ones. A resumed run does not call it.
   std::function<void(const Graph&, Weights&)> pretrain = {};
   std::function<void(const LogRow& row, int steps)> on_step = {};
@@ -33,9 +37,10 @@ struct TrainingSummary {
   int best_step = 0;
   std::vector<double> nss;  // The best weights', on each validation set.
   Precision precision = Precision::fp32;
+  Device device = Device::cpu;
 };
 
-// Trains, and at the end writes the model that validated best. On one machine with one number of
+// Trains, and at the end writes the model that validated best. On one CPU with one number of
 // threads, the file is the same to the bit however often the run was stopped and resumed.
 TrainingSummary train(Recipe recipe, const TrainingData& data, const TrainingOptions& options);
 

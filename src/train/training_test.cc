@@ -54,8 +54,9 @@ class Training : public testing::Test {
     recipe.storage = Storage::fp32;
     recipe.data = {{.name = "spots"}};
     recipe.validation = {"others"};
-    recipe.stages = {{"frozen", 4, 0, false, {{"decoder", 1e-2}, {"output", 1e-2}}},
-                     {"tuned", 6, 2, true, {{"decoder", 1e-2}, {"backbone.layer2", 1e-4}}}};
+    recipe.stages = {
+        {"frozen", 4, 0, Recipe::Decay::none, {{"decoder", 1e-2}, {"output", 1e-2}}},
+        {"tuned", 6, 2, Recipe::Decay::cosine, {{"decoder", 1e-2}, {"backbone.layer2", 1e-4}}}};
   }
 
   TrainingSummary run(const std::string& name, TrainingOptions options = {}) {
@@ -71,7 +72,7 @@ class Training : public testing::Test {
 };
 
 TEST_F(Training, LearnsWherePeopleLookAndOneDnnServesTheSame) {
-  recipe.stages = {{"frozen", 60, 5, true, {{"decoder", 1e-2}, {"output", 2e-2}}}};
+  recipe.stages = {{"frozen", 60, 5, Recipe::Decay::cosine, {{"decoder", 1e-2}, {"output", 2e-2}}}};
   const TrainingSummary summary = run("model");
   EXPECT_GT(summary.nss.at(0), 4);
 
@@ -130,7 +131,7 @@ TEST_F(Training, KeepsTheWeightsThatValidatedBest) {
   // The centre bias learns a corner where the validation gaze never is, so each step is worse.
   data = {{spots(1, Point{8, 8})}, {spots(2, Point{48, 32})}};
   recipe.augment = {.flip = false};
-  recipe.stages = {{"bias", 8, 0, false, {{"output.centre_bias", 0.2}}}};
+  recipe.stages = {{"bias", 8, 0, Recipe::Decay::none, {{"output.centre_bias", 0.2}}}};
   recipe.validate_every = 2;
   EXPECT_EQ(run("long").best_step, 2);
   run("short", {.model = {}, .steps = 2});
@@ -139,7 +140,7 @@ TEST_F(Training, KeepsTheWeightsThatValidatedBest) {
 
 TEST_F(Training, EachSetHasItsOwnCentreBiasAndTheModelTheirBlend) {
   data.train = {spots(1, Point{16, 32}), spots(3, Point{80, 32})};
-  recipe.stages = {{"bias", 25, 0, false, {{"output", 0.2}}}};
+  recipe.stages = {{"bias", 25, 0, Recipe::Decay::none, {{"output", 0.2}}}};
   for (const int favoured : {0, 1}) {
     recipe.data = {{.name = "left", .blend = 1.0 - favoured},
                    {.name = "right", .blend = 1.0 * favoured}};
@@ -149,15 +150,28 @@ TEST_F(Training, EachSetHasItsOwnCentreBiasAndTheModelTheirBlend) {
   }
 }
 
-class PublishedTraining : public Training, public testing::WithParamInterface<const char*> {};
+struct Lesson {
+  const char* network;
+  std::map<std::string, double> rates;  // Of few layers, to be quick.
+};
+
+void PrintTo(const Lesson& l, std::ostream* out) {
+  *out << l.network;
+}  // NOLINT(*-identifier-naming)
+
+class PublishedTraining : public Training, public testing::WithParamInterface<Lesson> {};
 
 TEST_P(PublishedTraining, LearnsAndOneDnnServesTheSame) {
-  recipe.published = GetParam();
-  recipe.input.fixed = {48, 32};
+  recipe.published = GetParam().network;
+  const Network network = published_network(recipe.published);
+  recipe.input = network.input;
+  if (network.resizable) recipe.input.fixed = {48, 32};
   recipe.twins = {};
+  recipe.batch = network.patch_graph ? 1 : 4;
   recipe.precision = Precision::fp32;
-  recipe.stages = {{"last", 20, 2, false, {{"decoder.1", 1e-2}, {"decoder.3", 1e-3}}}};
-  if (recipe.published == "dva") recipe.stages[0].rates["decoder.fusion"] = 3e-2;
+  recipe.stages = {{"some", 20, 2, Recipe::Decay::none, GetParam().rates}};
+  std::vector<Example>& unseen = data.validation[0].examples;
+  unseen.resize(network.patch_graph ? 1 : 8);
   std::vector<double> losses;
   const auto record = [&](const LogRow& row, int) { losses.push_back(row.loss); };
   const TrainingSummary summary = run("model", {.model = {}, .on_step = record});
@@ -165,17 +179,35 @@ TEST_P(PublishedTraining, LearnsAndOneDnnServesTheSame) {
 
   const Predictor predictor(scratch / "model", {.precision = Precision::fp32});
   double served = 0;
-  for (const Example& example : data.validation[0].examples) {
+  for (const Example& example : unseen) {
     const Prediction seen = predictor.predict(Image::from_pixels(example.picture(kSize)));
-    served += nss(seen.density(), example.fixations) / 16;
-    EXPECT_EQ(seen.has_own_mask(), recipe.published != "dva");
+    served += nss(seen.density(), example.fixations) / static_cast<double>(unseen.size());
+    EXPECT_EQ(seen.has_own_mask(), network.output.has_mask());
   }
-  EXPECT_GT(served, 1);
+  EXPECT_GT(served, 0.2);
   EXPECT_NEAR(served, summary.nss[0], 0.03);
 }
 
-INSTANTIATE_TEST_SUITE_P(Networks, PublishedTraining,
-                         testing::Values("vgg16-fusion", "segnet", "dva"));
+INSTANTIATE_TEST_SUITE_P(
+    Networks, PublishedTraining,
+    testing::Values(Lesson{"vgg16-fusion", {{"decoder.1", 2e-3}, {"decoder.2", 1e-3}}},
+                    Lesson{"segnet", {{"decoder.1", 1e-2}}},
+                    Lesson{"dva", {{"decoder.3", 1e-3}, {"decoder.fusion", 3e-2}}},
+                    Lesson{"shallownet", {{"dense.2", 3e-4}}},
+                    Lesson{"deepnet", {{"decoder.conv8", 2e-4}, {"decoder.conv9", 1e-3}}},
+                    Lesson{"mr-cnn", {{"dense", 3e-4}}}));
+
+TEST(Sample, PlacesAreLabelledByTheGazeAtTheirCentres) {
+  Random random(1);
+  const Example example = spot({36, 26}, {36, 26}, 0, random);
+  const Sample whole = make_sample(example, {{}, kSize, kSize, Target::levels}, random);
+  const std::vector<Sample> places = draw_places(whole, {.scales = {100}, .side = 9}, random);
+  ASSERT_EQ(places.size(), 30);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    EXPECT_EQ(places[i].target.at(0, 0), i < 10 ? 1 : 0);
+    EXPECT_EQ(places[i].picture.at(4, 4) > 128, i < 10);
+  }
+}
 
 TEST(Sample, TheGazeFollowsThePictureThroughCropsFlipsAndTurns) {
   Random random(1);

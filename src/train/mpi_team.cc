@@ -1,0 +1,59 @@
+#include "train/mpi_team.h"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+namespace fovea {
+namespace {
+
+// MPI counts in ints. Its default handler ends the job on any error.
+template <typename T>
+void in_parts(std::span<T> values, const std::function<void(T*, int)>& call) {
+  constexpr std::size_t kMost = std::size_t{1} << 24U;
+  for (std::size_t first = 0; first < values.size(); first += kMost) {
+    call(&values[first], static_cast<int>(std::min(kMost, values.size() - first)));
+  }
+}
+
+void sum(std::span<float> values) {
+  in_parts<float>(values, [](float* part, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, part, count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+  });
+}
+
+void broadcast(std::string& bytes) {
+  std::uint64_t length = bytes.size();
+  MPI_Bcast(&length, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
+  bytes.resize(length);
+  in_parts<char>(
+      bytes, [](char* part, int count) { MPI_Bcast(part, count, MPI_CHAR, 0, MPI_COMM_WORLD); });
+}
+
+}  // namespace
+
+Team join_mpi_team() {
+  // Launchers set this. Without one, starting MPI would only cost time and open sockets.
+  if (std::getenv("PMIX_RANK") == nullptr) return {};
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  Team team{.sum = sum, .broadcast = broadcast};
+  MPI_Comm_rank(MPI_COMM_WORLD, &team.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &team.size);
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, team.rank, MPI_INFO_NULL, &machine);
+  MPI_Comm_rank(machine, &team.rank_on_machine);
+  MPI_Comm_size(machine, &team.size_on_machine);
+  MPI_Comm_free(&machine);
+  return team;
+}
+
+void leave_mpi_team() {
+  int joined = 0;
+  MPI_Initialized(&joined);
+  if (joined != 0) MPI_Finalize();
+}
+
+}  // namespace fovea
