@@ -153,6 +153,7 @@ TEST_F(Training, EachSetHasItsOwnCentreBiasAndTheModelTheirBlend) {
 struct Lesson {
   const char* network;
   std::map<std::string, double> rates;  // Of few layers, to be quick.
+  int steps = 20;
 };
 
 void PrintTo(const Lesson& l, std::ostream* out) {
@@ -169,7 +170,7 @@ TEST_P(PublishedTraining, LearnsAndOneDnnServesTheSame) {
   recipe.twins = {};
   recipe.batch = network.patch_graph ? 1 : 4;
   recipe.precision = Precision::fp32;
-  recipe.stages = {{"some", 20, 2, Recipe::Decay::none, GetParam().rates}};
+  recipe.stages = {{"some", GetParam().steps, 2, Recipe::Decay::none, GetParam().rates}};
   std::vector<Example>& unseen = data.validation[0].examples;
   unseen.resize(network.patch_graph ? 1 : 8);
   std::vector<double> losses;
@@ -191,7 +192,7 @@ TEST_P(PublishedTraining, LearnsAndOneDnnServesTheSame) {
 INSTANTIATE_TEST_SUITE_P(
     Networks, PublishedTraining,
     testing::Values(Lesson{"vgg16-fusion", {{"decoder.1", 2e-3}, {"decoder.2", 1e-3}}},
-                    Lesson{"segnet", {{"decoder.1", 1e-2}}},
+                    Lesson{"segnet", {{"decoder.1", 1e-2}}, 50},
                     Lesson{"dva", {{"decoder.3", 1e-3}, {"decoder.fusion", 3e-2}}},
                     Lesson{"shallownet", {{"dense.2", 3e-4}}},
                     Lesson{"deepnet", {{"decoder.conv8", 2e-4}, {"decoder.conv9", 1e-3}}},
