@@ -26,7 +26,14 @@ from helpers import (
 from PIL import Image, ImageDraw
 from safetensors.numpy import load_file
 
-NETWORKS = {"vgg16-fusion": 25_244_810, "segnet": 29_444_166, "dva": 25_072_735, "shallownet": 64_392_512, "deepnet": 25_806_209, "mr-cnn": 5_337_921}
+NETWORKS = {
+    "vgg16-fusion": 25_244_810,
+    "segnet": 29_444_166,
+    "dva": 25_072_735,
+    "shallownet": 64_392_512,
+    "deepnet": 25_806_209,
+    "mr-cnn": 5_337_921,
+}
 BOTTOM_UP = ["itti", "gbvs", "aim", "judd", "spectral-residual"]
 CLASSICAL = [*BOTTOM_UP, "centre"]
 

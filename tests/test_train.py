@@ -125,7 +125,9 @@ def test_a_failed_download_says_what_to_do_and_caches_nothing(hub, served, cause
 
 def test_deepnets_first_layers_come_from_a_file():
     shapes = {"conv1": (96, 3, 7, 7), "conv2": (256, 96, 5, 5), "conv3": (512, 256, 3, 3)}
-    tensors = {f"{name}.weight": np.full(shape, 2**-9, np.float32) for name, shape in shapes.items()}
+    tensors = {
+        f"{name}.weight": np.full(shape, 2**-9, np.float32) for name, shape in shapes.items()
+    }
     tensors |= {f"{name}.bias": np.ones(shape[0], np.float32) for name, shape in shapes.items()}
     write("first.safetensors", save(tensors))
     recipe = """batch = 1
@@ -138,7 +140,10 @@ def test_deepnets_first_layers_come_from_a_file():
     trained = load_file("model")
     assert all(np.array_equal(trained[f"backbone.{name}"], tensors[name]) for name in tensors)
     write("r.toml", recipe.format("mr-cnn", "dense"))
-    assert "no pretrained layers" in fovea(*TRAIN, "other", "--backbone=first.safetensors", status=2).stderr
+    assert (
+        "no pretrained layers"
+        in fovea(*TRAIN, "other", "--backbone=first.safetensors", status=2).stderr
+    )
 
 
 def test_wrong_calls(monkeypatch):
