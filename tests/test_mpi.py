@@ -9,8 +9,8 @@ import pytest
 from helpers import FOVEA, files_in, fovea, make_data_set, write
 from safetensors.numpy import load_file
 
-# vgg16-fusion has no batch norm or dropout. Of five pictures, each epoch's last batch has one, which
-# leaves a process with none.
+# vgg16-fusion has no batch norm or dropout. Of five pictures, each epoch's last batch has one,
+# which leaves a process with none.
 RECIPE = """
 batch = {batch}
 optimiser = "sgd"
@@ -22,7 +22,10 @@ input = {{ width = 32, height = 32 }}
 augment.crop = 0.8
 data = [{{ name = "study" }}]
 validation.data = ["study"]
-stage = [{{ name = "some", steps = 12, rates = {{ "decoder.1" = 0.1, "backbone.features.2" = 0.1 }} }}]
+[[stage]]
+name = "some"
+steps = 12
+rates = {{ "decoder.1" = 0.1, "backbone.features.2" = 0.1 }}
 """
 OPTIONS = ["--data-root=data", "--threads=1", "--device=cpu"]
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1"]

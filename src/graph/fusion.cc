@@ -21,29 +21,33 @@ std::vector<std::vector<NodeId>> sources_of(const Graph& graph) {
   return sources;
 }
 
+// No source is a dropout. One at the very end stays, as a copy, so that a step gives the output.
+std::vector<bool> needed_nodes(const std::vector<std::vector<NodeId>>& sources) {
+  std::vector<bool> needed(sources.size());
+  needed.back() = true;
+  for (std::size_t id = sources.size() - 1; id > 0; --id) {
+    for (const NodeId source : sources[id]) needed[source] = needed[source] || needed[id];
+  }
+  return needed;
+}
+
 }  // namespace
 
 std::vector<FusedStep> fuse(const Graph& graph) {
   const std::vector<Node>& nodes = graph.nodes();
   const std::vector<std::vector<NodeId>> sources = sources_of(graph);
-  std::vector<bool> needed(nodes.size());
-  needed.back() = true;
-  for (NodeId id = graph.output(); id > 0; --id) {
-    for (const NodeId source : sources[id]) needed[source] = needed[source] || needed[id];
-  }
-  // No source is a dropout. One at the very end stays, as a copy, so that a step gives the output.
-  const auto is_dropped = [&](NodeId id) { return !needed[id]; };
+  const std::vector<bool> needed = needed_nodes(sources);
 
   std::vector<std::vector<NodeId>> readers(nodes.size());
   for (NodeId id = 1; id <= graph.output(); ++id) {
-    if (is_dropped(id)) continue;
+    if (!needed[id]) continue;
     for (const NodeId source : sources[id]) readers[source].push_back(id);
   }
 
   std::vector<FusedStep> steps;
   std::vector<bool> taken(nodes.size());
   for (NodeId id = 1; id <= graph.output(); ++id) {
-    if (taken[id] || is_dropped(id)) continue;
+    if (taken[id] || !needed[id]) continue;
     FusedStep step{.head = id, .inputs = sources[id], .extras = {}, .result = id};
     while (nodes[id].has_weights() && readers[step.result].size() == 1) {
       const NodeId next = readers[step.result][0];

@@ -192,10 +192,14 @@ class OneDnnPlan::Builder {
 
   void add_step(const FusedStep& step) {
     const Node& node = graph_.nodes()[step.head];
-    if (node.op == Op::mean) return add_mean(step);
+    if (node.op == Op::mean) {
+      add_mean(step);
+      return;
+    }
     const Type type = holds_logits(step) ? Type::f32 : type_;
     const Buffer& out = maps_[step.result] = allocate(step.result, type);
     std::vector<Buffer> inputs;
+    inputs.reserve(step.inputs.size());
     for (const NodeId input : step.inputs) inputs.push_back(maps_[input]);
     const Buffer& in = inputs.front();
     const std::map<int, Buffer> in_and_out = {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}};
@@ -279,7 +283,8 @@ class OneDnnPlan::Builder {
   void add_pool(const FusedStep& step, const Buffer& in, const Buffer& out) {
     const Window window = graph_.nodes()[step.head].window;
     if (window.dilation > 1) {
-      return add_move({in}, out, [window](auto from, auto to) { max_pool(from[0], window, to); });
+      add_move({in}, out, [window](auto from, auto to) { max_pool(from[0], window, to); });
+      return;
     }
     const Size size = sizes_[step.inputs.front()];
     const auto after = [window](int length, int windows) {

@@ -31,9 +31,9 @@ bool cpu_has_bf16() {
 
 // The processes of a machine take its GPUs in turn.
 at::Device torch_device(const Hardware& hardware) {
-  if (hardware.device != Device::cuda) return at::kCPU;
-  return {at::kCUDA,
-          static_cast<at::DeviceIndex>(hardware.team.rank_on_machine % at::getNumGPUs())};
+  const std::size_t gpus = hardware.device == Device::cuda ? at::getNumGPUs() : 0;
+  if (gpus == 0) return at::kCPU;
+  return {at::kCUDA, static_cast<at::DeviceIndex>(hardware.team.rank_on_machine % gpus)};
 }
 
 // Through the CPU's memory, which every MPI can read.

@@ -56,7 +56,8 @@ std::vector<Map> colour_features(const std::array<Map, 3>& channels) {
 // The weights are symmetric, so the walk's equilibrium is each cell's share of them. Its mean is 1.
 Map activation(const Map& feature) {
   if (is_flat(feature)) return Map(feature.size, 1);
-  const auto [width, height] = feature.size;
+  const int width = feature.size.width;
+  const int height = feature.size.height;
   const double sigma = 0.15 * (width + height) / 2;
   std::array<float, 2 * kGridSide - 1> nearness{};
   for (int d = 1 - kGridSide; float& weight : nearness) {

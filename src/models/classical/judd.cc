@@ -103,8 +103,7 @@ Weights fit_judd(std::span<const Lesson> lessons, int threads) {
   });
   const Vector scales = standardise(pixels);
   Tensor weights{{kJuddFeatures}, std::vector<float>(kJuddFeatures)};
-  std::ranges::transform(train_svm(pixels), scales, weights.values.begin(),
-                         std::multiplies<float>());
+  std::ranges::transform(train_svm(pixels), scales, weights.values.begin(), std::multiplies());
   return {{kWeights, weights}};
 }
 

@@ -146,7 +146,7 @@ Map gabor_energy(const Map& map, int orientation) {
 }
 
 Map promoted(const Map& map) {
-  const Map tens = each([](float v) { return 10 * v; }, stretched(map));
+  Map tens = each([](float v) { return 10 * v; }, stretched(map));
   double sum = 0;
   int peaks = 0;
   for (int y = 1; y + 1 < tens.size.height; ++y) {
