@@ -130,7 +130,9 @@ def main() -> None:
     )
     (arguments.docs / "results.md").write_text(page)
     maps: dict[str, Image.Image] = {
-        name + mark(model): Image.open(arguments.results / f"{name}.png")
+        name + ("\n(short retraining)" if model["training"] else ""): Image.open(
+            arguments.results / f"{name}.png"
+        )
         for name, model in models.items()
     }
     draw_sheet(maps).save(arguments.docs / "results.jpg", quality=85)

@@ -37,5 +37,7 @@ def draw_sheet(maps: dict[str, Image.Image]) -> Image.Image:
     for i, (name, row) in enumerate(rows.items()):
         top = i * (HEIGHT + GAP)
         sheet.paste(row, (LABEL_WIDTH, top))
-        pen.text((LABEL_WIDTH - 12, top + HEIGHT / 2), name, "black", font, anchor="rm")
+        pen.text(
+            (LABEL_WIDTH - 12, top + HEIGHT / 2), name, "black", font, anchor="rm", align="right"
+        )
     return sheet
