@@ -67,9 +67,8 @@ def speed_of(model: str) -> Json:
     )
 
 
-def branches_of(model: str, data: Path) -> Json:
+def branches_of(model: str, data: Path, whole: Json) -> Json:
     """Each choice's means, and half the 95% interval of its paired difference from all five."""
-    whole = evaluate(data, "--model", model)["results"][0]["images"]
     found = {}
     for choice in BRANCHES:
         (result,) = evaluate(data, "--model", model, "--branches", choice)["results"]
@@ -104,7 +103,10 @@ def compare(name: str, data_root: Path, results: Path) -> None:
         "scores": {data: rounded(found["results"][0]["mean"]) for data, found in scored.items()},
     }
     if name == "vgg16-fusion":
-        figures["branches"] = {s: branches_of(model, data_root / s / "val") for s in BRANCH_SETS}
+        figures["branches"] = {
+            s: branches_of(model, data_root / s / "val", scored[s]["results"][0]["images"])
+            for s in BRANCH_SETS
+        }
     bounds = {
         data: {"pictures": len(found["centre"]["images"])}
         | {row: rounded(found[row]["mean"]) for row in ("human", "background") if found[row]}

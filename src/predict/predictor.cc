@@ -34,9 +34,8 @@ struct Predictor::Impl {
   Impl(const Model& model, Precision asked) {
     const OneDnnInterpreter network(model.graph, model.weights, asked);
     input_size = [input = model.input](Size picture) { return input.size_for(picture); };
-    saliency = [network, input = model.input, output = model.output](const Rgb& scaled,
-                                                                     int threads) {
-      const Rgb picture = input.arranged(scaled);
+    saliency = [network, input = model.input, output = model.output](Rgb scaled, int threads) {
+      const Rgb picture = input.arranged(std::move(scaled));
       std::vector<float> values(picture.values.size());
       input.normalise(picture, values);
       return output.read(network.run(values, picture.size, threads));
@@ -52,7 +51,7 @@ struct Predictor::Impl {
         }) {}
 
   std::function<Size(Size)> input_size;
-  std::function<Saliency(const Rgb&, int threads)> saliency;
+  std::function<Saliency(Rgb, int threads)> saliency;
   Precision precision = Precision::fp32;
   bool is_network = false;
   bool gives_densities = false;

@@ -185,7 +185,11 @@ class Run {
       Sample sample =
           make_sample(example(i), {recipe_.augment, input, logits, target, with_twin}, own);
       sample.set = ids[i].set;
-      made[i] = patches ? draw_places(sample, *patches, own) : std::vector{std::move(sample)};
+      if (patches) {
+        made[i] = draw_places(sample, *patches, own);
+      } else {
+        made[i].push_back(std::move(sample));
+      }
     });
     std::vector<Sample> samples;
     for (std::vector<Sample>& own : made) std::ranges::move(own, std::back_inserter(samples));

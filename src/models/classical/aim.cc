@@ -51,11 +51,8 @@ Size aim_input_size(Size picture) { return with_longer_side(picture, 512); }
 
 Method aim(const Weights& learned) {
   Graph graph;
-  graph.append({.op = Op::conv,
-                .inputs = {Graph::kInput},
-                .channels = kAimFilters,
-                .window = {.kernel = kAimPatch},
-                .name = "basis"});
+  graph.conv("basis", Graph::kInput,
+             {.channels = kAimFilters, .kernel = kAimPatch, .padding = 0, .bias = false});
   find_weight(learned, kAimBasis, graph.parameters().front().shape);
   return {aim_input_size,
           std::bind_front(saliency, OneDnnInterpreter(graph, learned, Precision::fp32))};
