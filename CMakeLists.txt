@@ -27,6 +27,7 @@ add_library(fovea-core STATIC
   src/graph/fusion.cc
   src/graph/graph.cc
   src/graph/graph_json.cc
+  src/graph/quantisation.cc
   src/graph/safetensors.cc
   src/metrics/field.cc
   src/metrics/metrics.cc
@@ -34,6 +35,7 @@ add_library(fovea-core STATIC
   src/metrics/surface.cc
   src/models/backbone.cc
   src/models/deepnet.cc
+  src/models/dinov2.cc
   src/models/dva.cc
   src/models/input_stage.cc
   src/models/mobilenet.cc
@@ -43,12 +45,14 @@ add_library(fovea-core STATIC
   src/models/output_stage.cc
   src/models/patches.cc
   src/models/pyramid.cc
+  src/models/readout.cc
   src/models/resnet.cc
   src/models/segnet.cc
   src/models/shallownet.cc
   src/models/stage_json.cc
   src/models/vgg16.cc
-  src/models/vgg16_fusion.cc)
+  src/models/vgg16_fusion.cc
+  src/models/windows.cc)
 target_include_directories(fovea-core PUBLIC include src)
 target_link_libraries(fovea-core PUBLIC nlohmann_json::nlohmann_json Threads::Threads
                                  PRIVATE ZLIB::ZLIB)

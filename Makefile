@@ -22,7 +22,7 @@ define build
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda test lint format classical compare results bench bench-scoring bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda test lint format classical compare results calibration bench bench-runtime bench-scoring bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -89,6 +89,12 @@ results:
 
 bench: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/folder.py "$(DATA)/mit1003/train/images"
+
+calibration: .deps/bench/installed fovea
+	.deps/bench/bin/python bench/calibration.py "$(DATA)"
+
+bench-runtime: .deps/bench/installed fovea
+	.deps/bench/bin/python bench/runtime.py
 
 bench-scoring: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/scoring.py "$(DATA)/mit1003/val"

@@ -7,7 +7,7 @@ find_package(indicators REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(VIPS REQUIRED IMPORTED_TARGET vips-cpp)
-pkg_check_modules(PLUMBING REQUIRED IMPORTED_TARGET libarchive libcurl libdeflate libjpeg)
+pkg_check_modules(PLUMBING REQUIRED IMPORTED_TARGET libarchive libcrypto libcurl libisal libjpeg)
 find_library(MATIO matio REQUIRED) # Its pkg-config file names one that HDF5 does not ship.
 find_path(LEMON lemon/network_simplex.h REQUIRED)
 
@@ -22,15 +22,21 @@ add_library(fovea STATIC
   src/data/table.cc
   src/data/text_file.cc
   src/graph/host_ops.cc
+  src/graph/onednn_attention.cc
   src/graph/onednn_interpreter.cc
+  src/graph/onednn_network.cc
   src/graph/onednn_plan.cc
+  src/graph/onednn_program.cc
+  src/graph/onnx_file.cc
+  src/graph/onnx_interpreter.cc
   src/image/encode.cc
   src/image/format.cc
   src/image/image.cc
   src/image/inputs.cc
-  src/image/jpeg_damage.cc
+  src/image/jpeg.cc
   src/image/npy.cc
   src/image/overlay.cc
+  src/image/text.cc
   src/image/vips.cc
   src/import/archive.cc
   src/import/fetch.cc
@@ -78,14 +84,18 @@ add_library(fovea STATIC
   src/models/classical/judd_features.cc
   src/models/classical/operations.cc
   src/models/classical/spectral_residual.cc
+  src/models/export.cc
   src/models/hub.cc
   src/models/registry.cc
   src/net/digest.cc
   src/net/transfer.cc
+  src/predict/adapt.cc
   src/predict/batch.cc
   src/predict/benchmark.cc
+  src/predict/loaded_network.cc
   src/predict/prediction.cc
   src/predict/predictor.cc
+  src/predict/stage_fit.cc
   src/report/escape.cc
   src/report/html.cc
   src/report/plot.cc
@@ -102,14 +112,14 @@ target_include_directories(fovea SYSTEM PRIVATE ${LEMON})
 # The weights are optional, for those who may not ship what was learned from the data: see the model
 # card. A glob notices when a file comes or goes.
 file(GLOB models CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.safetensors)
-list(FILTER models INCLUDE REGEX "/(default|aim|judd|centre)\\.safetensors$")
+list(FILTER models INCLUDE REGEX "/(default|best|aim|judd|centre)\\.safetensors$")
 list(TRANSFORM models REPLACE "^(.*/([a-z]+)\\.safetensors)$" " X(\\2, \"\\1\")" OUTPUT_VARIABLE entries)
 list(JOIN entries "" entries)
 file(CONFIGURE OUTPUT generated/bundled_models.h CONTENT "#define FOVEA_MODELS(X)@entries@\n" @ONLY)
 set_source_files_properties(src/models/bundled.cc PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated
   OBJECT_DEPENDS "${models}")
-set_source_files_properties(src/models/classical/aim_basis.cc PROPERTIES
+set_source_files_properties(src/models/classical/aim_basis.cc src/predict/stage_fit.cc PROPERTIES
   COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE)
 
 add_library(fovea-command STATIC src/cli/command.cc src/cli/progress.cc)
@@ -119,10 +129,12 @@ target_link_libraries(fovea-command PUBLIC fovea CLI11::CLI11 nlohmann_json::nlo
                                     PRIVATE indicators::indicators)
 
 add_executable(fovea-cli
+  src/cli/adapt.cc
   src/cli/bench.cc
   src/cli/data.cc
   src/cli/data_import.cc
   src/cli/eval.cc
+  src/cli/export.cc
   src/cli/fit.cc
   src/cli/main.cc
   src/cli/models.cc

@@ -1,13 +1,14 @@
 # x_test.cc sits beside x.cc. The tests of the command are in tests/, for pytest.
 
 find_package(GTest REQUIRED)
+find_package(onnxruntime REQUIRED)
 include(GoogleTest)
 
 function(fovea_add_tests name)
   add_executable(${name} ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_compile_definitions(${name} PRIVATE FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(${name} PRIVATE fovea fovea-core GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE fovea fovea-core GTest::gtest_main onnxruntime::onnxruntime)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
@@ -19,8 +20,10 @@ fovea_add_tests(library-tests
   src/import/trackers/recording_test.cc
   src/metrics/ceiling_test.cc
   src/metrics/metrics_test.cc
+  src/models/export_test.cc
   src/models/model_test.cc
   src/models/network_test.cc
+  src/models/windows_test.cc
   src/predict/prediction_test.cc)
 
 # This one holds both our oneDNN and the copy inside LibTorch.
@@ -30,6 +33,10 @@ fovea_add_tests(training-tests
   src/train/recipe_test.cc
   src/train/training_test.cc)
 target_link_libraries(training-tests PRIVATE fovea-recipe)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_test(NAME Int8.WithoutVnni COMMAND training-tests --gtest_filter=*Int8*)
+  set_tests_properties(Int8.WithoutVnni PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
+endif()
 
 add_executable(example-heat-map examples/heat_map.cc)
 set_target_properties(example-heat-map PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -24,8 +24,9 @@ struct Benchmark {
   double network_ms = 0;  // With the input and output stages.
   double map_ms = 0;      // Enlarging, and encoding the PNG.
 
-  double latency_ms = 0;         // All three steps, for one picture on all the threads.
-  double images_per_second = 0;  // All three steps, with a picture on each thread.
+  double network_threads_ms = 0;  // The second step alone, on all the threads.
+  double latency_ms = 0;          // All three steps, for one picture on all the threads.
+  double images_per_second = 0;   // All three steps, with a picture on each thread.
 };
 
 Benchmark benchmark(const Predictor& predictor, const BenchmarkOptions& options = {});

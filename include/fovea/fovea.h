@@ -5,12 +5,14 @@
 //   const fovea::Map density = seen.density();
 #pragma once
 
+#include "fovea/adapt.h"
 #include "fovea/batch.h"
 #include "fovea/benchmark.h"
 #include "fovea/candidate.h"
 #include "fovea/dataset.h"
 #include "fovea/error.h"
 #include "fovea/evaluate.h"
+#include "fovea/export.h"
 #include "fovea/fetch.h"
 #include "fovea/image.h"
 #include "fovea/import.h"

@@ -7,12 +7,13 @@ namespace fovea {
 
 // The number format of a network's arithmetic.
 enum class Precision : std::uint8_t {
-  automatic,  // bf16 on a CPU with instructions for it, otherwise fp32.
+  automatic,  // The fastest that both the model and the CPU are fit for.
   fp32,
   bf16,
+  int8,  // For a model that was calibrated for it.
 };
 
-// "auto", "fp32" or "bf16".
+// "auto", "fp32", "bf16" or "int8".
 std::string_view to_string(Precision precision);
 // Throws Error for any other name.
 Precision parse_precision(std::string_view name);

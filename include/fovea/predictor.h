@@ -14,6 +14,8 @@ struct PredictorOptions {
   Precision precision = Precision::automatic;  // The classical methods always use fp32.
   // For a network that ends in a mean of branches: those to keep, counted from 1. Empty for all.
   std::vector<int> branches = {};
+  // For a model that would download its backbone: that model.safetensors, or its folder.
+  std::string backbone = {};
 };
 
 struct PredictOptions {

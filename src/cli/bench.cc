@@ -37,6 +37,7 @@ int bench(const Flags& flags) {
                 {"decode_ms", b.decode_ms},
                 {"network_ms", b.network_ms},
                 {"map_ms", b.map_ms},
+                {"network_threads_ms", b.network_threads_ms},
                 {"latency_ms", b.latency_ms},
                 {"images_per_second", b.images_per_second}});
     return kAllDone;
@@ -48,7 +49,8 @@ int bench(const Flags& flags) {
             << std::format("On one thread:\n  decode  {:7.1f} ms\n  network {:7.1f} ms\n",
                            b.decode_ms, b.network_ms)
             << std::format("  map     {:7.1f} ms\n", b.map_ms)
-            << std::format("With --threads {}:\n  alone   {:7.1f} ms\n", b.threads, b.latency_ms)
+            << std::format("With --threads {}:\n  network {:7.1f} ms\n  alone   {:7.1f} ms\n",
+                           b.threads, b.network_threads_ms, b.latency_ms)
             << std::format("  batch   {:7.1f} pictures a second\n", b.images_per_second);
   return kAllDone;
 }

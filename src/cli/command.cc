@@ -12,7 +12,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "fovea/error.h"
+#include "core/fail.h"
+#include "core/text.h"
 
 namespace fovea::cli {
 namespace {
@@ -83,18 +84,46 @@ void declare_model(CLI::App& command, std::string& model) {
   command.add_option("--model", model, "A name from `fovea models`, or a model file [default]");
 }
 
+void declare_backbone(CLI::App& command, std::string& backbone) {
+  command.add_option("--backbone", backbone,
+                     "Pretrained weights in place of a download: a file, or its folder");
+}
+
 void RunFlags::declare(CLI::App& command) {
-  command.add_option("--precision", precision, "auto, fp32 or bf16 [auto]");
+  command.add_option("--precision", precision, "auto, fp32, bf16 or int8 [auto]");
   command
       .add_option("--branches", branches, "Of vgg16-fusion, those to average, such as 3,4,5 [all]")
       ->delimiter(',')
       ->allow_extra_args(false);
+  declare_backbone(command, backbone);
   declare_threads(command, threads);
   command.add_flag("--json", json, "Print the results as JSON");
 }
 
 Predictor RunFlags::load(const std::string& model) const {
-  return Predictor(model, {.precision = parse_precision(precision), .branches = branches});
+  return Predictor(
+      model, {.precision = parse_precision(precision), .branches = branches, .backbone = backbone});
+}
+
+std::vector<double> numbers_in(const std::string& text, std::string_view separators,
+                               std::size_t count, std::string_view example) {
+  std::vector<double> numbers;
+  const std::vector<std::string_view> parts = split(text, separators);
+  for (const std::string_view part : parts) {
+    if (const auto number = parse_number(trimmed(part)); number && std::abs(*number) < 1e9) {
+      numbers.push_back(*number);
+    }
+  }
+  if (parts.size() != count || numbers.size() != count) {
+    fail(ErrorCode::invalid_argument, "\"", text, "\" cannot be read. Write it like ", example,
+         ".");
+  }
+  return numbers;
+}
+
+Size size_in(const std::string& text, std::string_view example) {
+  const std::vector<double> sides = numbers_in(text, "xX", 2, example);
+  return {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
 }
 
 void keep_freed_memory() {

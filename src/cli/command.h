@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "fovea/dataset.h"
@@ -25,6 +26,8 @@ Action declare_data(CLI::App& command);
 Action declare_import(CLI::App& command);
 Action declare_fetch(CLI::App& command);
 Action declare_fit(CLI::App& command);
+Action declare_adapt(CLI::App& command);
+Action declare_export(CLI::App& command);
 Action declare_models(CLI::App& command);
 Action declare_bench(CLI::App& command);
 
@@ -47,6 +50,7 @@ int run_main(CLI::App& app, int argc, char** argv, const Action& action);
 struct RunFlags {
   std::string precision = "auto";
   std::vector<int> branches;
+  std::string backbone;
   int threads = 0;
   bool json = false;
 
@@ -56,6 +60,12 @@ struct RunFlags {
 
 void declare_threads(CLI::App& command, int& threads);
 void declare_model(CLI::App& command, std::string& model);
+void declare_backbone(CLI::App& command, std::string& backbone);
+
+// Just `count` of them, or else an Error that shows `example`.
+std::vector<double> numbers_in(const std::string& text, std::string_view separators,
+                               std::size_t count, std::string_view example);
+Size size_in(const std::string& text, std::string_view example);  // WxH
 
 // For work that frees and takes the same large buffers again and again. Left to itself, glibc would
 // hand them back to the kernel and fault them in again.

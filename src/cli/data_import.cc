@@ -32,22 +32,6 @@ struct Flags {
   bool json = false;
 };
 
-std::vector<double> numbers_in(const std::string& text, std::string_view separators,
-                               std::size_t count, std::string_view example) {
-  std::vector<double> numbers;
-  const std::vector<std::string_view> parts = split(text, separators);
-  for (const std::string_view part : parts) {
-    if (const auto number = parse_number(trimmed(part)); number && std::abs(*number) < 1e9) {
-      numbers.push_back(*number);
-    }
-  }
-  if (parts.size() != count || numbers.size() != count) {
-    fail(ErrorCode::invalid_argument, "\"", text, "\" cannot be read. Write it like ", example,
-         ".");
-  }
-  return numbers;
-}
-
 // A name that is a URL may hold = itself, and so may a file's. With no name, it is the only
 // stimulus.
 std::pair<std::string, fs::path> stimulus_in(const std::string& text, const fs::path& images) {
@@ -78,10 +62,7 @@ ImportOptions options_of(const Flags& flags) {
     }
     options.columns[text.substr(0, at)] = text.substr(at + 1);
   }
-  if (!flags.screen.empty()) {
-    const std::vector<double> sides = numbers_in(flags.screen, "xX", 2, "--screen 1920x1080");
-    options.screen = {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
-  }
+  if (!flags.screen.empty()) options.screen = size_in(flags.screen, "--screen 1920x1080");
   if (!flags.shown_at.empty()) {
     const std::vector<double> n = numbers_in(flags.shown_at, ",", 4, "--shown-at 560,240,800,600");
     options.shown_at = {n[0], n[1], n[2], n[3]};

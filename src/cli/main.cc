@@ -13,7 +13,9 @@ int main(int argc, char** argv) try {
             {"eval", "Score models and maps on recorded gaze", cli::declare_eval},
             {"data", "Import, inspect and split recorded gaze", cli::declare_data},
             {"train", "Train a model by a recipe", nullptr},  // It is run above.
+            {"adapt", "Fit a model to your own study", cli::declare_adapt},
             {"fit", "Fit a classical method's few numbers", cli::declare_fit},
+            {"export", "Write a network as ONNX", cli::declare_export},
             {"models", "List the models", cli::declare_models},
             {"bench", "Time a model on this machine", cli::declare_bench}});
   return cli::run_main(app, argc, argv, action);

@@ -14,6 +14,8 @@
 #include "models/backbone.h"
 #include "models/hub.h"
 #include "train/curves.h"
+#include "train/kept.h"
+#include "train/layouts.h"
 #include "train/mpi_team.h"
 #include "train/training.h"
 
@@ -33,18 +35,19 @@ struct Flags {
   TrainingOptions training;
 };
 
-GazeSet read_gaze_set(const fs::path& root, const std::string& name) {
+GazeSet read_gaze_set(const fs::path& root, const std::string& name, bool with_gaze = true) {
   if (!fs::exists(root / name)) {
     fail(ErrorCode::not_found, root / name,
          ": no such data set. Give the folder that holds the recipe's sets with --data-root.");
   }
   GazeSet set{name, {}};
-  const Dataset data = open_dataset(root / name);
+  const Dataset data = with_gaze ? open_dataset(root / name) : Dataset::open(root / name);
   for (const Stimulus& stimulus : data.stimuli) {
-    if (!stimulus.has_gaze()) continue;
+    if (with_gaze && !stimulus.has_gaze()) continue;
     Example& example = set.examples.emplace_back();
     example.size = stimulus.size;
     example.picture = [file = stimulus.image](Size size) { return Image::open(file).rgb(size); };
+    if (!with_gaze) continue;
     example.sigma = data.sigma_px.value_or(default_sigma(stimulus.size));
     example.fixations = stimulus.fixations;
     if (!stimulus.map.empty()) {
@@ -56,7 +59,11 @@ GazeSet read_gaze_set(const fs::path& root, const std::string& name) {
 
 TrainingData read_data(const Recipe& recipe, const fs::path& root) {
   TrainingData data;
-  for (const Recipe::Data& set : recipe.data) data.train.push_back(read_gaze_set(root, set.name));
+  for (const Recipe::Data& set : recipe.data) {
+    data.train.push_back(set.layouts > 0
+                             ? GazeSet{set.name, make_layouts(set.layouts, data.train, recipe.seed)}
+                             : read_gaze_set(root, set.name, set.gaze));
+  }
   for (const std::string& name : recipe.validation) {
     if (data.validation.emplace_back(read_gaze_set(root, name)).examples.front().map) {
       fail(ErrorCode::invalid_argument, root / name,
@@ -78,13 +85,13 @@ int run(const Flags& flags) {
   TrainingOptions options = flags.training;
   options.device = resolve(parse_name<Device>(kDevices, flags.device, "device"));
   options.team = join_mpi_team();
-  if (fs::exists(options.model) && fs::exists(flags.recipe) &&
-      fs::equivalent(options.model, flags.recipe)) {
-    fail(ErrorCode::invalid_argument, options.model,
-         ": is the recipe. Give the model another name.");
-  }
   const Recipe recipe = read_recipe(flags.recipe);
-  const TrainingData data = read_data(recipe, flags.data_root);
+  TrainingData data = read_data(recipe, flags.data_root);
+  if (recipe.teacher)
+    appoint_teacher(recipe.teacher->model, data.train, cache_folder() / "lessons");
+  options.keep_features = [](const Network& network, const Weights& weights) {
+    return kept_features(network, weights, cache_folder() / "features");
+  };
 
   const std::string source = flags.backbone.empty() ? recipe.weights : flags.backbone;
   if (!source.empty()) {
@@ -130,8 +137,7 @@ void declare(CLI::App& app, Flags& flags) {
   app.add_option("--steps", flags.training.steps, "Stop at this step [the recipe's last]")
       ->check(CLI::Range(1, 100'000'000));
   app.add_flag("--resume", flags.training.resume, "Go on from the checkpoint, if there is one");
-  app.add_option("--backbone", flags.backbone,
-                 "Pretrained weights: a safetensors file, or its folder");
+  declare_backbone(app, flags.backbone);
   app.add_option("--device", flags.device, "auto, cpu or cuda [auto]");
   declare_threads(app, flags.training.threads);
   app.footer("Example:\n  fovea train recipes/default.toml -o mine.safetensors --data-root data");

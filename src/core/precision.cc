@@ -1,20 +1,24 @@
 #include "fovea/precision.h"
 
-#include "core/fail.h"
+#include <array>
+#include <cstddef>
+
+#include "core/names.h"
 
 namespace fovea {
+namespace {
+
+// In the order of the enumerators.
+constexpr auto kNames = std::to_array<std::string_view>({"auto", "fp32", "bf16", "int8"});
+
+}  // namespace
 
 std::string_view to_string(Precision precision) {
-  if (precision == Precision::automatic) return "auto";
-  return precision == Precision::bf16 ? "bf16" : "fp32";
+  return kNames.at(static_cast<std::size_t>(precision));
 }
 
 Precision parse_precision(std::string_view name) {
-  for (const Precision precision : {Precision::automatic, Precision::fp32, Precision::bf16}) {
-    if (name == to_string(precision)) return precision;
-  }
-  fail(ErrorCode::invalid_argument, "precision \"", name,
-       "\" is not available. Give auto, fp32 or bf16.");
+  return parse_name<Precision>(kNames, name, "precision");
 }
 
 }  // namespace fovea

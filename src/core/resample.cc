@@ -51,22 +51,27 @@ void add_output(BasicFilter<Weight>& filter, int inputs, int start, std::span<co
   for (Weight& weight : weights) weight = static_cast<Weight>(weight / total);
 }
 
-FOVEA_VECTORISED void add_scaled(std::span<float> sum, const float* row, float weight) {
-  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += weight * row[i];
-}
-
-FOVEA_VECTORISED void add_scaled(std::span<float> sum, const std::uint8_t* row, float weight) {
-  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += weight * static_cast<float>(row[i]);
+// Two rows at a time, which for a linear enlargement is the only pass.
+template <bool IsFirst, typename T>
+FOVEA_VECTORISED void add_rows(std::span<float> sum, const T* __restrict a, float a_weight,
+                               const T* __restrict b, float b_weight) {
+  for (std::size_t i = 0; i < sum.size(); ++i) {
+    const float both = a_weight * static_cast<float>(a[i]) + b_weight * static_cast<float>(b[i]);
+    sum[i] = IsFirst ? both : sum[i] + both;
+  }
 }
 
 template <typename T, int Channels>
 void mix_rows(const Raster<T, Channels>& source, const AxisFilter& down, int y,
               std::span<float> out) {
-  std::ranges::fill(out, 0.0F);
-  int input = down.first[y];
-  for (const float weight : down.weights_of(y)) {
-    if (weight != 0) add_scaled(out, source.row(input).data(), weight);
-    ++input;
+  const std::span<const float> weights = down.weights_of(y);
+  for (int tap = 0; tap < down.taps; tap += 2) {
+    const int next = std::min(tap + 1, down.taps - 1);
+    const T* a = source.row(down.first[y] + tap).data();
+    const T* b = source.row(down.first[y] + next).data();
+    const float b_weight = next > tap ? weights[next] : 0;
+    tap == 0 ? add_rows<true>(out, a, weights[tap], b, b_weight)
+             : add_rows<false>(out, a, weights[tap], b, b_weight);
   }
 }
 
@@ -217,6 +222,26 @@ Rgb resize(const Rgb& picture, Size size) {
 Map blur(const Map& map, double sigma, Border border, std::optional<int> radius) {
   return filter(map, blur_filter(map.size.width, sigma, border, radius),
                 blur_filter(map.size.height, sigma, border, radius));
+}
+
+Map spread_points(std::span<const Point> points, Size picture, Interval across, Interval down,
+                  Size size) {
+  Map target(size);
+  for (const Point p : points) {
+    const double u = (p.x / picture.width - across.start) / across.length;
+    const double v = (p.y / picture.height - down.start) / down.length;
+    if (u < 0 || u > 1 || v < 0 || v > 1) continue;
+    const double x = std::clamp(u * size.width - 0.5, 0.0, size.width - 1.0);
+    const double y = std::clamp(v * size.height - 0.5, 0.0, size.height - 1.0);
+    for (auto row = static_cast<int>(y); row < y + 1; ++row) {
+      for (auto column = static_cast<int>(x); column < x + 1; ++column) {
+        const double share = (1 - std::abs(x - column)) * (1 - std::abs(y - row));
+        target.at(std::min(column, size.width - 1), std::min(row, size.height - 1)) +=
+            static_cast<float>(share);
+      }
+    }
+  }
+  return target;
 }
 
 void normalise(Map& map) {

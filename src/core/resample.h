@@ -82,6 +82,12 @@ Map resize(const Map& map, Size size, Interpolation interpolation);
 Rgb resize(const Rgb& picture, Size size);  // Cubic.
 Map blur(const Map& map, double sigma, Border border, std::optional<int> radius = {});
 
+// The points of a picture that are in view, on a grid of `size`. `across` and `down` are the view,
+// in shares of its sides. Each point is shared among its four nearest cells, so the sum of this
+// times a map is that map interpolated at the points themselves.
+Map spread_points(std::span<const Point> points, Size picture, Interval across, Interval down,
+                  Size size);
+
 // out[i] = values[i] * scale, rounded and kept within 0 to 255.
 void round_to_bytes(const float* values, float scale, std::span<std::uint8_t> out);
 

@@ -1,8 +1,11 @@
 #include "graph/fusion.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 namespace fovea {
 namespace {
@@ -12,7 +15,8 @@ std::vector<std::vector<NodeId>> sources_of(const Graph& graph) {
   std::vector<std::vector<NodeId>> sources;
   for (const Node& node : graph.nodes()) {
     std::vector<NodeId> inputs = node.inputs;
-    if (node.op == Op::resize_like) inputs.pop_back();  // Only its size is read.
+    // Of the second input of these, only the size is read.
+    if (node.op == Op::resize_like || node.op == Op::cells) inputs.pop_back();
     for (NodeId& input : inputs) {
       if (graph.nodes()[input].op == Op::dropout) input = sources[input][0];
     }
@@ -29,6 +33,20 @@ std::vector<bool> needed_nodes(const std::vector<std::vector<NodeId>>& sources) 
     for (const NodeId source : sources[id]) needed[source] = needed[source] || needed[id];
   }
   return needed;
+}
+
+// PyTorch's bicubic, which vision transformers learned with: a = -0.75, edges repeated, and no
+// antialiasing.
+std::array<std::pair<int, float>, 4> cubic_taps(int output, int outputs, int inputs) {
+  const double place = (output + 0.5) * inputs / outputs - 0.5;
+  std::array<std::pair<int, float>, 4> taps;
+  for (int input = static_cast<int>(std::floor(place)) - 1; auto& tap : taps) {
+    const double d = std::abs(input - place);
+    const double weight =
+        d <= 1 ? (1.25 * d - 2.25) * d * d + 1 : -0.75 * (d - 1) * (d - 2) * (d - 2);
+    tap = {std::clamp(input++, 0, inputs - 1), static_cast<float>(weight)};
+  }
+  return taps;
 }
 
 }  // namespace
@@ -49,7 +67,7 @@ std::vector<FusedStep> fuse(const Graph& graph) {
   for (NodeId id = 1; id <= graph.output(); ++id) {
     if (taken[id] || !needed[id]) continue;
     FusedStep step{.head = id, .inputs = sources[id], .extras = {}, .result = id};
-    while (nodes[id].has_weights() && readers[step.result].size() == 1) {
+    while (nodes[id].has_kernel() && readers[step.result].size() == 1) {
       const NodeId next = readers[step.result][0];
       NodeId operand = -1;
       if (nodes[next].op == Op::add && nodes[id].op == Op::conv) {
@@ -67,24 +85,63 @@ std::vector<FusedStep> fuse(const Graph& graph) {
   return steps;
 }
 
+std::vector<NodeId> reads(const FusedStep& step) {
+  std::vector<NodeId> maps = step.inputs;
+  for (const FusedStep::Extra& extra : step.extras) {
+    if (extra.operand >= 0) maps.push_back(extra.operand);
+  }
+  return maps;
+}
+
 // (conv(x) + b - mean) * s + shift, with s = scale / sqrt(variance + epsilon), is a conv with its
 // kernel times s and the bias (b - mean) * s + shift.
 FoldedConv fold(const Node& conv, const Weights& weights) {
   FoldedConv folded{weights.at(conv.name + ".weight").values, std::vector<float>(conv.channels)};
   if (conv.bias) folded.bias = weights.at(conv.name + ".bias").values;
-  if (conv.norm.empty()) return folded;
-
-  const std::vector<float>& scale = weights.at(conv.norm + ".weight").values;
-  const std::vector<float>& shift = weights.at(conv.norm + ".bias").values;
-  const std::vector<float>& mean = weights.at(conv.norm + ".running_mean").values;
-  const std::vector<float>& variance = weights.at(conv.norm + ".running_var").values;
   const std::size_t fan_in = folded.kernel.size() / folded.bias.size();
-  for (std::size_t c = 0; c < folded.bias.size(); ++c) {
-    const float s = scale[c] / std::sqrt(variance[c] + kBatchNormEpsilon);
+  const auto multiply = [&](std::size_t c, float s) {
     for (float& weight : std::span(folded.kernel).subspan(c * fan_in, fan_in)) weight *= s;
-    folded.bias[c] = (folded.bias[c] - mean[c]) * s + shift[c];
+    folded.bias[c] *= s;
+  };
+  if (!conv.norm.empty()) {
+    const std::vector<float>& scale = weights.at(conv.norm + ".weight").values;
+    const std::vector<float>& shift = weights.at(conv.norm + ".bias").values;
+    const std::vector<float>& mean = weights.at(conv.norm + ".running_mean").values;
+    const std::vector<float>& variance = weights.at(conv.norm + ".running_var").values;
+    for (std::size_t c = 0; c < folded.bias.size(); ++c) {
+      folded.bias[c] -= mean[c];
+      multiply(c, scale[c] / std::sqrt(variance[c] + kBatchNormEpsilon));
+      folded.bias[c] += shift[c];
+    }
+  }
+  if (!conv.scale.empty()) {
+    for (std::size_t c = 0; const float s : weights.at(conv.scale).values) multiply(c++, s);
   }
   return folded;
+}
+
+Tensor token_embeddings(const Node& tokens, const Weights& weights, Size grid) {
+  const auto channels = static_cast<std::size_t>(tokens.channels);
+  const std::vector<float>& stored = weights.at(tokens.name + ".position_embeddings").values;
+  Tensor out{{static_cast<std::int64_t>(1 + grid.area()), tokens.channels},
+             weights.at(tokens.name + ".cls_token").values};
+  out.values.resize(element_count(out.shape));
+  const auto add = [&](std::size_t token, std::size_t place, float weight) {
+    for (std::size_t c = 0; c < channels; ++c) {
+      out.values[token * channels + c] += weight * stored[place * channels + c];
+    }
+  };
+  add(0, 0, 1);
+  for (int y = 0, token = 1; y < grid.height; ++y) {
+    for (int x = 0; x < grid.width; ++x, ++token) {
+      for (const auto& [row, down] : cubic_taps(y, grid.height, tokens.side)) {
+        for (const auto& [column, across] : cubic_taps(x, grid.width, tokens.side)) {
+          add(token, 1 + row * tokens.side + column, down * across);
+        }
+      }
+    }
+  }
+  return out;
 }
 
 }  // namespace fovea

@@ -24,11 +24,17 @@ struct FusedStep {
 // reads the map between them.
 std::vector<FusedStep> fuse(const Graph& graph);
 
-// A conv's weights with its batch norm multiplied in.
+// Every map whose values a step reads.
+std::vector<NodeId> reads(const FusedStep& step);
+
+// A conv's weights with its batch norm and its scale multiplied in.
 struct FoldedConv {
   std::vector<float> kernel;
   std::vector<float> bias;
 };
 FoldedConv fold(const Node& conv, const Weights& weights);
+
+// What Op::tokens adds to a blank token and the cells of `grid`: [1 + cells, channels].
+Tensor token_embeddings(const Node& tokens, const Weights& weights, Size grid);
 
 }  // namespace fovea

@@ -24,7 +24,9 @@ void require(bool holds, std::size_t node, const char* otherwise) {
 bool has_right_inputs(const Node& node) {
   const Op op = node.op;
   if (op == Op::concat || op == Op::mean) return !node.inputs.empty();
-  const bool pair = op == Op::add || op == Op::gate || op == Op::resize_like || op == Op::unpool;
+  if (op == Op::attention) return node.inputs.size() == 3;
+  const bool pair = op == Op::add || op == Op::gate || op == Op::resize_like || op == Op::unpool ||
+                    op == Op::cells;
   return node.inputs.size() == (pair ? 2 : 1);
 }
 
@@ -58,6 +60,13 @@ Size enlarged(Size size, Window window) {
 
 }  // namespace
 
+Size Node::shrunk(Size size) const {
+  const auto along = [this](int length) {
+    return std::max(1, static_cast<int>(std::lround(rate * static_cast<float>(length))));
+  };
+  return {along(size.width), along(size.height)};
+}
+
 Graph::Graph(int input_channels) : nodes_{Node{.channels = input_channels}} {
   require(input_channels >= 1 && input_channels <= kMostChannels, 0, "has an impossible width");
 }
@@ -70,7 +79,8 @@ NodeId Graph::conv(const std::string& name, NodeId x, const ConvOptions& options
                  .name = name,
                  .groups = options.groups,
                  .bias = options.bias,
-                 .norm = options.norm});
+                 .norm = options.norm,
+                 .scale = options.scale});
 }
 
 NodeId Graph::deconv(const std::string& name, NodeId x, int channels, Window window, bool bias) {
@@ -126,6 +136,22 @@ NodeId Graph::crop(NodeId x, int left, int side) {
   return append({.op = Op::crop, .inputs = {x}, .left = left, .side = side});
 }
 
+NodeId Graph::shrink(NodeId x, float share) {
+  return append({.op = Op::shrink, .inputs = {x}, .rate = share});
+}
+
+NodeId Graph::tokens(const std::string& name, NodeId x, int side) {
+  return append({.op = Op::tokens, .inputs = {x}, .name = name, .side = side});
+}
+
+NodeId Graph::layer_norm(const std::string& name, NodeId x) {
+  return append({.op = Op::layer_norm, .inputs = {x}, .name = name});
+}
+
+NodeId Graph::attention(NodeId queries, NodeId keys, NodeId values, int heads) {
+  return append({.op = Op::attention, .inputs = {queries, keys, values}, .groups = heads});
+}
+
 NodeId Graph::append(Node node) {
   const std::size_t id = nodes_.size();
   require(node.op != Op::input, id, "is a second input");
@@ -139,12 +165,13 @@ NodeId Graph::append(Node node) {
           "has an impossible place or side");
   node.channels = channels_of(node);
   require(node.channels >= 1 && node.channels <= kMostChannels, id, "has an impossible width");
+  require(node.groups >= 1 && channels(node.inputs[0]) % node.groups == 0 &&
+              node.channels % node.groups == 0,
+          id, "has groups that do not divide its channels");
+  require(node.op != Op::deconv || (node.groups == 1 && node.norm.empty() && node.scale.empty()),
+          id, "is a deconv with groups, a batch norm or a scale");
+  require(node.op != Op::tokens || node.side > 0, id, "has no embeddings");
   if (node.has_weights()) {
-    require(node.groups >= 1 && channels(node.inputs[0]) % node.groups == 0 &&
-                node.channels % node.groups == 0,
-            id, "has groups that do not divide its channels");
-    require(node.op == Op::conv || (node.groups == 1 && node.norm.empty()), id,
-            "is a deconv with groups or a batch norm");
     require(!node.name.empty(), id, "has no name");
     const auto twin = std::ranges::find(nodes_, node.name, &Node::name);
     require(twin == nodes_.end() || parameters_of(*twin) == parameters_of(node), id,
@@ -157,13 +184,13 @@ NodeId Graph::append(Node node) {
 int Graph::channels_of(const Node& node) const {
   const std::size_t id = nodes_.size();
   int count = channels(node.inputs[0]);
-  if (node.has_weights()) return node.channels;
+  if (node.has_kernel()) return node.channels;
   if (node.op == Op::maxout) return count % 2 == 0 ? count / 2 : 0;
   if (node.op == Op::unflatten) return count == std::int64_t{node.side} * node.side ? 1 : 0;
   for (const NodeId other : std::span(node.inputs).subspan(1)) {
     if (node.op == Op::concat) {
       count = std::min(count + channels(other), kMostChannels + 1);
-    } else if (node.op != Op::resize_like) {
+    } else if (node.op != Op::resize_like && node.op != Op::cells) {
       require(channels(other) == count, id, "joins maps of different widths");
     }
   }
@@ -190,6 +217,7 @@ std::vector<Size> Graph::sizes(Size input) const {
       case Op::add:
       case Op::concat:
       case Op::mean:
+      case Op::attention:
         for (const NodeId other : node.inputs) {
           require(sizes[other] == size, sizes.size(), "joins maps of different sizes");
         }
@@ -211,6 +239,19 @@ std::vector<Size> Graph::sizes(Size input) const {
                 "crops more than its input holds");
         size = {node.side, node.side};
         break;
+      case Op::shrink:
+        size = node.shrunk(size);
+        break;
+      case Op::tokens:
+        require(size.area() < kLongestSide, sizes.size(), "has too many tokens");
+        size = {static_cast<int>(size.area()) + 1, 1};
+        break;
+      case Op::cells:
+        require(size.area() == sizes[node.inputs[1]].area() + 1, sizes.size(),
+                "has another number of tokens than of cells");
+        size = sizes[node.inputs[1]];
+        break;
+      case Op::layer_norm:
       case Op::response_norm:
       case Op::maxout:
       case Op::input:
@@ -228,10 +269,21 @@ std::vector<Parameter> Graph::parameters_of(const Node& node) const {
   using Role = Parameter::Role;
   const int kernel = node.window.kernel;
   const Shape per_channel = {node.channels};
+  if (node.op == Op::layer_norm) {
+    return {{node.name + ".weight", per_channel, Role::scale},
+            {node.name + ".bias", per_channel, Role::bias}};
+  }
+  if (node.op == Op::tokens) {
+    const std::int64_t places = 1 + std::int64_t{node.side} * node.side;
+    return {{node.name + ".cls_token", {1, 1, node.channels}, Role::bias},
+            {node.name + ".position_embeddings", {1, places, node.channels}, Role::bias}};
+  }
+  if (!node.has_kernel()) return {};
   Shape shape = {node.channels, channels(node.inputs[0]) / node.groups, kernel, kernel};
   if (node.op == Op::deconv) std::swap(shape[0], shape[1]);
   std::vector<Parameter> own = {{node.name + ".weight", shape, Role::kernel}};
   if (node.bias) own.push_back({node.name + ".bias", per_channel, Role::bias});
+  if (!node.scale.empty()) own.push_back({node.scale, per_channel, Role::scale});
   if (node.norm.empty()) return own;
   own.push_back({node.norm + ".weight", per_channel, Role::scale});
   own.push_back({node.norm + ".bias", per_channel, Role::bias});

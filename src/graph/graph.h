@@ -30,9 +30,14 @@ enum class Op : std::uint8_t {
   maxout,         // The larger of each channel in the first half and its twin in the second.
   unflatten,      // Each cell's channels, read row by row as a square of cells with one channel.
   crop,           // A square at the top of its input.
+  shrink,         // To a share of each side. Bilinear, like resize_like.
+  tokens,         // One row: a class token and then every cell, each plus its position's embedding.
+  cells,          // The first input's tokens, less the class token, at the second's size.
+  layer_norm,     // Over each cell's channels.
+  attention,      // Of every cell to every other, from its queries, keys and values.
 };
 
-enum class Activation : std::uint8_t { relu, hard_swish, hard_sigmoid };
+enum class Activation : std::uint8_t { relu, hard_swish, hard_sigmoid, gelu };
 
 // A square window that slides over a map. Padding is zeros for a conv, and never wins in a pool.
 struct Window {
@@ -52,25 +57,31 @@ struct Node {
   int channels = 0;    // Of the result.
   Window window = {};  // conv, deconv, max_pool and unpool.
 
-  // conv and deconv. Its weights are NAME.weight and NAME.bias, which nodes of one name share.
+  // What the names of its weights start with. Nodes of one name share them.
   std::string name = {};
-  int groups = 1;
+  int groups = 1;  // Of a conv's channels, or attention's heads.
   bool bias = false;
   // The name of a batch norm that follows the conv, if any. Unless training asks for the batch's
   // statistics, every interpreter folds it into the conv's weights.
   std::string norm = {};
+  std::string scale = {};  // The name of a tensor that then scales each channel, if any.
 
   Activation activation = Activation::relu;
-  float rate = 0;           // dropout: the share to zero,
+  float rate = 0;           // The share that shrink keeps, or that dropout zeroes,
   bool each_value = false;  // of values, or else of channels.
   int left = 0;             // crop
-  int side = 0;             // crop and unflatten
+  int side = 0;             // crop, unflatten, and the grid of embeddings that tokens stretches.
 
-  [[nodiscard]] bool has_weights() const { return op == Op::conv || op == Op::deconv; }
+  [[nodiscard]] bool has_kernel() const { return op == Op::conv || op == Op::deconv; }
+  [[nodiscard]] bool has_weights() const {
+    return has_kernel() || op == Op::tokens || op == Op::layer_norm;
+  }
+  [[nodiscard]] Size shrunk(Size size) const;
   bool operator==(const Node&) const = default;
 };
 
 inline constexpr float kBatchNormEpsilon = 1e-5F;
+inline constexpr float kLayerNormEpsilon = 1e-6F;
 
 // Krizhevsky et al. 2012. Channels past either end count as 0.
 struct ResponseNorm {
@@ -88,6 +99,7 @@ struct ConvOptions {
   int groups = 1;
   std::string norm = {};
   bool bias = norm.empty();
+  std::string scale = {};
 };
 
 struct Parameter {
@@ -125,7 +137,12 @@ class Graph {
   NodeId maxout(NodeId x) { return append({.op = Op::maxout, .inputs = {x}}); }
   NodeId unflatten(NodeId x, int side);
   NodeId crop(NodeId x, int left, int side);
-  // What the methods above call. It works out `channels` for every op that has no weights.
+  NodeId shrink(NodeId x, float share);
+  NodeId tokens(const std::string& name, NodeId x, int side);
+  NodeId cells(NodeId x, NodeId like) { return append({.op = Op::cells, .inputs = {x, like}}); }
+  NodeId layer_norm(const std::string& name, NodeId x);
+  NodeId attention(NodeId queries, NodeId keys, NodeId values, int heads);
+  // What the methods above call. It works out `channels` for every op that has no kernel.
   NodeId append(Node node);
 
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
@@ -137,18 +154,18 @@ class Graph {
   // Every tensor that the graph reads. A conv kernel is [out, in / groups, height, width], and a
   // deconv's [in, out, height, width].
   [[nodiscard]] std::vector<Parameter> parameters() const;
+  [[nodiscard]] std::vector<Parameter> parameters_of(const Node& node) const;
   [[nodiscard]] std::int64_t learned_parameter_count() const;
 
   bool operator==(const Graph&) const = default;
 
  private:
   [[nodiscard]] int channels_of(const Node& node) const;
-  [[nodiscard]] std::vector<Parameter> parameters_of(const Node& node) const;
 
   std::vector<Node> nodes_;
 };
 
-// Seeded starting weights: kernels drawn with variance 1 / fan-in, and batch norms that do nothing.
+// Seeded starting weights: kernels drawn with variance 1 / fan-in, and norms that do nothing.
 Weights initial_weights(const Graph& graph, std::uint64_t seed);
 
 // Throws Error, with the cause alone, if the tensor is missing, of another shape or not finite.

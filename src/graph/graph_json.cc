@@ -17,10 +17,11 @@ using nlohmann::json;
 
 // In the order of the enumerators.
 constexpr std::array kOps = {
-    "input"sv, "conv"sv,          "activation"sv, "max_pool"sv,  "add"sv,    "global_mean"sv,
-    "gate"sv,  "resize_like"sv,   "dropout"sv,    "deconv"sv,    "unpool"sv, "concat"sv,
-    "mean"sv,  "response_norm"sv, "maxout"sv,     "unflatten"sv, "crop"sv};
-constexpr std::array kActivations = {"relu"sv, "hard_swish"sv, "hard_sigmoid"sv};
+    "input"sv,  "conv"sv,          "activation"sv, "max_pool"sv,  "add"sv,    "global_mean"sv,
+    "gate"sv,   "resize_like"sv,   "dropout"sv,    "deconv"sv,    "unpool"sv, "concat"sv,
+    "mean"sv,   "response_norm"sv, "maxout"sv,     "unflatten"sv, "crop"sv,   "shrink"sv,
+    "tokens"sv, "cells"sv,         "layer_norm"sv, "attention"sv};
+constexpr std::array kActivations = {"relu"sv, "hard_swish"sv, "hard_sigmoid"sv, "gelu"sv};
 
 template <typename Enum, std::size_t Count>
 Enum named(const std::array<std::string_view, Count>& names, const std::string& name) {
@@ -32,13 +33,15 @@ Enum named(const std::array<std::string_view, Count>& names, const std::string& 
 }
 
 bool has_window(const Node& node) {
-  return node.has_weights() || node.op == Op::max_pool || node.op == Op::unpool;
+  return node.has_kernel() || node.op == Op::max_pool || node.op == Op::unpool;
 }
+
+bool has_rate(const Node& node) { return node.op == Op::dropout || node.op == Op::shrink; }
 
 json node_to_json(const Node& node) {
   json out = {{"op", kOps.at(static_cast<std::size_t>(node.op))}};
   if (node.op != Op::input) out["inputs"] = node.inputs;
-  if (node.op == Op::input || node.has_weights()) out["channels"] = node.channels;
+  if (node.op == Op::input || node.has_kernel()) out["channels"] = node.channels;
   if (has_window(node)) {
     out["kernel"] = node.window.kernel;
     out["stride"] = node.window.stride;
@@ -46,19 +49,21 @@ json node_to_json(const Node& node) {
     if (node.window.dilation > 1) out["dilation"] = node.window.dilation;
     if (node.window.ceil) out["ceil"] = true;
   }
-  if (node.has_weights()) {
-    out["name"] = node.name;
+  if (node.has_weights()) out["name"] = node.name;
+  if (node.op == Op::attention) out["heads"] = node.groups;
+  if (node.has_kernel()) {
     out["groups"] = node.groups;
     out["bias"] = node.bias;
     if (!node.norm.empty()) out["norm"] = node.norm;
+    if (!node.scale.empty()) out["scale"] = node.scale;
   }
   if (node.op == Op::activation) {
     out["function"] = kActivations.at(static_cast<std::size_t>(node.activation));
   }
-  if (node.op == Op::dropout) out["rate"] = node.rate;
+  if (has_rate(node)) out["rate"] = node.rate;
   if (node.each_value) out["each_value"] = true;
   if (node.op == Op::crop) out["left"] = node.left;
-  if (node.op == Op::crop || node.op == Op::unflatten) out["side"] = node.side;
+  if (node.side > 0) out["side"] = node.side;
   return out;
 }
 
@@ -69,17 +74,19 @@ Node node_from_json(const json& in) {
     node.window = {in.at("kernel"), in.at("stride"), in.at("padding"), in.value("dilation", 1),
                    in.value("ceil", false)};
   }
-  if (node.has_weights()) {
+  if (node.has_weights()) node.name = in.at("name");
+  if (node.op == Op::attention) node.groups = in.at("heads");
+  if (node.has_kernel()) {
     node.channels = in.at("channels");
-    node.name = in.at("name");
     node.groups = in.at("groups");
     node.bias = in.at("bias");
     node.norm = in.value("norm", "");
+    node.scale = in.value("scale", "");
   }
   if (node.op == Op::activation) {
     node.activation = named<Activation>(kActivations, in.at("function"));
   }
-  if (node.op == Op::dropout) node.rate = in.at("rate");
+  if (has_rate(node)) node.rate = in.at("rate");
   node.each_value = in.value("each_value", false);
   node.left = in.value("left", 0);
   node.side = in.value("side", 0);

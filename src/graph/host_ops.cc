@@ -4,6 +4,8 @@
 #include <bit>
 #include <vector>
 
+#include "core/simd.h"
+
 namespace fovea {
 namespace {
 
@@ -15,6 +17,13 @@ void keep_larger(Value* peaks, const Value* others, int count) {
 #pragma omp simd
   for (int i = 0; i < count; ++i) {
     peaks[i] = as_float(others[i]) > as_float(peaks[i]) ? others[i] : peaks[i];
+  }
+}
+
+template <typename Byte>
+FOVEA_VECTORISED void add_cells(MapView<Byte> in, std::int32_t* __restrict sums) {
+  for (const Byte* cell = in.values; cell != in.at(0, in.size.height); cell += in.channels) {
+    for (int c = 0; c < in.channels; ++c) sums[c] += cell[c];
   }
 }
 
@@ -141,6 +150,18 @@ void average(std::span<const MapView<float>> parts, MapView<float> out) {
     out.values[i] = sum / static_cast<float>(parts.size());
   }
 }
+
+template <typename Byte>
+void channel_means(MapView<Byte> in, std::span<const float> units, MapView<float> out) {
+  std::vector<std::int32_t> sums(in.channels);
+  add_cells(in, sums.data());
+  const float share = 1 / static_cast<float>(in.size.area());
+  for (int c = 0; c < in.channels; ++c)
+    out.values[c] = static_cast<float>(sums[c]) * share * units[c];
+}
+
+template void channel_means(MapView<std::int8_t>, std::span<const float>, MapView<float>);
+template void channel_means(MapView<std::uint8_t>, std::span<const float>, MapView<float>);
 
 using Bf16Map = MapView<std::uint16_t>;
 template void spread_phases(MapView<float>, Window, MapView<float>);

@@ -8,7 +8,7 @@
 #include "graph/fusion.h"
 #include "graph/graph.h"
 
-// The ops that only move values, for which oneDNN has no primitive or no quick one. Maps are
+// The ops for which oneDNN has no primitive or no quick one. Maps are
 // channels-last, and `Value` is float, or the bits of a bf16.
 namespace fovea {
 
@@ -49,5 +49,9 @@ template <typename Value>
 void crop(MapView<Value> in, int left, MapView<Value> out);
 
 void average(std::span<const MapView<float>> parts, MapView<float> out);
+
+// From int8 in `units` to true values.
+template <typename Byte>
+void channel_means(MapView<Byte> in, std::span<const float> units, MapView<float> out);
 
 }  // namespace fovea

@@ -7,10 +7,13 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "graph/onednn_interpreter.h"
+#include "graph/onnx_interpreter.h"
 #include "graph/torch_interpreter.h"
 #include "models/network.h"
 #include "models/pyramid.h"
+#include "models/readout.h"
 #include "testing/helpers.h"
+#include "testing/onnx_runtime.h"
 
 namespace fovea {
 namespace {
@@ -31,7 +34,7 @@ Weights lively_weights(const Graph& graph) {
   Random random(3);
   Weights weights = initial_weights(graph, 1);
   for (auto& [name, tensor] : weights) {
-    if (tensor.shape.size() > 1) continue;
+    if (tensor.shape.size() == 4) continue;
     for (float& value : tensor.values) value += static_cast<float>(random.uniform(-0.4, 0.4));
   }
   return weights;
@@ -48,18 +51,43 @@ Tensor on_onednn(const OneDnnInterpreter& interpreter, const Tensor& input, int 
   return interpreter.run(input.values, size, threads);
 }
 
+Tensor on_onnx_runtime(const Graph& graph, const Weights& weights, const Tensor& input) {
+  const Tensor batch = from_torch(as_batch(input));
+  const Size size{static_cast<int>(input.shape[1]), static_cast<int>(input.shape[0])};
+  const Size out = graph.sizes(size).back();
+  OnnxFile file;
+  file.input("in", batch.shape);
+  file.output("out", write_in_onnx(graph, weights, "in", size, file),
+              {1, graph.channels(graph.output()), out.height, out.width});
+  return from_torch(
+      to_torch(test::run_in_onnx_runtime(file.bytes(""), batch))[0].permute({1, 2, 0}));
+}
+
+Peaks peaks_on(const Graph& graph, const Weights& weights, const Tensor& input) {
+  const std::vector<NodeId> ids = calibrated_maps(graph);
+  Peaks peaks;
+  for (const at::Tensor& map :
+       compute_in_torch(graph, to_torch(weights), {{Graph::kInput, as_batch(input)}}, ids)) {
+    peaks.emplace(ids[peaks.size()], from_torch(map.abs().amax({0, 2, 3})).values);
+  }
+  return peaks;
+}
+
 void expect_agreement(const Graph& graph, Precision precision, Size size) {
   const Weights weights = lively_weights(graph);
   const Tensor input = noise(size, graph.channels(Graph::kInput));
   const Tensor expected = on_torch(graph, weights, input);
   const double scale = test::largest_difference(expected.values, Values(expected.values.size()));
   ASSERT_GT(scale, 0.01);
-  for (const int threads : {1, 2}) {
-    const Tensor actual = on_onednn({graph, weights, precision}, input, threads);
+  const auto expect_near = [&](const Tensor& actual) {
     EXPECT_EQ(actual.shape, expected.shape);
     EXPECT_LT(test::largest_difference(actual.values, expected.values),
-              scale * (precision == Precision::bf16 ? 0.04 : 1e-4));
-  }
+              scale * (precision == Precision::fp32 ? 1e-4 : 0.04));
+  };
+  const Peaks peaks = precision == Precision::int8 ? peaks_on(graph, weights, input) : Peaks();
+  const OneDnnInterpreter interpreter(graph, weights, precision, peaks);
+  for (const int threads : {1, 2}) expect_near(on_onednn(interpreter, input, threads));
+  if (precision == Precision::fp32) expect_near(on_onnx_runtime(graph, weights, input));
 }
 
 constexpr NodeId kIn = Graph::kInput;
@@ -87,6 +115,7 @@ constexpr auto kCases = std::to_array<Case>({
     {"relu", activation_alone_and_fused<Activation::relu>},
     {"hard_swish", activation_alone_and_fused<Activation::hard_swish>},
     {"hard_sigmoid", activation_alone_and_fused<Activation::hard_sigmoid>},
+    {"gelu", activation_alone_and_fused<Activation::gelu>},
     {"max_pool", [](Graph& g) { g.max_pool(kIn, {3, 2, 1}); }},
     {"add", [](Graph& g) { g.add(kIn, g.relu(kIn)); }},
     {"add_fused", [](Graph& g) { g.relu(g.add(kIn, g.conv("c", kIn, {.channels = 12}))); }},
@@ -133,6 +162,28 @@ constexpr auto kCases = std::to_array<Case>({
     {"maxout", [](Graph& g) { g.maxout(kIn); }},
     {"unflatten", [](Graph& g) { g.unflatten(g.conv("c", kIn, {.channels = 9}), 3); }},
     {"crop", [](Graph& g) { g.crop(kIn, 5, 11); }},
+    {"conv_scaled", [](Graph& g) { g.conv("c", kIn, {.channels = 8, .norm = "n", .scale = "s"}); }},
+    {"shrink", [](Graph& g) { g.shrink(kIn, 0.6F); }},
+    {"tokens_shrunk", [](Graph& g) { g.tokens("t", kIn, 37); }},
+    {"tokens_enlarged", [](Graph& g) { g.tokens("t", kIn, 5); }},
+    {"cells", [](Graph& g) { g.cells(g.tokens("t", kIn, 5), kIn); }},
+    {"layer_norm", [](Graph& g) { g.layer_norm("n", kIn); }},
+    {"attention", [](Graph& g) { g.attention(g.relu(kIn), g.activate(Activation::hard_sigmoid, kIn), kIn, 3); }},
+    // In int8, the maps between these convs are never floats.
+    {"residual_chain",
+     [](Graph& g) {
+       const NodeId x = g.conv("a", kIn, {.channels = 20});
+       const NodeId wide = g.relu(g.conv("b", x, {.channels = 20, .kernel = 3, .groups = 20}));
+       const NodeId sum = g.add(g.conv("c", wide, {.channels = 20}), x);
+       const NodeId pooled = g.resize_like(g.max_pool(g.relu(sum), {3, 2, 1}), sum);
+       g.conv("d", g.add(pooled, sum), {.channels = 3});
+     }},
+    {"squeeze_and_excite",
+     [](Graph& g) {
+       const NodeId x = g.activate(Activation::hard_swish, g.conv("a", kIn, {.channels = 20}));
+       const NodeId shares = g.activate(Activation::hard_sigmoid, g.conv("b", g.global_mean(x), {.channels = 20}));
+       g.conv("c", g.gate(x, shares), {.channels = 3});
+     }},
     {"unused_branch",
      [](Graph& g) {
        g.conv("unused", kIn, {.channels = 4});
@@ -157,12 +208,33 @@ TEST_P(EachOp, AgreesInBf16) {
   check(Precision::bf16);
 }
 
+TEST_P(EachOp, AgreesInInt8) { check(Precision::int8); }
+
 INSTANTIATE_TEST_SUITE_P(Interpreters, EachOp, testing::ValuesIn(kCases));
 
 TEST(Interpreters, AgreeOnWholeNetworks) {
   for (const char* backbone : {"resnet18", "resnet50", "mobilenetv3_large_100"}) {
     SCOPED_TRACE(backbone);
     expect_agreement(pyramid_network({.backbone = backbone}), Precision::fp32, {96, 64});
+  }
+}
+
+// It has enough tokens for attention to take them in blocks.
+TEST(Interpreters, AgreeOnTheTransformerAtTwoScales) {
+  expect_agreement(readout_network({.blocks = {0, 1}, .scales = {0.5}}).graph, Precision::fp32,
+                   {364, 308});
+}
+
+// Large weights of one sign on a large input, which without VNNI would overflow sums of 16 bits.
+TEST(Interpreters, Int8DoesNotSaturate) {
+  for (const bool is_signed : {false, true}) {
+    Graph graph(64);
+    graph.conv("c", is_signed ? kIn : graph.relu(kIn), {.channels = 16, .kernel = 3, .padding = 0});
+    Weights weights = initial_weights(graph, 1);
+    std::ranges::fill(weights.at("c.weight").values, 1);
+    const Tensor input{{3, 3, 64}, Values(576, 1)};
+    const OneDnnInterpreter int8(graph, weights, Precision::int8, peaks_on(graph, weights, input));
+    EXPECT_NEAR(on_onednn(int8, input).values.at(0), 576, 6);
   }
 }
 
@@ -224,7 +296,7 @@ TEST(Interpreters, DropoutInTrainingZeroesWholeChannelsAndKeepsTheMean) {
   graph.dropout(kIn, 0.25F);
   Random random(1);
   const at::Tensor out =
-      train_in_torch(graph, {}, as_batch({{2, 2, 2000}, Values(8000, 1)}), {&random}).front();
+      run_in_torch(graph, {}, as_batch({{2, 2, 2000}, Values(8000, 1)}), {&random});
   EXPECT_TRUE(out.amax({2, 3}).equal(out.amin({2, 3})));
   EXPECT_NEAR(out.eq(0).to(at::kFloat).mean().item<double>(), 0.25, 0.04);
   EXPECT_NEAR(out.mean().item<double>(), 1, 0.05);
@@ -235,7 +307,7 @@ TEST(Interpreters, DropoutOfValuesIsSeededAndKeepsTheMean) {
   graph.dropout(kIn, 0.25F, /*each_value=*/true);
   const auto dropped = [&](std::uint64_t seed) {
     Random random(seed);
-    return train_in_torch(graph, {}, as_batch({{50, 80, 2}, Values(8000, 1)}), {&random}).front();
+    return run_in_torch(graph, {}, as_batch({{50, 80, 2}, Values(8000, 1)}), {&random});
   };
   EXPECT_NEAR(dropped(1).eq(0).to(at::kFloat).mean().item<double>(), 0.25, 0.02);
   EXPECT_NEAR(dropped(1).mean().item<double>(), 1, 0.03);
@@ -249,7 +321,7 @@ TEST(Interpreters, OnlyABatchNormThatLearnsUsesTheBatchsStatistics) {
   const TorchWeights w = to_torch(initial_weights(graph, 1));
   const at::Tensor input = as_batch(noise({9, 8}, 3)).add(10);
   const auto largest_mean = [&] {
-    const at::Tensor out = train_in_torch(graph, w, input, {.batch_statistics = true}).front();
+    const at::Tensor out = run_in_torch(graph, w, input, {.batch_statistics = true});
     return out.mean({0, 2, 3}).abs().max().item<double>();
   };
   EXPECT_GT(largest_mean(), 1);

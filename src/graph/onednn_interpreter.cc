@@ -17,17 +17,18 @@ namespace {
 
 using dnnl::cpu_isa;
 
-bool cpu_has(cpu_isa wanted) {
-  const auto bits = static_cast<unsigned>(wanted);  // Each set includes the bits of those below it.
-  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & bits) == bits;
-}
-
-Precision resolve(Precision precision) {
+Precision resolve(Precision precision, bool is_calibrated) {
+  if (precision == Precision::int8 && !is_calibrated) {
+    fail(ErrorCode::invalid_argument,
+         "this model is not calibrated for int8. Use precision auto, or train it with an [int8] "
+         "table.");
+  }
   if (!onednn_supports(precision)) {
     fail(ErrorCode::invalid_argument,
          "this CPU cannot compute in bf16. Use precision auto or fp32.");
   }
   if (precision != Precision::automatic) return precision;
+  if (is_calibrated && cpu_has(cpu_isa::avx2)) return Precision::int8;
   // Older AVX-512 CPUs only emulate bf16, more slowly than they compute fp32.
   return cpu_has(cpu_isa::avx512_core_bf16) ? Precision::bf16 : Precision::fp32;
 }
@@ -48,18 +49,18 @@ class ThreadLimit {
 
 class OneDnnInterpreter::Impl {
  public:
-  Impl(const Graph& graph, const Weights& weights, Precision precision)
-      : network_(graph, weights, resolve(precision)) {}
+  Impl(const Graph& graph, const Weights& weights, Precision precision, const Peaks& peaks)
+      : network_(graph, weights, resolve(precision, !peaks.empty()), peaks) {}
 
-  Tensor run(std::span<const float> input, Size size, int threads) {
+  Tensor run(const std::function<void(std::span<float>)>& write_input, Size size, int threads) {
     const ThreadLimit limit(threads);
     const std::shared_ptr<Slot> slot = slot_for(size, threads);
     {
       const std::scoped_lock lock(slot->mutex);
       if (!slot->plan) slot->plan = std::make_unique<OneDnnPlan>(network_, size);
     }
-    std::vector<std::byte> workspace = take_workspace();
-    Tensor output = slot->plan->run(input, workspace);
+    OneDnnProgram::Workspace workspace = take_workspace();
+    Tensor output = slot->plan->run(write_input, workspace);
     const std::scoped_lock lock(mutex_);
     idle_workspaces_.push_back(std::move(workspace));
     return output;
@@ -89,10 +90,10 @@ class OneDnnInterpreter::Impl {
     return slots_.front().second;
   }
 
-  std::vector<std::byte> take_workspace() {
+  OneDnnProgram::Workspace take_workspace() {
     const std::scoped_lock lock(mutex_);
     if (idle_workspaces_.empty()) return {};
-    std::vector<std::byte> workspace = std::move(idle_workspaces_.back());
+    OneDnnProgram::Workspace workspace = std::move(idle_workspaces_.back());
     idle_workspaces_.pop_back();
     return workspace;
   }
@@ -100,15 +101,25 @@ class OneDnnInterpreter::Impl {
   OneDnnNetwork network_;
   std::mutex mutex_;
   std::list<std::pair<Key, std::shared_ptr<Slot>>> slots_;  // The most recently used first.
-  std::vector<std::vector<std::byte>> idle_workspaces_;
+  std::vector<OneDnnProgram::Workspace> idle_workspaces_;
 };
 
 OneDnnInterpreter::OneDnnInterpreter(const Graph& graph, const Weights& weights,
-                                     Precision precision)
-    : impl_(std::make_shared<Impl>(graph, weights, precision)) {}
+                                     Precision precision, const Peaks& peaks)
+    : impl_(std::make_shared<Impl>(graph, weights, precision, peaks)) {}
 
 Tensor OneDnnInterpreter::run(std::span<const float> input, Size size, int threads) const {
-  return impl_->run(input, size, threads);
+  const auto copy = [input](std::span<float> place) {
+    if (place.size() != input.size())
+      fail(ErrorCode::invalid_argument, "the network's input does not match its size");
+    std::ranges::copy(input, place.begin());
+  };
+  return run(copy, size, threads);
+}
+
+Tensor OneDnnInterpreter::run(const std::function<void(std::span<float>)>& write_input, Size size,
+                              int threads) const {
+  return impl_->run(write_input, size, threads);
 }
 
 Precision OneDnnInterpreter::precision() const { return impl_->precision(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "fovea/precision.h"
 #include "graph/graph.h"
+#include "graph/quantisation.h"
 #include "graph/tensor.h"
 
 namespace fovea {
@@ -14,12 +16,16 @@ namespace fovea {
 // Runs a graph for prediction. Several threads may call run() at once; they share the weights.
 class OneDnnInterpreter {
  public:
-  // Throws Error for bf16 on a CPU where oneDNN cannot compute it.
-  OneDnnInterpreter(const Graph& graph, const Weights& weights, Precision precision);
+  // Throws Error for bf16 on a CPU where oneDNN cannot compute it, and for int8 with no `peaks`.
+  OneDnnInterpreter(const Graph& graph, const Weights& weights, Precision precision,
+                    const Peaks& peaks = {});
 
-  // `input` is [height, width, channels], and so is the result. The first call for each size and
+  // The input is [height, width, channels], and so is the result. The first call for each size and
   // number of threads compiles its kernels.
   [[nodiscard]] Tensor run(std::span<const float> input, Size size, int threads) const;
+  // The same without a copy: `write_input` fills in the place where the input is read.
+  [[nodiscard]] Tensor run(const std::function<void(std::span<float>)>& write_input, Size size,
+                           int threads) const;
 
   // Never `automatic`.
   [[nodiscard]] Precision precision() const;

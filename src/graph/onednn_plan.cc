@@ -2,18 +2,17 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
-#include <unordered_map>
+#include <functional>
+#include <map>
 #include <utility>
 
-#include "core/fail.h"
-#include "graph/arena.h"
 #include "graph/host_ops.h"
 
 namespace fovea {
 namespace {
 
 using dnnl::algorithm;
+using Buffer = OneDnnProgram::Buffer;
 using Layout = dnnl::memory::desc;
 using Dims = dnnl::memory::dims;
 using Tag = dnnl::memory::format_tag;
@@ -33,6 +32,8 @@ Eltwise eltwise(Activation activation) {
       return {algorithm::eltwise_hardswish, 1.0F / 6, 0.5F};
     case Activation::hard_sigmoid:
       return {algorithm::eltwise_hardsigmoid, 1.0F / 6, 0.5F};
+    case Activation::gelu:
+      return {algorithm::eltwise_gelu_erf};
     case Activation::relu:
       break;
   }
@@ -41,51 +42,20 @@ Eltwise eltwise(Activation activation) {
 
 Dims square(int side) { return {side, side}; }
 
-// Scratch memory comes from the caller's workspace, which is what lets threads share a primitive.
-dnnl::primitive_attr attributes() {
-  dnnl::primitive_attr attributes;
-  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
-  return attributes;
-}
+dnnl::primitive_attr attributes() { return OneDnnProgram::attributes(); }
+
+Type type_of(const Int8Map& map) { return map.is_signed ? Type::s8 : Type::u8; }
 
 }  // namespace
-
-OneDnnNetwork::OneDnnNetwork(const Graph& graph, const Weights& weights, Precision precision)
-    : graph_(graph), steps_(fuse(graph)), precision_(precision) {
-  for (const FusedStep& step : steps_) {
-    const Node& node = graph.nodes()[step.head];
-    if (node.op == Op::conv) folded_[step.head] = fold(node, weights);
-    if (node.op == Op::deconv) folded_[step.head] = phase_weights(node, weights);
-  }
-}
-
-dnnl::memory OneDnnNetwork::kernel(NodeId conv, const Layout& layout) {
-  const std::scoped_lock lock(mutex_);
-  std::vector<dnnl::memory>& known = packed_[conv];
-  for (const dnnl::memory& packed : known) {
-    if (packed.get_desc() == layout) return packed;
-  }
-  const Tag tag = layout.get_ndims() == 5 ? Tag::goihw : Tag::oihw;
-  dnnl::memory plain({layout.get_dims(), Type::f32, tag}, engine_, folded_.at(conv).kernel.data());
-  dnnl::memory packed(layout, engine_);
-  dnnl::stream stream(engine_);
-  dnnl::reorder(plain, packed).execute(stream, plain, packed);
-  stream.wait();
-  return known.emplace_back(packed);
-}
-
-dnnl::memory OneDnnNetwork::bias(NodeId conv) {
-  std::vector<float>& values = folded_.at(conv).bias;
-  return {{{std::ssize(values)}, Type::f32, Tag::a}, engine_, values.data()};
-}
 
 class OneDnnPlan::Builder {
  public:
   Builder(OneDnnPlan& plan, OneDnnNetwork& network, Size input)
       : plan_(plan),
+        program_(plan.program_),
         network_(network),
         graph_(network.graph()),
-        type_(network.precision() == Precision::bf16 ? Type::bf16 : Type::f32),
+        type_(network.float_type()),
         sizes_(graph_.sizes(input)),
         maps_(sizes_.size()) {}
 
@@ -95,29 +65,28 @@ class OneDnnPlan::Builder {
       for (const NodeId map : reads(step)) ++readers[map];
     }
     plan_.input_ = allocate(Graph::kInput, Type::f32);
-    maps_[Graph::kInput] = converted(plan_.input_, Graph::kInput, type_);
+    const auto is_int8_conv_or_blind = [&](const FusedStep& step) {
+      const std::vector<NodeId> maps = reads(step);
+      const bool quantises =
+          network_.precision() == Precision::int8 && graph_.nodes()[step.head].op == Op::conv;
+      return std::ranges::count(std::span(maps).subspan(quantises ? 1 : 0), Graph::kInput) == 0;
+    };
+    const bool stays = std::ranges::all_of(network_.steps(), is_int8_conv_or_blind);
+    maps_[Graph::kInput] = converted(plan_.input_, Graph::kInput, stays ? Type::f32 : type_);
     for (const FusedStep& step : network_.steps()) {
       add_step(step);
       for (const NodeId map : reads(step)) {
-        if (--readers[map] == 0) arena_.release(maps_[map].offset);
+        if (--readers[map] > 0) continue;
+        program_.release(maps_[map]);
+        if (copies_.contains(map)) program_.release(copies_[map]);
       }
     }
     plan_.output_ = converted(maps_[graph_.output()], graph_.output(), Type::f32);
-    plan_.workspace_bytes_ = arena_.size();
   }
 
  private:
-  static std::vector<NodeId> reads(const FusedStep& step) {
-    std::vector<NodeId> maps = step.inputs;
-    for (const FusedStep::Extra& extra : step.extras) {
-      if (extra.operand >= 0) maps.push_back(extra.operand);
-    }
-    return maps;
-  }
-
   Buffer allocate(Size size, int channels, Type type) {
-    const Layout layout({1, channels, size.height, size.width}, type, Tag::nhwc);
-    return {layout, arena_.take(layout.get_size())};
+    return program_.allocate({{1, channels, size.height, size.width}, type, Tag::nhwc});
   }
 
   Buffer allocate(NodeId node, Type type) {
@@ -127,8 +96,8 @@ class OneDnnPlan::Builder {
   Buffer converted(const Buffer& from, NodeId node, Type type) {
     if (from.layout.get_data_type() == type) return from;
     Buffer to = allocate(node, type);
-    add_copy(from, to);
-    arena_.release(from.offset);
+    program_.add_copy(from, to);
+    program_.release(from);
     return to;
   }
 
@@ -142,52 +111,49 @@ class OneDnnPlan::Builder {
            std::ranges::all_of(network_.steps(), is_averaged);
   }
 
-  // The keys are oneDNN's argument numbers.
-  void add_call(const dnnl::primitive_desc_base& description, std::map<int, Buffer> buffers,
-                std::unordered_map<int, dnnl::memory> constants = {}) {
-    const Layout scratchpad = description.scratchpad_desc();
-    const std::size_t offset = arena_.take(scratchpad.get_size());
-    arena_.release(offset);
-    buffers[DNNL_ARG_SCRATCHPAD] = {scratchpad, offset};
-    plan_.calls_.emplace_back([primitive = dnnl::primitive(description.get()),
-                               engine = plan_.engine_, buffers = std::move(buffers),
-                               constants = std::move(constants)](std::byte* workspace,
-                                                                 dnnl::stream& stream) {
-      std::unordered_map<int, dnnl::memory> arguments = constants;
-      for (const auto& [number, buffer] : buffers) {
-        arguments.emplace(number, dnnl::memory(buffer.layout, engine, workspace + buffer.offset));
-      }
-      primitive.execute(stream, arguments);
-    });
-  }
-
-  // Calls op(inputs, output), with views whose values are `Value`s.
-  template <typename Value, typename Op>
-  void add_host_call(const std::vector<Buffer>& inputs, const Buffer& output, Op op) {
-    plan_.calls_.emplace_back([inputs, output, op](std::byte* workspace, dnnl::stream& stream) {
-      const auto view = [workspace](const Buffer& buffer) {
-        const Dims dims = buffer.layout.get_dims();
-        return MapView<Value>{reinterpret_cast<Value*>(workspace + buffer.offset),
-                              {static_cast<int>(dims[3]), static_cast<int>(dims[2])},
-                              static_cast<int>(dims[1])};
-      };
-      std::vector<MapView<Value>> views;
-      std::ranges::transform(inputs, std::back_inserter(views), view);
-      stream.wait();
-      op(std::span<const MapView<Value>>(views), view(output));
-    });
-  }
-
   template <typename Op>
   void add_move(const std::vector<Buffer>& inputs, const Buffer& output, Op op) {
-    type_ == Type::bf16 ? add_host_call<std::uint16_t>(inputs, output, op)
-                        : add_host_call<float>(inputs, output, op);
+    type_ == Type::bf16 ? program_.add_host_call<std::uint16_t>(inputs, output, op)
+                        : program_.add_host_call<float>(inputs, output, op);
   }
 
-  void add_copy(const Buffer& from, const Buffer& to) {
-    const dnnl::engine& engine = plan_.engine_;
-    add_call(dnnl::reorder::primitive_desc(engine, from.layout, engine, to.layout, attributes()),
-             {{DNNL_ARG_SRC, from}, {DNNL_ARG_DST, to}});
+  [[nodiscard]] Type result_type(const FusedStep& step) const {
+    if (const Int8Map* int8 = network_.stored_map(step.result)) return type_of(*int8);
+    return holds_logits(step) ? Type::f32 : type_;
+  }
+
+  // What each channel's values must be multiplied by to go from one map to another.
+  [[nodiscard]] std::vector<float> unit_ratios(const Int8Map* from, NodeId to) const {
+    std::vector<float> ratios =
+        from != nullptr ? from->units : std::vector<float>(graph_.channels(to), 1);
+    if (const Int8Map* stored = network_.stored_map(to)) {
+      std::ranges::transform(ratios, stored->units, ratios.begin(), std::divides());
+    }
+    return ratios;
+  }
+
+  void append_scaling(dnnl::post_ops& extras, const std::vector<float>& ratios,
+                      OneDnnProgram::Constants& constants) const {
+    const Layout per_channel({1, std::ssize(ratios), 1, 1}, Type::f32, Tag::nhwc);
+    constants[DNNL_ARG_ATTR_MULTIPLE_POST_OP(extras.len()) | DNNL_ARG_SRC_1] =
+        program_.constant(ratios);
+    extras.append_binary(algorithm::binary_mul, per_channel);
+  }
+
+  // A map as its convs read it. In int8, that may be a copy, which they share.
+  const Buffer& for_convs(NodeId map) {
+    const Int8Map* int8 = network_.int8_map(map);
+    if (int8 == nullptr || int8->is_stored) return maps_[map];
+    if (copies_.contains(map)) return copies_[map];
+    const Buffer& copy = copies_[map] = allocate(map, type_of(*int8));
+    dnnl::primitive_attr scaled = attributes();
+    scaled.set_scales_mask(DNNL_ARG_DST, 1U << 1U);
+    const dnnl::engine& engine = program_.engine();
+    program_.add_call(
+        dnnl::reorder::primitive_desc(engine, maps_[map].layout, engine, copy.layout, scaled),
+        {{DNNL_ARG_SRC, maps_[map]}, {DNNL_ARG_DST, copy}},
+        {{DNNL_ARG_ATTR_SCALES | DNNL_ARG_DST, program_.constant(int8->units)}});
+    return copy;
   }
 
   void add_step(const FusedStep& step) {
@@ -196,18 +162,17 @@ class OneDnnPlan::Builder {
       add_mean(step);
       return;
     }
-    const Type type = holds_logits(step) ? Type::f32 : type_;
-    const Buffer& out = maps_[step.result] = allocate(step.result, type);
+    const Buffer& out = maps_[step.result] = allocate(step.result, result_type(step));
     std::vector<Buffer> inputs;
     inputs.reserve(step.inputs.size());
     for (const NodeId input : step.inputs) inputs.push_back(maps_[input]);
     const Buffer& in = inputs.front();
-    const std::map<int, Buffer> in_and_out = {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}};
-    const dnnl::engine& engine = plan_.engine_;
+    const OneDnnProgram::Buffers in_and_out = {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}};
+    const dnnl::engine& engine = program_.engine();
 
     switch (node.op) {
       case Op::conv:
-        add_conv(step, node, in, out);
+        add_conv(step, node, for_convs(step.inputs.front()), out);
         break;
       case Op::deconv:
         add_deconv(step, in, out);
@@ -222,9 +187,10 @@ class OneDnnPlan::Builder {
         break;
       case Op::activation: {
         const auto [kind, alpha, beta] = eltwise(node.activation);
-        add_call(dnnl::eltwise_forward::primitive_desc(engine, kInference, kind, in.layout,
-                                                       out.layout, alpha, beta, attributes()),
-                 in_and_out);
+        program_.add_call(
+            dnnl::eltwise_forward::primitive_desc(engine, kInference, kind, in.layout, out.layout,
+                                                  alpha, beta, attributes()),
+            in_and_out);
         break;
       }
       case Op::max_pool:
@@ -242,42 +208,113 @@ class OneDnnPlan::Builder {
         add_move(inputs, out, [left = node.left](auto from, auto to) { crop(from[0], left, to); });
         break;
       case Op::response_norm:
-        add_call(dnnl::lrn_forward::primitive_desc(
-                     engine, kInference, algorithm::lrn_across_channels, in.layout, out.layout,
-                     ResponseNorm::kChannels, ResponseNorm::kAlpha, ResponseNorm::kBeta, 1,
-                     attributes()),
-                 in_and_out);
+        program_.add_call(dnnl::lrn_forward::primitive_desc(
+                              engine, kInference, algorithm::lrn_across_channels, in.layout,
+                              out.layout, ResponseNorm::kChannels, ResponseNorm::kAlpha,
+                              ResponseNorm::kBeta, 1, attributes()),
+                          in_and_out);
         break;
-      case Op::global_mean: {
-        const Size size = sizes_[step.inputs.front()];
-        add_call(dnnl::pooling_forward::primitive_desc(
-                     engine, kInference, algorithm::pooling_avg_include_padding, in.layout,
-                     out.layout, square(1), {size.height, size.width}, square(0), square(0),
-                     square(0), attributes()),
-                 in_and_out);
+      case Op::global_mean:
+        add_global_mean(step, in, out);
         break;
-      }
       case Op::add:
-      case Op::gate: {
-        const Buffer& other = inputs.back();
-        const algorithm kind = node.op == Op::add ? algorithm::binary_add : algorithm::binary_mul;
-        add_call(dnnl::binary::primitive_desc(engine, kind, in.layout, other.layout, out.layout,
-                                              attributes()),
-                 {{DNNL_ARG_SRC_0, in}, {DNNL_ARG_SRC_1, other}, {DNNL_ARG_DST, out}});
+      case Op::gate:
+        add_binary(step, in, inputs.back(), out);
         break;
-      }
+      case Op::tokens:
+        add_tokens(step, in, out);
+        break;
+      case Op::cells:
+        add_move(inputs, out, [](auto from, auto to) {
+          std::copy(from[0].at(1, 0), from[0].at(0, 1), to.values);
+        });
+        break;
+      case Op::layer_norm:
+        add_layer_norm(step, in, out);
+        break;
+      case Op::attention:
+        add_attention(program_, inputs, node.groups, out);
+        break;
+      case Op::shrink:
       case Op::resize_like:
-        add_call(dnnl::resampling_forward::primitive_desc(engine, kInference,
-                                                          algorithm::resampling_linear, in.layout,
-                                                          out.layout, attributes()),
-                 in_and_out);
+        program_.add_call(dnnl::resampling_forward::primitive_desc(
+                              engine, kInference, algorithm::resampling_linear, in.layout,
+                              out.layout, attributes()),
+                          in_and_out);
         break;
       case Op::dropout:
       case Op::input:
       case Op::mean:
-        add_copy(in, out);
+        program_.add_copy(in, out);
         break;
     }
+  }
+
+  void add_global_mean(const FusedStep& step, const Buffer& in, const Buffer& out) {
+    if (const Int8Map* int8 = network_.stored_map(step.inputs.front())) {
+      const Buffer means = allocate(step.result, Type::f32);
+      const auto op = [units = int8->units](auto from, auto to) {
+        channel_means(from[0], units, to);
+      };
+      int8->is_signed ? program_.add_host_call<std::int8_t, float>({in}, means, op)
+                      : program_.add_host_call<std::uint8_t, float>({in}, means, op);
+      program_.add_copy(means, out);
+      program_.release(means);
+      return;
+    }
+    const Size size = sizes_[step.inputs.front()];
+    program_.add_call(dnnl::pooling_forward::primitive_desc(
+                          program_.engine(), kInference, algorithm::pooling_avg_include_padding,
+                          in.layout, out.layout, square(1), {size.height, size.width}, square(0),
+                          square(0), square(0), attributes()),
+                      {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}});
+  }
+
+  void add_binary(const FusedStep& step, const Buffer& in, const Buffer& other, const Buffer& out) {
+    const bool is_gate = graph_.nodes()[step.head].op == Op::gate;
+    dnnl::post_ops extras;
+    OneDnnProgram::Constants constants;
+    if (is_gate && network_.precision() == Precision::int8) {
+      append_scaling(extras, unit_ratios(network_.stored_map(step.inputs.front()), step.result),
+                     constants);
+    }
+    dnnl::primitive_attr with_extras = attributes();
+    with_extras.set_post_ops(extras);
+    program_.add_call(
+        dnnl::binary::primitive_desc(program_.engine(),
+                                     is_gate ? algorithm::binary_mul : algorithm::binary_add,
+                                     in.layout, other.layout, out.layout, with_extras),
+        {{DNNL_ARG_SRC_0, in}, {DNNL_ARG_SRC_1, other}, {DNNL_ARG_DST, out}}, std::move(constants));
+  }
+
+  void add_tokens(const FusedStep& step, const Buffer& in, const Buffer& out) {
+    add_move({in}, out, [](auto from, auto to) {
+      std::fill_n(to.values, to.channels, 0);
+      std::copy(from[0].values, from[0].at(0, from[0].size.height), to.at(1, 0));
+    });
+    const Tensor embeddings = token_embeddings(graph_.nodes()[step.head], network_.other_weights(),
+                                               sizes_[step.inputs.front()]);
+    const dnnl::memory added = program_.constant(embeddings.values);
+    const Buffer flat{{{std::ssize(embeddings.values)}, type_, Tag::a}, out.offset};
+    program_.add_call(
+        dnnl::binary::primitive_desc(program_.engine(), algorithm::binary_add, flat.layout,
+                                     added.get_desc(), flat.layout, attributes()),
+        {{DNNL_ARG_SRC_0, flat}, {DNNL_ARG_DST, flat}}, {{DNNL_ARG_SRC_1, added}});
+  }
+
+  void add_layer_norm(const FusedStep& step, const Buffer& in, const Buffer& out) {
+    const Node& node = graph_.nodes()[step.head];
+    const Layout cells({static_cast<std::int64_t>(sizes_[step.head].area()), node.channels}, type_,
+                       Tag::ab);
+    const auto own = [&](const char* part) {
+      return program_.constant(network_.other_weights().at(node.name + part).values);
+    };
+    using Flags = dnnl::normalization_flags;
+    program_.add_call(dnnl::layer_normalization_forward::primitive_desc(
+                          program_.engine(), kInference, cells, cells, kLayerNormEpsilon,
+                          Flags::use_scale | Flags::use_shift, attributes()),
+                      {{DNNL_ARG_SRC, {cells, in.offset}}, {DNNL_ARG_DST, {cells, out.offset}}},
+                      {{DNNL_ARG_SCALE, own(".weight")}, {DNNL_ARG_SHIFT, own(".bias")}});
   }
 
   void add_pool(const FusedStep& step, const Buffer& in, const Buffer& out) {
@@ -290,13 +327,14 @@ class OneDnnPlan::Builder {
     const auto after = [window](int length, int windows) {
       return window.ceil ? (windows - 1) * window.stride + window.kernel - length : window.padding;
     };
-    add_call(dnnl::pooling_forward::primitive_desc(
-                 plan_.engine_, kInference, algorithm::pooling_max, in.layout, out.layout,
-                 square(window.stride), square(window.kernel), square(0), square(window.padding),
-                 {after(size.height, sizes_[step.head].height),
-                  after(size.width, sizes_[step.head].width)},
-                 attributes()),
-             {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}});
+    program_.add_call(
+        dnnl::pooling_forward::primitive_desc(
+            program_.engine(), kInference, algorithm::pooling_max, in.layout, out.layout,
+            square(window.stride), square(window.kernel), square(0), square(window.padding),
+            {after(size.height, sizes_[step.head].height),
+             after(size.width, sizes_[step.head].width)},
+            attributes()),
+        {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}});
   }
 
   void add_mean(const FusedStep& step) {
@@ -305,12 +343,12 @@ class OneDnnPlan::Builder {
     for (const NodeId input : step.inputs) {
       Buffer& part = parts.emplace_back(maps_[input]);
       if (part.layout.get_data_type() == Type::f32) continue;
-      add_copy(part, copies.emplace_back(allocate(input, Type::f32)));
+      program_.add_copy(part, copies.emplace_back(allocate(input, Type::f32)));
       part = copies.back();
     }
     const Buffer mean = allocate(step.result, Type::f32);
-    add_host_call<float>(parts, mean, average);
-    for (const Buffer& copy : copies) arena_.release(copy.offset);
+    program_.add_host_call<float>(parts, mean, average);
+    for (const Buffer& copy : copies) program_.release(copy);
     maps_[step.result] =
         step.result == graph_.output() ? mean : converted(mean, step.result, type_);
   }
@@ -324,11 +362,11 @@ class OneDnnPlan::Builder {
     add_conv(step, conv, in, phases);
     add_move({phases}, out,
              [window = deconv.window](auto from, auto to) { spread_phases(from[0], window, to); });
-    arena_.release(phases.offset);
+    program_.release(phases);
   }
 
   void add_conv(const FusedStep& step, const Node& conv, const Buffer& in, const Buffer& out) {
-    std::map<int, Buffer> buffers = {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}};
+    OneDnnProgram::Buffers buffers = {{DNNL_ARG_SRC, in}, {DNNL_ARG_DST, out}};
     dnnl::post_ops extras;
     for (const auto& [node, operand] : step.extras) {
       if (operand >= 0) {
@@ -339,6 +377,10 @@ class OneDnnPlan::Builder {
         extras.append_eltwise(kind, alpha, beta);
       }
     }
+    OneDnnProgram::Constants constants;
+    if (network_.stored_map(step.result) != nullptr && !extras_keep_units(graph_, step)) {
+      append_scaling(extras, unit_ratios(nullptr, step.result), constants);
+    }
     dnnl::primitive_attr with_extras = attributes();
     with_extras.set_post_ops(extras);
 
@@ -346,43 +388,41 @@ class OneDnnPlan::Builder {
     Dims kernel = {conv.channels / conv.groups, graph_.channels(conv.inputs[0]) / conv.groups, side,
                    side};
     if (conv.groups > 1) kernel.insert(kernel.begin(), conv.groups);
-    const dnnl::memory bias = network_.bias(step.head);
+    const dnnl::memory bias = program_.constant(network_.bias(step.head));
+    constants[DNNL_ARG_BIAS] = bias;
+    const std::vector<float>& scales = network_.scales(step.head);
+    if (!scales.empty()) {
+      with_extras.set_scales_mask(DNNL_ARG_WEIGHTS, conv.groups > 1 ? 0b11 : 0b1);
+      constants[DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS] = program_.constant(scales);
+    }
     const dnnl::convolution_forward::primitive_desc description(
-        plan_.engine_, kInference, algorithm::convolution_direct, in.layout,
-        Layout(kernel, type_, Tag::any), bias.get_desc(), out.layout, square(stride),
-        square(dilation - 1), square(padding), square(padding), with_extras);
-    add_call(description, std::move(buffers),
-             {{DNNL_ARG_WEIGHTS, network_.kernel(step.head, description.weights_desc())},
-              {DNNL_ARG_BIAS, bias}});
+        program_.engine(), kInference, algorithm::convolution_direct, in.layout,
+        Layout(kernel, scales.empty() ? type_ : Type::s8, Tag::any), bias.get_desc(), out.layout,
+        square(stride), square(dilation - 1), square(padding), square(padding), with_extras);
+    constants[DNNL_ARG_WEIGHTS] = network_.kernel(step.head, description.weights_desc());
+    program_.add_call(description, std::move(buffers), std::move(constants));
   }
 
   OneDnnPlan& plan_;
+  OneDnnProgram& program_;
   OneDnnNetwork& network_;
   const Graph& graph_;
   Type type_;
   std::vector<Size> sizes_;
-  std::vector<Buffer> maps_;  // By node.
-  Arena arena_;
+  std::vector<Buffer> maps_;         // By node.
+  std::map<NodeId, Buffer> copies_;  // In int8, of the maps that are floats.
 };
 
-OneDnnPlan::OneDnnPlan(OneDnnNetwork& network, Size input) : engine_(network.engine()) {
+OneDnnPlan::OneDnnPlan(OneDnnNetwork& network, Size input) : program_(network.engine()) {
   Builder(*this, network, input).build();
 }
 
-Tensor OneDnnPlan::run(std::span<const float> input, std::vector<std::byte>& workspace) const {
-  if (input.size_bytes() != input_.layout.get_size()) {
-    fail(ErrorCode::invalid_argument, "the network's input does not match its size");
-  }
-  std::size_t room = workspace_bytes_ + Arena::kAlignment;
-  if (workspace.size() < room) workspace = std::vector<std::byte>(room);
-  void* start = workspace.data();
-  auto* base =
-      static_cast<std::byte*>(std::align(Arena::kAlignment, workspace_bytes_, start, room));
-  std::memcpy(base + input_.offset, input.data(), input.size_bytes());
-
-  dnnl::stream stream(engine_);
-  for (const Call& call : calls_) call(base, stream);
-  stream.wait();
+Tensor OneDnnPlan::run(const std::function<void(std::span<float>)>& write_input,
+                       OneDnnProgram::Workspace& workspace) const {
+  std::byte* base = program_.prepare(workspace);
+  write_input(
+      {reinterpret_cast<float*>(base + input_.offset), input_.layout.get_size() / sizeof(float)});
+  program_.run(workspace);
 
   const Dims dims = output_.layout.get_dims();
   Tensor output{{dims[2], dims[3], dims[1]}, std::vector<float>(element_count(dims))};

@@ -8,14 +8,18 @@
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/conv_transpose2d.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/gelu.h>
 #include <ATen/ops/hardsigmoid.h>
 #include <ATen/ops/hardswish.h>
+#include <ATen/ops/layer_norm.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/max_pool2d_with_indices.h>
 #include <ATen/ops/max_unpool2d.h>
 #include <ATen/ops/pixel_shuffle.h>
+#include <ATen/ops/scaled_dot_product_attention.h>
 #include <ATen/ops/stack.h>
+#include <ATen/ops/upsample_bicubic2d.h>
 #include <ATen/ops/upsample_bilinear2d.h>
 
 #include <algorithm>
@@ -50,6 +54,10 @@ at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Ten
     bias = bias.sub(weights.at(node.norm + ".running_mean"))
                .mul(scale)
                .add(weights.at(node.norm + ".bias"));
+  }
+  if (!node.scale.empty()) {
+    kernel = kernel.mul(weights.at(node.scale).view({-1, 1, 1, 1}));
+    bias = bias.mul(weights.at(node.scale));
   }
   if (is_large_dense_layer(node, x, kernel)) {
     const at::Tensor out = at::linear(x.flatten(1).to(at::kFloat), kernel.flatten(1), bias);
@@ -92,6 +100,8 @@ at::Tensor activate(Activation activation, const at::Tensor& x) {
       return at::hardswish(x);
     case Activation::hard_sigmoid:
       return at::hardsigmoid(x);
+    case Activation::gelu:
+      return at::gelu(x);
     case Activation::relu:
       break;
   }
@@ -121,6 +131,39 @@ at::Tensor normalise_responses(const at::Tensor& x) {
   for (int first = 1; first < kSpan; ++first) sum = sum.add(squares.narrow(1, first, x.size(1)));
   const at::Tensor scale = sum.mul(ResponseNorm::kAlpha / kSpan).add(1).pow(-ResponseNorm::kBeta);
   return x.mul(scale).to(x.scalar_type());
+}
+
+// Between a map and [pictures, cells, channels].
+at::Tensor listed(const at::Tensor& map) { return map.permute({0, 2, 3, 1}).flatten(1, 2); }
+
+at::Tensor unlisted(const at::Tensor& list, std::int64_t height) {
+  return list.contiguous().unflatten(1, {height, -1}).permute({0, 3, 1, 2});
+}
+
+at::Tensor tokens(const Node& node, const TorchWeights& weights, const at::Tensor& x) {
+  const at::Tensor& stored = weights.at(node.name + ".position_embeddings");
+  const at::Tensor places = at::upsample_bicubic2d(unlisted(stored.slice(1, 1), node.side),
+                                                   {x.size(2), x.size(3)}, /*align_corners=*/false);
+  const at::Tensor first = weights.at(node.name + ".cls_token").add(stored.slice(1, 0, 1));
+  const at::Tensor all = at::cat({first.expand({x.size(0), -1, -1}), listed(x.add(places))}, 1);
+  return unlisted(all.to(x.scalar_type()), 1);
+}
+
+at::Tensor normalise_cells(const Node& node, const TorchWeights& weights, const at::Tensor& x) {
+  const auto own = [&](const char* part) {
+    return weights.at(node.name + part).to(x.scalar_type());
+  };
+  return unlisted(
+      at::layer_norm(listed(x), {node.channels}, own(".weight"), own(".bias"), kLayerNormEpsilon),
+      x.size(2));
+}
+
+at::Tensor attend(const std::vector<at::Tensor>& inputs, int heads) {
+  const auto split = [&](int i) {
+    return listed(inputs[i]).unflatten(2, {heads, -1}).transpose(1, 2);
+  };
+  const at::Tensor mixed = at::scaled_dot_product_attention(split(0), split(1), split(2));
+  return unlisted(mixed.transpose(1, 2).flatten(2), inputs[0].size(2));
 }
 
 at::Tensor compute(const Node& node, const TorchWeights& weights,
@@ -165,6 +208,18 @@ at::Tensor compute(const Node& node, const TorchWeights& weights,
       return x.mul(other);
     case Op::resize_like:
       return at::upsample_bilinear2d(x, {other.size(2), other.size(3)}, /*align_corners=*/false);
+    case Op::shrink: {
+      const Size size = node.shrunk({static_cast<int>(x.size(3)), static_cast<int>(x.size(2))});
+      return at::upsample_bilinear2d(x, {size.height, size.width}, /*align_corners=*/false);
+    }
+    case Op::tokens:
+      return tokens(node, weights, x);
+    case Op::cells:
+      return unlisted(listed(x).slice(1, 1), other.size(2));
+    case Op::layer_norm:
+      return normalise_cells(node, weights, x);
+    case Op::attention:
+      return attend(inputs, node.groups);
     case Op::dropout:
       if (mode.dropout == nullptr) return x;
       return (node.each_value ? drop_values : drop_channels)(x, node.rate, *mode.dropout);
@@ -200,30 +255,37 @@ Weights from_torch(const TorchWeights& weights) {
   return out;
 }
 
-at::Tensor run_in_torch(const Graph& graph, const TorchWeights& weights, const at::Tensor& batch) {
-  return train_in_torch(graph, weights, batch, {}).front();
+at::Tensor run_in_torch(const Graph& graph, const TorchWeights& weights, const at::Tensor& batch,
+                        const TrainingMode& mode) {
+  return compute_in_torch(graph, weights, {{Graph::kInput, batch}}, {graph.output()}, mode)
+      .front()
+      .to(at::kFloat);
 }
 
-std::vector<at::Tensor> train_in_torch(const Graph& graph, const TorchWeights& weights,
-                                       const at::Tensor& batch, const TrainingMode& mode) {
+std::vector<at::Tensor> compute_in_torch(const Graph& graph, const TorchWeights& weights,
+                                         TorchMaps known, const std::vector<NodeId>& wanted,
+                                         const TrainingMode& mode) {
   const std::vector<Node>& nodes = graph.nodes();
   std::vector<int> readers(nodes.size());
-  for (const NodeId branch : mode.branches) ++readers[branch];
-  for (const Node& node : nodes) {
-    for (const NodeId input : node.inputs) ++readers[input];
+  for (const NodeId id : wanted) ++readers[id];
+  for (NodeId id = graph.output(); id > 0; --id) {
+    if (readers[id] == 0 || known.contains(id)) continue;
+    for (const NodeId input : nodes[id].inputs) ++readers[input];
   }
-  std::vector<at::Tensor> maps = {batch.contiguous(at::MemoryFormat::ChannelsLast)};
-  for (const Node& node : std::span(nodes).subspan(1)) {
+  for (auto& [id, map] : known) map = map.contiguous(at::MemoryFormat::ChannelsLast);
+  for (NodeId id = 1; id <= graph.output(); ++id) {
+    if (readers[id] == 0 || known.contains(id)) continue;
     std::vector<at::Tensor> inputs;
-    for (const NodeId input : node.inputs) {
-      inputs.push_back(maps[input]);
+    for (const NodeId input : nodes[id].inputs) {
+      inputs.push_back(known.at(input));
       // Freeing a map at once lets the next one reuse memory that is still in the cache.
-      if (--readers[input] == 0) maps[input].reset();
+      if (--readers[input] == 0) known.erase(input);
     }
-    maps.push_back(compute(node, weights, inputs, mode));
+    known[id] = compute(nodes[id], weights, inputs, mode);
   }
-  std::vector<at::Tensor> results = {maps.back().to(at::kFloat)};
-  for (const NodeId branch : mode.branches) results.push_back(maps[branch].to(at::kFloat));
+  std::vector<at::Tensor> results;
+  results.reserve(wanted.size());
+  for (const NodeId id : wanted) results.push_back(known.at(id));
   return results;
 }
 

@@ -20,19 +20,23 @@ Tensor from_torch(const at::Tensor& tensor);
 TorchWeights to_torch(const Weights& weights);
 Weights from_torch(const TorchWeights& weights);
 
-// Runs a graph on a batch [pictures, channels, height, width], and records gradients as LibTorch's
-// mode and the weights ask. The arithmetic is in the batch's type, and the result is fp32.
-at::Tensor run_in_torch(const Graph& graph, const TorchWeights& weights, const at::Tensor& batch);
-
 struct TrainingMode {
   Random* dropout = nullptr;  // Without it, dropout does nothing.
   // A batch norm whose scale learns then uses the batch's statistics, and updates its running ones.
   bool batch_statistics = false;
-  std::vector<NodeId> branches = {};
 };
 
-// The same in training. It gives the output, and then each of the branches.
-std::vector<at::Tensor> train_in_torch(const Graph& graph, const TorchWeights& weights,
-                                       const at::Tensor& batch, const TrainingMode& mode);
+// Each is a batch: [pictures, channels, height, width].
+using TorchMaps = std::map<NodeId, at::Tensor>;
+
+// The `wanted` maps, from those that are `known` and in their type. Only what they need is
+// computed. Gradients are recorded as LibTorch's mode and the weights ask.
+std::vector<at::Tensor> compute_in_torch(const Graph& graph, const TorchWeights& weights,
+                                         TorchMaps known, const std::vector<NodeId>& wanted,
+                                         const TrainingMode& mode = {});
+
+// From the input to the output, which is fp32.
+at::Tensor run_in_torch(const Graph& graph, const TorchWeights& weights, const at::Tensor& batch,
+                        const TrainingMode& mode = {});
 
 }  // namespace fovea

@@ -1,15 +1,16 @@
-#include <libdeflate.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
-#include <new>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "core/fail.h"
+#include "core/simd.h"
 #include "fovea/image.h"
 #include "image/vips.h"
 
@@ -25,41 +26,63 @@ void append_chunk(std::string& png, std::string_view type, std::string_view data
   png += big_endian(data.size());
   const std::size_t start = png.size();
   png.append(type).append(data);
-  png += big_endian(libdeflate_crc32(0, png.data() + start, png.size() - start));
+  png += big_endian(
+      crc32_gzip_refl(0, reinterpret_cast<const std::uint8_t*>(&png[start]), png.size() - start));
+}
+
+FOVEA_VECTORISED void subtract(const std::uint8_t* row, const std::uint8_t* above,
+                               std::span<std::uint8_t> out) {
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = row[i] - above[i];
 }
 
 // Each row as its difference from the row above, which for a smooth map is nearly all zeros.
-std::vector<std::uint8_t> filtered_rows(const Grey& picture) {
+void filter_rows(const Grey& picture, int top, int bottom, std::vector<std::uint8_t>& out) {
   constexpr std::uint8_t kFilterUp = 2;
-  std::vector<std::uint8_t> rows(picture.values.size() + picture.size.height);
-  auto out = rows.begin();
-  for (int y = 0; y < picture.size.height; ++y) {
-    *out++ = kFilterUp;
-    const auto row = picture.row(y);
-    out = y == 0 ? std::ranges::copy(row, out).out
-                 : std::ranges::transform(row, picture.row(y - 1), out, std::minus()).out;
+  const std::size_t width = picture.size.width;
+  out.resize((width + 1) * (bottom - top));
+  for (int y = top; y < bottom; ++y) {
+    const std::span<std::uint8_t> row = std::span(out).subspan((width + 1) * (y - top), width + 1);
+    row[0] = kFilterUp;
+    if (y == 0) std::ranges::copy(picture.row(y), row.begin() + 1);
+    if (y > 0) subtract(picture.row(y).data(), picture.row(y - 1).data(), row.subspan(1));
   }
-  return rows;
 }
 
 }  // namespace
 
-// Not through libvips, whose libpng and zlib take about twice as long as libdeflate on a map.
+// Not through libvips, whose libpng and zlib take several times as long as ISA-L on a map.
 std::string encode_png(const Grey& picture) {
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(1), &libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  const std::vector<std::uint8_t> rows = filtered_rows(picture);
-  const std::size_t room = libdeflate_zlib_compress_bound(compressor.get(), rows.size());
-  const auto packed = std::make_unique_for_overwrite<char[]>(room);  // NOLINT(*-c-arrays)
-  const std::size_t length =
-      libdeflate_zlib_compress(compressor.get(), rows.data(), rows.size(), packed.get(), room);
+  constexpr int kStripBytes = 1 << 17;
+  const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+  std::vector<std::uint8_t> tables(ISAL_DEF_LVL1_DEFAULT);
+  isal_deflate_init(stream.get());
+  stream->level = 1;
+  stream->level_buf = tables.data();
+  stream->level_buf_size = tables.size();
+  stream->gzip_flag = IGZIP_ZLIB;
 
   std::string png = "\x89PNG\r\n\x1A\n";
   const std::string eight_bit_grey = {8, 0, 0, 0, 0};
   append_chunk(png, "IHDR",
                big_endian(picture.size.width) + big_endian(picture.size.height) + eight_bit_grey);
-  append_chunk(png, "IDAT", {packed.get(), length});
+  std::vector<std::uint8_t> strip;
+  std::string packed(kStripBytes, '\0');
+  for (int top = 0, bottom = 0; top < picture.size.height; top = bottom) {
+    bottom = std::min(picture.size.height, top + 1 + kStripBytes / picture.size.width);
+    filter_rows(picture, top, bottom, strip);
+    stream->next_in = strip.data();
+    stream->avail_in = strip.size();
+    stream->end_of_stream = bottom == picture.size.height ? 1 : 0;
+    while (stream->end_of_stream != 0 ? stream->internal_state.state != ZSTATE_END
+                                      : stream->avail_in > 0) {
+      stream->next_out = reinterpret_cast<std::uint8_t*>(packed.data());
+      stream->avail_out = packed.size();
+      if (isal_deflate(stream.get()) != COMP_OK)
+        fail(ErrorCode::internal, "ISA-L could not compress a map.");
+      const std::size_t length = packed.size() - stream->avail_out;
+      if (length > 0) append_chunk(png, "IDAT", {packed.data(), length});
+    }
+  }
   append_chunk(png, "IEND", "");
   return png;
 }

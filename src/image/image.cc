@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -11,7 +10,7 @@
 #include "core/files.h"
 #include "core/resample.h"
 #include "image/format.h"
-#include "image/jpeg_damage.h"
+#include "image/jpeg.h"
 #include "image/vips.h"
 
 namespace fovea {
@@ -46,22 +45,6 @@ VImage to_srgb_over_white(VImage image) {
   return image.format() == VIPS_FORMAT_UCHAR ? image : image.cast(VIPS_FORMAT_UCHAR);
 }
 
-// Runs the pipeline on this thread, top to bottom. libvips' own sinks hand the work to a pool.
-template <typename Pixels>
-Pixels pull(const VImage& image) {
-  constexpr int kStripRows = 16;
-  Pixels out({image.width(), image.height()});
-  const vips::VRegion region = vips::VRegion::new_from_image(image);
-  for (int top = 0; top < out.size.height; top += kStripRows) {
-    const int rows = std::min(kStripRows, out.size.height - top);
-    region.prepare(0, top, out.size.width, rows);
-    for (int y = top; y < top + rows; ++y) {
-      std::memcpy(out.row(y).data(), region.addr(0, y), out.row(y).size_bytes());
-    }
-  }
-  return out;
-}
-
 template <typename T>
 Map grey_of(const Raster<T, 3>& picture, const std::string& name) {
   Map grey(picture.size);
@@ -78,6 +61,10 @@ Map grey_of(const Raster<T, 3>& picture, const std::string& name) {
          ": is in colour, so its levels are not known. Save the map in grey, or as .npy.");
   }
   return grey;
+}
+
+int jpeg_shrink(int spare) {
+  return static_cast<int>(std::bit_floor(std::min<unsigned>(spare, 8)));
 }
 
 // EXIF orientations 5 to 8 swap the sides.
@@ -117,6 +104,8 @@ struct Image::Impl {
   const Format* format = nullptr;
   Size stored_size;
   int orientation = 1;
+  // Grey or RGB in 8 bits, with no profile. libjpeg alone reads those sooner than libvips.
+  bool is_plain_jpeg = false;
 
   void read_header(std::string_view head, const ImageOptions& options) {
     if (head.empty()) fail(ErrorCode::corrupt, name, ": the file is empty. Copy it again.");
@@ -134,6 +123,9 @@ struct Image::Impl {
       const VImage header = load(VIPS_FAIL_ON_ERROR, 1);
       stored_size = {header.width(), header.height()};
       orientation = vips_image_get_orientation(header.get_image());
+      is_plain_jpeg = format->name == "JPEG" && header.bands() <= 3 &&
+                      header.format() == VIPS_FORMAT_UCHAR &&
+                      header.get_typeof(VIPS_META_ICC_NAME) == 0;
     } catch (const vips::VError&) {
       fail_as_damaged("its header cannot be read");
     }
@@ -156,7 +148,7 @@ struct Image::Impl {
                                  ->set("access", VIPS_ACCESS_SEQUENTIAL)
                                  ->set("fail_on", fail_on);
     if (format->name == "JPEG") {
-      options->set("shrink", static_cast<int>(std::bit_floor(std::min<unsigned>(spare, 8))));
+      options->set("shrink", jpeg_shrink(spare));
     } else if (format->name == "WebP") {
       options->set("scale", 1.0 / spare);
     }
@@ -175,6 +167,7 @@ struct Image::Impl {
         if (vips_warnings_on_this_thread() != warnings) require_whole_jpeg();
         return decoded;
       } catch (const vips::VError&) {
+        vips_error_clear();
         require_whole_jpeg();
         fail_on = VIPS_FAIL_ON_NONE;
       }
@@ -186,9 +179,8 @@ struct Image::Impl {
     }
   }
 
-  void require_whole_jpeg() const {
-    vips_error_clear();
-    if (const auto damage = jpeg_damage(file.empty() ? bytes : read_file(file))) {
+  void require_whole_jpeg(int shrink = 8, Rgb* decoded = nullptr) const {
+    if (const auto damage = read_jpeg(file.empty() ? bytes : read_file(file), shrink, decoded)) {
       fail_as_damaged(*damage);
     }
   }
@@ -251,12 +243,20 @@ Rgb Image::rgb(Size size) const {
     return std::max(1, std::min(width / wanted.width, height / wanted.height));
   };
   const Size stored = impl_->stored_size;
-  Rgb pixels = impl_->decode(times_larger(stored.width, stored.height), [&](VImage image) {
-    image = to_srgb_over_white(image);
-    // Averaging blocks as the rows stream by keeps a huge picture out of memory.
-    const int block = times_larger(image.width(), image.height()) / 2;
-    return pull<Rgb>(block > 1 ? image.shrink(block, block) : image);
-  });
+  const int spare = times_larger(stored.width, stored.height);
+  Rgb pixels;
+  if (impl_->is_plain_jpeg) {
+    const int shrink = jpeg_shrink(spare);
+    pixels = Rgb({stored.width / shrink, stored.height / shrink});
+    impl_->require_whole_jpeg(shrink, &pixels);
+  } else {
+    pixels = impl_->decode(spare, [&](VImage image) {
+      image = to_srgb_over_white(image);
+      // Averaging blocks as the rows stream by keeps a huge picture out of memory.
+      const int block = times_larger(image.width(), image.height()) / 2;
+      return pull<Rgb>(block > 1 ? image.shrink(block, block) : image);
+    });
+  }
   if (pixels.size != wanted) pixels = resize(pixels, wanted);
   return turned_upright(std::move(pixels), impl_->orientation);
 }

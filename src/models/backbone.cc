@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <regex>
+#include <utility>
 
 #include "core/fail.h"
 #include "graph/safetensors.h"
@@ -12,14 +14,20 @@ namespace fovea {
 Features add_backbone(Graph& g, const std::string& name) {
   const std::map<std::string, Features (*)(Graph&)> known = {
       {"mobilenetv3_large_100", mobilenet_v3_large},
+      {"mobilenetv3_large_100_cut", mobilenet_v3_large_cut},
       {"resnet18", resnet18},
       {"resnet50", resnet50},
   };
   if (!known.contains(name)) {
     fail(ErrorCode::invalid_argument, "there is no backbone \"", name, "\". Give one of ",
-         comma_separated(std::views::keys(known)));
+         comma_separated(std::views::keys(known)), " and dinov2_small");
   }
   return known.at(name)(g);
+}
+
+bool is_hub_name(const std::string& name) {
+  constexpr std::size_t kLongest = 200;
+  return name.size() <= kLongest && std::regex_match(name, std::regex(R"(\w[\w.-]*/\w[\w.-]*)"));
 }
 
 void load_backbone(const Graph& g, std::string_view checkpoint, const std::string& name,
@@ -32,15 +40,18 @@ void load_backbone(const Graph& g, std::string_view checkpoint, const std::strin
          ": this network has no pretrained layers. Leave it out.");
   }
   try {
-    const Weights stored = decode_safetensors(checkpoint).tensors;
+    Weights stored = decode_safetensors(checkpoint).tensors;
     for (const Parameter& parameter : g.parameters()) {
       if (!parameter.name.starts_with(kBackbonePrefix)) continue;
-      weights[parameter.name] =
-          find_weight(stored, parameter.name.substr(kBackbonePrefix.size()), parameter.shape);
+      const std::string own = parameter.name.substr(kBackbonePrefix.size());
+      // A linear layer is a 1x1 conv.
+      if (stored.contains(own) && stored[own].shape.size() == 2) stored[own].shape.resize(4, 1);
+      find_weight(stored, own, parameter.shape);
+      weights[parameter.name] = std::move(stored[own]);
     }
   } catch (const Error& error) {
     fail(error.code(), name, ": ", error.what(),
-         ". Give the safetensors of the recipe's backbone, as docs/training.md names them.");
+         ". Give the safetensors of the right backbone, as docs/training.md names them.");
   }
 }
 

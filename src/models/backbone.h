@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "graph/graph.h"
 
@@ -14,7 +15,7 @@ struct Features {
   NodeId stride32 = 0;
 };
 
-// A backbone's weights have this, and then the name they have in timm's checkpoint.
+// A backbone's weights have this, and then the name they have in its published checkpoint.
 inline constexpr std::string_view kBackbonePrefix = "backbone.";
 
 template <typename... Parts>
@@ -25,6 +26,17 @@ std::string in_backbone(const Parts&... parts) {
 Features resnet18(Graph& g);
 Features resnet50(Graph& g);
 Features mobilenet_v3_large(Graph& g);
+// The same without its last block and its last conv, which serve a classifier best.
+Features mobilenet_v3_large_cut(Graph& g);
+
+// The side of the pixels that become one of DINOv2's tokens.
+inline constexpr int kDinoPatch = 14;
+inline constexpr int kDinoBlocks = 12;
+// The maps that follow `blocks`, which count from 0 and rise. Calls on one graph share the weights.
+std::vector<NodeId> dinov2_small(Graph& g, NodeId picture, const std::vector<int>& blocks);
+
+// Whether it has the form OWNER/MODEL.
+bool is_hub_name(const std::string& name);
 
 // By timm's name for the architecture. Throws Error for one that fovea lacks.
 Features add_backbone(Graph& g, const std::string& name);

@@ -1,12 +1,12 @@
 #include "models/hub.h"
 
 #include <filesystem>
-#include <regex>
 
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "graph/safetensors.h"
+#include "models/backbone.h"
 #include "net/digest.h"
 #include "net/transfer.h"
 
@@ -22,8 +22,7 @@ bool has_hash(const std::string& bytes, const std::string& sha256) {
 }
 
 std::string read_from_hub(const std::string& name, const std::string& sha256) {
-  const fs::path cached = fs::path(environment("XDG_CACHE_HOME", environment("HOME") + "/.cache")) /
-                          "fovea" / "hub" / name / kFileName;
+  const fs::path cached = cached_download(name);
   if (fs::exists(cached)) {
     std::string bytes = read_file(cached);
     if (has_hash(bytes, sha256)) return bytes;
@@ -48,15 +47,23 @@ std::string read_from_hub(const std::string& name, const std::string& sha256) {
 
 }  // namespace
 
+fs::path cache_folder() {
+  return fs::path(environment("XDG_CACHE_HOME", environment("HOME") + "/.cache")) / "fovea";
+}
+
+fs::path cached_download(const std::string& name) {
+  return cache_folder() / "hub" / name / kFileName;
+}
+
 std::string read_pretrained(const std::string& source, const std::string& sha256) {
-  if (!fs::exists(source) && std::regex_match(source, std::regex(R"(\w[\w.-]*/\w[\w.-]*)"))) {
+  if (!fs::exists(source) && is_hub_name(source)) {
     return read_from_hub(source, sha256);
   }
   const fs::path file = fs::is_directory(source) ? fs::path(source) / kFileName : fs::path(source);
   std::string bytes = read_file(file);
   if (!has_hash(bytes, sha256)) {
     fail(ErrorCode::corrupt, file, ": its SHA-256 is not ", sha256,
-         ". Fetch it again, or change the recipe's sha256 if these are the weights you mean.");
+         ". Fetch it again. In a recipe, change sha256 if these are the weights you mean.");
   }
   return bytes;
 }

@@ -5,17 +5,39 @@
 #include <cstddef>
 
 #include "core/fail.h"
+#include "core/simd.h"
 
 namespace fovea {
+namespace {
+
+// R, G and B, repeated until they fill whole vectors.
+using Pattern = std::array<float, 192>;
+
+FOVEA_VECTORISED void scale_and_shift(std::span<const std::uint8_t> levels, const Pattern& scales,
+                                      const Pattern& shifts, float* __restrict out) {
+  for (std::size_t first = 0; first < levels.size(); first += scales.size()) {
+    const std::size_t count = std::min(scales.size(), levels.size() - first);
+    for (std::size_t i = 0; i < count; ++i)
+      out[first + i] = static_cast<float>(levels[first + i]) * scales[i] + shifts[i];
+  }
+}
+
+}  // namespace
 
 void InputStage::validate() const {
   constexpr int kLongestSide = 4096;
+  constexpr int kLongestInWindows = 32768;
   if (multiple < 1 || multiple > max_side || min_side < 1 || min_side > max_side ||
-      max_side > kLongestSide || pixels < 1) {
+      max_side > (window > 0 ? kLongestInWindows : kLongestSide) || min_side > kLongestSide ||
+      pixels < 1) {
     fail(ErrorCode::invalid_argument,
          "the input size is impossible: pixels, multiple and min_side must be positive, and "
          "multiple and min_side at most max_side, which is at most ",
-         kLongestSide);
+         kLongestSide, ", or ", kLongestInWindows, " with a window");
+  }
+  if (window != 0 && (window < 2 * multiple || window % multiple != 0 || window > kLongestSide)) {
+    fail(ErrorCode::invalid_argument, "the window must be a multiple of ", multiple, ", from ",
+         2 * multiple, " to ", kLongestSide);
   }
   if (fixed &&
       !Size{kLongestSide, kLongestSide}.contains({fixed->width - 1.0, fixed->height - 1.0})) {
@@ -39,21 +61,24 @@ Size InputStage::size_for(Size picture) const {
   return {scaled(picture.width), scaled(picture.height)};
 }
 
+bool InputStage::needs_windows(Size scaled) const {
+  const auto [short_side, long_side] = std::minmax(scaled.width, scaled.height);
+  return window > 0 && 4 * long_side > 5 * window && long_side > 2 * short_side;
+}
+
 Rgb InputStage::arranged(Rgb picture) const {
   if (patches) return patches->mosaic(picture);
   return picture;
 }
 
 void InputStage::normalise(const Rgb& picture, std::span<float> out) const {
-  std::array<std::array<float, 256>, 3> table{};
-  for (std::size_t c = 0; c < 3; ++c) {
-    for (std::size_t level = 0; level < 256; ++level) {
-      table[c][level] = (static_cast<float>(level) / 255 - mean[c]) / deviation[c];
-    }
+  Pattern scales{};
+  Pattern shifts{};
+  for (std::size_t i = 0; i < scales.size(); ++i) {
+    scales[i] = 1 / (255 * deviation[i % 3]);
+    shifts[i] = -mean[i % 3] / deviation[i % 3];
   }
-  for (std::size_t i = 0; i < picture.values.size(); i += 3) {
-    for (std::size_t c = 0; c < 3; ++c) out[i + c] = table[c][picture.values[i + c]];
-  }
+  scale_and_shift(picture.values, scales, shifts, out.data());
 }
 
 }  // namespace fovea

@@ -22,6 +22,9 @@ struct InputStage {
   // Each side is then rounded to a multiple of this. That makes the strides of the network come out
   // even, and leaves few sizes to compile kernels for.
   int multiple = 32;
+  // A picture that is then much longer than this is read in overlapping windows of this length, so
+  // that the network sees only shapes like those it learned from. 0 for never.
+  int window = 0;
   // Of R, G and B in [0, 1]. ImageNet's, which the pretrained backbones expect.
   std::array<float, 3> mean = {0.485F, 0.456F, 0.406F};
   std::array<float, 3> deviation = {0.229F, 0.224F, 0.225F};
@@ -29,6 +32,7 @@ struct InputStage {
 
   void validate() const;  // Throws Error with the cause alone.
   [[nodiscard]] Size size_for(Size picture) const;
+  [[nodiscard]] bool needs_windows(Size scaled) const;
   // What the graph reads: the picture at that size, or else the mosaic of its patches.
   [[nodiscard]] Rgb arranged(Rgb picture) const;
   // Writes (value / 255 - mean) / deviation for every value of the picture.

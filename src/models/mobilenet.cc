@@ -47,12 +47,10 @@ NodeId stage(Graph& g, int number, NodeId x, Activation f, std::initializer_list
   return x;
 }
 
-}  // namespace
+constexpr Activation kRelu = Activation::relu;
+constexpr Activation kSwish = Activation::hard_swish;
 
-Features mobilenet_v3_large(Graph& g) {
-  constexpr Activation kRelu = Activation::relu;
-  constexpr Activation kSwish = Activation::hard_swish;
-
+Features up_to_stride32(Graph& g, std::initializer_list<Block> last_stage) {
   NodeId x = g.conv(in_backbone("conv_stem"), Graph::kInput,
                     {.channels = 16, .kernel = 3, .stride = 2, .norm = in_backbone("bn1")});
   x = g.activate(kSwish, x);
@@ -67,9 +65,21 @@ Features mobilenet_v3_large(Graph& g) {
   x = stage(g, 3, x, kSwish,
             {{3, 2, 240, 0, 80}, {3, 1, 200, 0, 80}, {3, 1, 184, 0, 80}, {3, 1, 184, 0, 80}});
   out.stride16 = x = stage(g, 4, x, kSwish, {{3, 1, 480, 120, 112}, {3, 1, 672, 168, 112}});
-  x = stage(g, 5, x, kSwish, {{5, 2, 672, 168, 160}, {5, 1, 960, 240, 160}, {5, 1, 960, 240, 160}});
-  x = g.conv(in_backbone("blocks.6.0.conv"), x,
-             {.channels = 960, .norm = in_backbone("blocks.6.0.bn1")});
+  out.stride32 = stage(g, 5, x, kSwish, last_stage);
+  return out;
+}
+
+constexpr Block kHalving = {5, 2, 672, 168, 160};
+constexpr Block kLast = {5, 1, 960, 240, 160};
+
+}  // namespace
+
+Features mobilenet_v3_large_cut(Graph& g) { return up_to_stride32(g, {kHalving, kLast}); }
+
+Features mobilenet_v3_large(Graph& g) {
+  Features out = up_to_stride32(g, {kHalving, kLast, kLast});
+  const NodeId x = g.conv(in_backbone("blocks.6.0.conv"), out.stride32,
+                          {.channels = 960, .norm = in_backbone("blocks.6.0.bn1")});
   out.stride32 = g.activate(kSwish, x);
   return out;
 }

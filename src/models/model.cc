@@ -5,12 +5,15 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/files.h"
 #include "graph/graph_json.h"
+#include "models/backbone.h"
 #include "models/stage_json.h"
 
 namespace fovea {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance::DataSet, name, images)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pretrained, name, sha256)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, recipe, data, step)
 
 namespace {
@@ -28,13 +31,33 @@ Map take_centre_bias(Weights& tensors) {
   return bias;
 }
 
+std::string peaks_name(NodeId map) { return message("int8.peaks.", map); }
+
+Peaks take_peaks(const Graph& graph, Weights& tensors) {
+  Peaks peaks;
+  if (!tensors.contains(peaks_name(Graph::kInput))) return peaks;
+  for (const NodeId map : calibrated_maps(graph)) {
+    peaks[map] = find_weight(tensors, peaks_name(map), {graph.channels(map)}).values;
+    tensors.erase(peaks_name(map));
+  }
+  return peaks;
+}
+
+bool is_in_file(const Model& model, const std::string& weight) {
+  return !model.backbone || !weight.starts_with(kBackbonePrefix);
+}
+
 void check_network(const Model& model) {
   if (model.graph.channels(Graph::kInput) != 3 ||
       model.graph.channels(model.graph.output()) != model.output.logits_a_cell()) {
     fail(ErrorCode::corrupt, "its graph does not lead from three channels to ",
          model.output.logits_a_cell());
   }
-  const std::vector<Parameter> parameters = model.graph.parameters();
+  if (model.backbone && (!is_hub_name(model.backbone->name) || model.backbone->sha256.empty())) {
+    fail(ErrorCode::corrupt, "its backbone is not a name on the hub with a hash");
+  }
+  std::vector<Parameter> parameters = model.graph.parameters();
+  std::erase_if(parameters, [&](const Parameter& p) { return !is_in_file(model, p.name); });
   for (const Parameter& parameter : parameters) {
     find_weight(model.weights, parameter.name, parameter.shape);
   }
@@ -59,6 +82,9 @@ Model decode(TensorFile file) {
   json::parse(file.metadata["output"]).get_to(model.output);
   model.graph = graph_from_json(json::parse(file.metadata["graph"]));
   model.output.centre_bias = take_centre_bias(file.tensors);
+  model.peaks = take_peaks(model.graph, file.tensors);
+  if (file.metadata.contains("backbone"))
+    model.backbone = json::parse(file.metadata["backbone"]).get<Pretrained>();
   model.weights = std::move(file.tensors);
   model.input.validate();
   model.output.validate();
@@ -75,11 +101,28 @@ std::int64_t Model::parameter_count() const {
   return count;
 }
 
+void check_model_path(const std::filesystem::path& file) {
+  if (!file.has_filename() || std::filesystem::is_directory(file)) {
+    fail(ErrorCode::invalid_argument, file, ": is a folder. Name the model's file.");
+  }
+  // Eight bytes of length come first, and then a header in JSON.
+  const std::string head = std::filesystem::exists(file) ? read_file(file, 9) : "";
+  if (!head.empty() && !head.ends_with(std::string_view("\0{", 2))) {
+    fail(ErrorCode::invalid_argument, file, ": exists, and is not a model. Give another name.");
+  }
+}
+
 std::string encode_model(const Model& model, Storage storage) {
   TensorFile file{.metadata = {{"format", kFormat},
                                {kVersionKey, std::to_string(kModelFormatVersion)},
                                {"provenance", json(model.provenance).dump()}},
-                  .tensors = model.weights};
+                  .tensors = {}};
+  for (const auto& [name, tensor] : model.weights) {
+    if (is_in_file(model, name)) file.tensors[name] = tensor;
+  }
+  for (const auto& [map, peaks] : model.peaks)
+    file.tensors[peaks_name(map)] = {{std::ssize(peaks)}, peaks};
+  if (model.backbone) file.metadata["backbone"] = json(*model.backbone).dump();
   if (model.method.empty()) {
     file.metadata.insert({{"graph", graph_to_json(model.graph).dump()},
                           {"input", json(model.input).dump()},

@@ -45,6 +45,23 @@ TEST(ModelFile, HoldsTheWholeModel) {
   EXPECT_EQ(read.provenance.data.at(0).images, 12);
 }
 
+TEST(ModelFile, HoldsTheCalibrationAndOnlyNamesAPublishedBackbone) {
+  Model model = tiny_model();
+  for (const NodeId map : calibrated_maps(model.graph))
+    model.peaks[map].assign(model.graph.channels(map), 2);
+  model.backbone = {"owner/net", "abc"};
+  const Model read = decode_model(encode_model(model, Storage::fp32), "");
+  EXPECT_EQ(read.peaks, model.peaks);
+  EXPECT_EQ(read.weights.size(), 2);
+  EXPECT_EQ(read.backbone.value_or(Pretrained()).name, "owner/net");
+
+  model.peaks.erase(model.graph.output());
+  EXPECT_TRUE(refused(encode_model(model, Storage::fp32), "it has no tensor int8.peaks.3"));
+  model.peaks.clear();
+  model.backbone = {"/etc/passwd", "abc"};
+  EXPECT_TRUE(refused(encode_model(model, Storage::fp32), "its backbone is not a name on the hub"));
+}
+
 TEST(ModelFile, RoundsKernelsToSixteenBits) {
   const Model model = tiny_model();
   const Model read = decode_model(encode_model(model, Storage::fp16), "");
@@ -76,8 +93,8 @@ TEST(ModelFile, IsRefusedWhicheverBitIsFlipped) {
 TEST(ModelFile, NamesWhatIsWrongWithIt) {
   EXPECT_TRUE(refused("a line of text, and no model", "it is not a safetensors file"));
   EXPECT_TRUE(refused(encode_safetensors({}, Storage::fp32), "it is a safetensors file, but not"));
-  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.metadata["format_version"] = "2"; }),
-                      "it has format version 2"));
+  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.metadata["format_version"] = "3"; }),
+                      "it has format version 3"));
   EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.tensors.erase("decoder.bias"); }),
                       "it has no tensor decoder.bias"));
   EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.tensors["decoder.bias"] = {{2}, {0, 0}}; }),

@@ -50,7 +50,7 @@ Weights starting_weights(const Network& network, std::uint64_t seed) {
   if (!network.start) return weights;
   Random random(seed);
   for (const Node& node : network.graph.nodes()) {
-    if (!node.has_weights()) continue;
+    if (!node.has_kernel()) continue;
     const Network::Start start =
         node.name.starts_with(kBackbonePrefix) ? Network::Start() : *network.start;
     std::vector<float>& kernel = weights.at(node.name + ".weight").values;

@@ -30,8 +30,10 @@ struct Network {
   std::optional<Graph> patch_graph = {};
   OutputStage output = {};            // Its kind also chooses the loss.
   std::vector<NodeId> branches = {};  // Predictions on the way, each with a loss of its own.
-  std::optional<Start> start = {};    // Nothing for initial_weights().
-  bool batch_statistics = false;      // Whether a batch norm that learns uses them.
+  // If there are any, the maps that a frozen backbone hands to all that learns.
+  std::vector<NodeId> features = {};
+  std::optional<Start> start = {};  // Nothing for initial_weights().
+  bool batch_statistics = false;    // Whether a batch norm that learns uses them.
 };
 
 Network vgg16_fusion();

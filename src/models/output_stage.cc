@@ -37,7 +37,28 @@ Map salient_less_background(const Tensor& logits) {
   return margin;
 }
 
+// The ends shrink as the picture grows, until together they are as long as a screen is high.
+AxisFilter bias_filter(int inputs, int length, int breadth) {
+  const double aspect = static_cast<double>(length) / breadth;
+  if (aspect <= 2) return resize_filter(inputs, length, Interpolation::cubic);
+  const int half = static_cast<int>(breadth * std::max(0.375, 2 / aspect));
+  AxisFilter filter = resize_filter(inputs, 2 * half + 1, Interpolation::cubic);
+  const std::vector<float> middle(filter.weights_of(half).begin(), filter.weights_of(half).end());
+  const int extra = length - filter.outputs();
+  std::vector<float> repeated;
+  for (int i = 0; i < extra; ++i) repeated.insert(repeated.end(), middle.begin(), middle.end());
+  filter.weights.insert(filter.weights.begin() + std::ssize(middle) * half, repeated.begin(),
+                        repeated.end());
+  filter.first.insert(filter.first.begin() + half, extra, int{filter.first[half]});
+  return filter;
+}
+
 }  // namespace
+
+Map stretched_bias(const Map& bias, Size size) {
+  return filter(bias, bias_filter(bias.size.width, size.width, size.height),
+                bias_filter(bias.size.height, size.height, size.width));
+}
 
 void OutputStage::validate() const {
   const bool sound = blur >= 0 && blur <= 256 && std::isfinite(gain) && std::isfinite(shift) &&
@@ -74,7 +95,7 @@ Saliency OutputStage::read(const Tensor& logits) const {
 
 Map OutputStage::density(const Map& logits) const {
   Map out = refined(fovea::blur(logits, blur, Border::renormalise), refine, Interpolation::cubic);
-  const Map bias = resize(centre_bias, out.size, Interpolation::cubic);
+  const Map bias = stretched_bias(centre_bias, out.size);
   for (std::size_t i = 0; i < out.values.size(); ++i) {
     out.values[i] = static_cast<float>(gain) * out.values[i] + bias.values[i];
   }

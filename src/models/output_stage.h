@@ -32,7 +32,7 @@ struct OutputStage {
   OutputKind kind = OutputKind::density;
   double blur = 0;  // A Gaussian's sigma, in cells of the logits.
   double gain = 1;
-  Map centre_bias{{1, 1}};  // Logarithms, stretched over the picture.
+  Map centre_bias{{1, 1}};  // Logarithms. See stretched_bias().
   double shift = 0;         // Undoes the class weights of training.
   // The map has this many cells to each side of a logit's. Interpolating the logarithm keeps a peak
   // round and sharp, where interpolating the density would leave a pyramid.
@@ -45,5 +45,9 @@ struct OutputStage {
   [[nodiscard]] Saliency read(const Tensor& logits) const;
   [[nodiscard]] Map density(const Map& logits) const;
 };
+
+// A centre bias over a grid of `size`. Nobody takes in a long picture at one glance, so past twice
+// its short side, only its ends fall off, and the middle line of the bias fills all between them.
+Map stretched_bias(const Map& bias, Size size);
 
 }  // namespace fovea

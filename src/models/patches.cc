@@ -18,6 +18,11 @@ void Patches::validate() const {
   }
 }
 
+int Patches::source(int scale, double place, int offset) const {
+  const auto centre = static_cast<int>(place * scale + 1e-6);
+  return std::clamp(centre - side / 2 + offset, 0, scale - 1);
+}
+
 std::vector<Rgb> Patches::scaled(const Rgb& picture) const {
   std::vector<Rgb> copies;
   copies.reserve(scales.size());
@@ -31,15 +36,11 @@ Rgb Patches::mosaic(std::span<const Rgb> scaled, Point first, int cells) const {
   Rgb out(size);
   for (int left = 0; const Rgb& picture : scaled) {
     const int scale = picture.size.width;
-    const auto source = [&](double place, int offset) {
-      const auto centre = static_cast<int>(place * scale + 1e-6);
-      return std::clamp(centre - side / 2 + offset, 0, scale - 1);
-    };
     const int length = extent(scale, cells);
     for (int y = 0; y < length; ++y) {
-      const std::span<const std::uint8_t> row = picture.row(source(first.y, y));
+      const std::span<const std::uint8_t> row = picture.row(source(scale, first.y, y));
       for (int x = 0; x < length; ++x) {
-        std::copy_n(&row[std::size_t{3} * source(first.x, x)], 3, &out.at(left + x, y));
+        std::copy_n(&row[std::size_t{3} * source(scale, first.x, x)], 3, &out.at(left + x, y));
       }
     }
     left += length;

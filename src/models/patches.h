@@ -16,6 +16,9 @@ struct Patches {
   void validate() const;  // Throws Error with the cause alone.
   // The side of the square that holds the patches of `cells` by `cells` neighbouring places.
   [[nodiscard]] int extent(int scale, int cells) const { return (cells - 1) * scale / grid + side; }
+  // The row or column of the picture at `scale` that is `offset` into the square that starts with
+  // the patch of `place`.
+  [[nodiscard]] int source(int scale, double place, int offset) const;
   [[nodiscard]] std::vector<Rgb> scaled(const Rgb& picture) const;
   // Those squares, one for each scale, side by side along the top. `first` is the top left place,
   // in shares of the picture's sides. Past its edges, the edge's pixels repeat.

@@ -3,16 +3,12 @@
 #include "models/backbone.h"
 
 namespace fovea {
-namespace {
 
-// A 5x5 conv in two cheap halves: over space, then over channels.
 NodeId mix(Graph& g, const std::string& name, NodeId x, int channels) {
   const int width = g.channels(x);
   x = g.conv(name + ".space", g.relu(x), {.channels = width, .kernel = 5, .groups = width});
   return g.relu(g.conv(name + ".channels", x, {.channels = channels}));
 }
-
-}  // namespace
 
 Graph pyramid_network(const PyramidOptions& options) {
   Graph g;

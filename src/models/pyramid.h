@@ -12,6 +12,9 @@ struct PyramidOptions {
   float dropout = 0;  // Of the backbone's channels, in training.
 };
 
+// A 5x5 conv in two cheap halves, over space and then over channels, between two ReLUs.
+NodeId mix(Graph& g, const std::string& name, NodeId x, int channels);
+
 // fovea's own network: a backbone, and a light decoder that works from its coarsest stage down to
 // logits at stride 8. The decoder's weights are named "decoder.*".
 Graph pyramid_network(const PyramidOptions& options);

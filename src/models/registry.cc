@@ -9,7 +9,9 @@
 #include "core/files.h"
 #include "core/parallel.h"
 #include "fovea/models.h"
+#include "models/backbone.h"
 #include "models/bundled.h"
+#include "models/hub.h"
 #include "models/network.h"
 #include "net/transfer.h"
 
@@ -30,6 +32,7 @@ struct Entry {
 
 constexpr auto kEntries = std::to_array<Entry>({
     {"default", "Small and fast. Built in, so it works offline."},
+    {"best", "The most accurate. Downloads its DINOv2 backbone once."},
     {"vgg16-fusion", "Ghariba et al. 2019, as their paper describes it.", true},
     {"segnet", "Ghariba et al. 2019, as their code builds it.", true},
     {"dva", "Wang & Shen 2018.", true},
@@ -76,8 +79,8 @@ Model load_named(const Entry& entry) {
     const bool fitted = entry.fit != nullptr;
     fail(ErrorCode::not_found, "this fovea was built without models/", name,
          ".safetensors. Make it with `fovea ",
-         fitted ? "fit " + name + " --data DIR" : "train recipes/default.toml", " -o models/", name,
-         ".safetensors` and run make, or give --model FILE.");
+         fitted ? "fit " + name + " --data DIR" : "train recipes/" + name + ".toml", " -o models/",
+         name, ".safetensors` and run make, or give --model FILE.");
   }
   return decode_model(bundled_model(name), name);
 }
@@ -91,19 +94,32 @@ ModelInfo info_of(const Entry& entry) {
     return info;
   }
   info.ready = !entry.learns() || !bundled_model(entry.name).empty();
-  if (info.ready) info.parameters = load_named(entry).parameter_count();
+  if (!info.ready) return info;
+  const Model model = load_named(entry);
+  info.parameters = model.parameter_count();
+  info.ready = !model.backbone || fs::exists(cached_download(model.backbone->name));
   return info;
+}
+
+Model load_file(const std::string& file) {
+  if (!fs::exists(file)) {
+    fail(ErrorCode::not_found, file,
+         ": no model has this name or path. `fovea models` lists the names.");
+  }
+  return decode_model(read_file(file), file);
 }
 
 }  // namespace
 
-Model load_model(const std::string& name_or_file) {
-  if (const Entry* entry = find_entry(name_or_file)) return load_named(*entry);
-  if (!fs::exists(name_or_file)) {
-    fail(ErrorCode::not_found, name_or_file,
-         ": no model has this name or path. `fovea models` lists the names.");
+Model load_model(const std::string& name_or_file, const std::string& backbone) {
+  const Entry* entry = find_entry(name_or_file);
+  Model model = entry != nullptr ? load_named(*entry) : load_file(name_or_file);
+  if (model.backbone) {
+    const std::string& source = backbone.empty() ? model.backbone->name : backbone;
+    load_backbone(model.graph, read_pretrained(source, model.backbone->sha256), source,
+                  model.weights);
   }
-  return decode_model(read_file(name_or_file), name_or_file);
+  return model;
 }
 
 classical::Method method_of(const Model& model) {

@@ -7,8 +7,9 @@
 
 namespace fovea {
 
-// A model by its name in list_models(), or else by the path of its file.
-Model load_model(const std::string& name_or_file);
+// A model by its name in list_models(), or else by the path of its file. A backbone that is not in
+// that file comes from the file or folder `backbone`, or else from the hub.
+Model load_model(const std::string& name_or_file, const std::string& backbone = {});
 
 // What runs a model that has a `method`. Throws Error, with the cause alone.
 classical::Method method_of(const Model& model);

@@ -30,6 +30,7 @@ void to_json(json& out, const InputStage& stage) {
               {"min_side", stage.min_side},
               {"max_side", stage.max_side},
               {"multiple", stage.multiple}});
+  if (stage.window > 0) out["window"] = stage.window;
 }
 
 void from_json(const json& in, InputStage& stage) {
@@ -44,6 +45,7 @@ void from_json(const json& in, InputStage& stage) {
   stage.min_side = in.at("min_side");
   stage.max_side = in.at("max_side");
   stage.multiple = in.at("multiple");
+  stage.window = in.value("window", 0);
 }
 
 void to_json(json& out, const OutputStage& stage) {

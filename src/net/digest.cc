@@ -1,9 +1,13 @@
 #include "net/digest.h"
 
-#include <glib.h>
+#include <openssl/evp.h>
 
+#include <array>
+#include <format>
 #include <memory>
+#include <span>
 
+#include "core/fail.h"
 #include "core/files.h"
 
 namespace fovea {
@@ -11,27 +15,37 @@ namespace {
 
 class Digest {
  public:
-  explicit Digest(GChecksumType type) : state_(g_checksum_new(type), &g_checksum_free) {}
-  void add(std::string_view bytes) {
-    g_checksum_update(state_.get(), reinterpret_cast<const guchar*>(bytes.data()),
-                      std::ssize(bytes));
+  explicit Digest(const EVP_MD* kind) {
+    if (!state_ || EVP_DigestInit(state_.get(), kind) != 1) {
+      fail(ErrorCode::internal, "OpenSSL cannot compute ", EVP_MD_get0_name(kind), " here.");
+    }
   }
-  std::string finish() { return g_checksum_get_string(state_.get()); }
+  void add(std::string_view bytes) { EVP_DigestUpdate(state_.get(), bytes.data(), bytes.size()); }
+  std::string finish() {
+    std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
+    unsigned length = 0;
+    EVP_DigestFinal(state_.get(), bytes.data(), &length);
+    std::string text;
+    for (const unsigned char byte : std::span(bytes).first(length))
+      text += std::format("{:02x}", byte);
+    return text;
+  }
 
  private:
-  std::unique_ptr<GChecksum, decltype(&g_checksum_free)> state_;
+  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> state_{EVP_MD_CTX_new(),
+                                                                 &EVP_MD_CTX_free};
 };
 
 }  // namespace
 
 std::string sha256_of(std::string_view bytes) {
-  Digest digest(G_CHECKSUM_SHA256);
+  Digest digest(EVP_sha256());
   digest.add(bytes);
   return digest.finish();
 }
 
 std::string md5_of_file(const std::filesystem::path& file) {
-  Digest digest(G_CHECKSUM_MD5);
+  Digest digest(EVP_md5());
   read_in_parts(file, [&](std::string_view part) { digest.add(part); });
   return digest.finish();
 }

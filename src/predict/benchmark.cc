@@ -91,6 +91,8 @@ Benchmark benchmark(const Predictor& predictor, const BenchmarkOptions& options)
   result.images_per_second = static_cast<double>(count) / seconds_since(start);
 
   // Last, because OpenMP's threads spin for a while after their work.
+  result.network_threads_ms = median_ms(
+      seconds, [&] { grid = predictor.predict(decoded, {.threads = result.threads}).grid(); });
   result.latency_ms = median_ms(seconds, [&] { all_steps(result.threads); });
   return result;
 }

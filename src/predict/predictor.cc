@@ -6,8 +6,8 @@
 
 #include "core/fail.h"
 #include "core/parallel.h"
-#include "graph/onednn_interpreter.h"
 #include "models/registry.h"
+#include "predict/loaded_network.h"
 
 namespace fovea {
 namespace {
@@ -32,17 +32,14 @@ void keep_branches(Graph& graph, const std::vector<int>& numbers, const std::str
 
 struct Predictor::Impl {
   Impl(const Model& model, Precision asked) {
-    const OneDnnInterpreter network(model.graph, model.weights, asked);
+    const LoadedNetwork network(model, asked);
     input_size = [input = model.input](Size picture) { return input.size_for(picture); };
-    saliency = [network, input = model.input, output = model.output](Rgb scaled, int threads) {
-      const Rgb picture = input.arranged(std::move(scaled));
-      std::vector<float> values(picture.values.size());
-      input.normalise(picture, values);
-      return output.read(network.run(values, picture.size, threads));
+    saliency = [network, output = model.output](Rgb scaled, int threads) {
+      return output.read(network.logits(std::move(scaled), threads));
     };
     precision = network.precision();
     is_network = true;
-    gives_densities = model.output.kind == OutputKind::density;
+    gives_densities = model.gives_densities();
   }
 
   explicit Impl(const classical::Method& method)
@@ -58,8 +55,11 @@ struct Predictor::Impl {
 };
 
 Predictor::Predictor(const std::string& model, const PredictorOptions& options) {
-  Model loaded = load_model(model);
-  if (!options.branches.empty()) keep_branches(loaded.graph, options.branches, model);
+  Model loaded = load_model(model, options.backbone);
+  if (!options.branches.empty()) {
+    keep_branches(loaded.graph, options.branches, model);
+    loaded.peaks.clear();  // They were of another graph.
+  }
   if (loaded.method.empty()) {
     impl_ = std::make_shared<Impl>(loaded, options.precision);
     return;

@@ -2,6 +2,7 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros_like.h>
 #include <c10/core/GradMode.h>
@@ -65,7 +66,13 @@ struct Learner::Impl {
   TorchWeights tensors = {};  // The whole state.
   std::vector<std::string> learned = {};
 
-  [[nodiscard]] at::Tensor batch_of(const std::vector<const Rgb*>& pictures) const {
+  // The samples' pictures, and then their twins.
+  [[nodiscard]] at::Tensor batch_of(std::span<const Sample> samples) const {
+    std::vector<const Rgb*> pictures;
+    for (const Sample& sample : samples) pictures.push_back(&sample.picture);
+    for (const Sample& sample : samples) {
+      if (sample.twin) pictures.push_back(&*sample.twin);
+    }
     const Size size = pictures.front()->size;
     const at::Tensor batch = at::empty({std::ssize(pictures), size.height, size.width, 3});
     auto* out = batch.data_ptr<float>();
@@ -74,6 +81,18 @@ struct Learner::Impl {
       out += picture->values.size();
     }
     return batch.permute({0, 3, 1, 2}).to(device, type);
+  }
+
+  [[nodiscard]] TorchMaps known_of(std::span<const Sample> samples) const {
+    if (samples.front().features.empty()) return {{Graph::kInput, batch_of(samples)}};
+    TorchMaps known;
+    for (std::size_t i = 0; i < network.features.size(); ++i) {
+      std::vector<at::Tensor> each;
+      for (const Sample& sample : samples)
+        each.push_back(to_torch(sample.features.at(i)).to(device, type));
+      known[network.features[i]] = at::cat(each).permute({0, 3, 1, 2});
+    }
+    return known;
   }
 
   [[nodiscard]] Loss loss(std::span<const at::Tensor> logits,
@@ -91,20 +110,18 @@ struct Learner::Impl {
       case OutputKind::density:
         break;
     }
-    return density_loss(logits.front(), tensors, samples, recipe.twins);
+    return density_loss(logits.front(), tensors, samples, recipe);
   }
 
   // Leaves the gradients with the weights.
   Loss differentiate(std::span<const Sample> samples, Random& random) const {
-    std::vector<const Rgb*> pictures;
-    for (const Sample& sample : samples) pictures.push_back(&sample.picture);
-    for (const Sample& sample : samples) {
-      if (sample.twin) pictures.push_back(&*sample.twin);
-    }
     const Graph& graph = network.patch_graph ? *network.patch_graph : network.graph;
-    Loss found = loss(train_in_torch(graph, tensors, batch_of(pictures),
-                                     {&random, network.batch_statistics, network.branches}),
-                      samples);
+    std::vector<NodeId> wanted = network.branches;
+    wanted.insert(wanted.begin(), graph.output());
+    std::vector<at::Tensor> logits = compute_in_torch(graph, tensors, known_of(samples), wanted,
+                                                      {&random, network.batch_statistics});
+    for (at::Tensor& each : logits) each = each.to(at::kFloat);
+    Loss found = loss(logits, samples);
     // Over the full batch size, so that the few pictures of a rare shape count no more than others.
     const int places = network.patch_graph ? kSalientPlaces + kOtherPlaces : 1;
     found.sum.div(recipe.batch * places).backward();
@@ -143,7 +160,8 @@ Learner::Learner(const Recipe& recipe, const Network& network, const Weights& st
     if (parameter.learned()) impl_->learned.push_back(parameter.name);
   }
   if (network.output.kind != OutputKind::density) return;
-  for (const auto& [name, tensor] : initial_output_weights(recipe.data.size())) {
+  for (const auto& [name, tensor] :
+       initial_output_weights(recipe.data.size() + (recipe.teacher ? 1 : 0))) {
     impl_->tensors.try_emplace(name, to_torch(tensor).to(impl_->device));
     impl_->learned.push_back(name);
   }
@@ -167,12 +185,34 @@ Learner::Measures Learner::learn(std::span<const Sample> samples, const Rates& r
   return {sums[0] / count, sums[1] / count};
 }
 
-Tensor Learner::logits(const Rgb& input) const {
+Tensor Learner::logits(const Sample& seen) const {
   const c10::NoGradGuard no_gradients;
-  const Rgb arranged = impl_->recipe.input.arranged(input);
+  const Graph& graph = impl_->network.graph;
   const at::Tensor out =
-      run_in_torch(impl_->network.graph, impl_->tensors, impl_->batch_of({&arranged}));
+      compute_in_torch(graph, impl_->tensors, impl_->known_of({&seen, 1}), {graph.output()})
+          .front();
   return from_torch(out[0].permute({1, 2, 0}));
+}
+
+Peaks Learner::calibrate(const Weights& weights, int count,
+                         const std::function<Rgb(int)>& picture) const {
+  const c10::NoGradGuard no_gradients;
+  TorchWeights tensors = to_torch(weights);
+  for (auto& [name, tensor] : tensors) tensor = tensor.to(impl_->device);
+  const std::vector<NodeId> ids = calibrated_maps(impl_->network.graph);
+  TorchMaps largest;
+  for (int i = 0; i < count; ++i) {
+    const Sample seen{.picture = picture(i)};
+    const std::vector<at::Tensor> maps =
+        compute_in_torch(impl_->network.graph, tensors, impl_->known_of({&seen, 1}), ids);
+    for (std::size_t map = 0; map < ids.size(); ++map) {
+      const at::Tensor own = maps[map].abs().amax({0, 2, 3});
+      largest[ids[map]] = i == 0 ? own : own.maximum(largest[ids[map]]);
+    }
+  }
+  Peaks peaks;
+  for (const auto& [id, values] : largest) peaks[id] = from_torch(values).values;
+  return peaks;
 }
 
 OutputStage Learner::output_stage() const {
@@ -183,6 +223,7 @@ OutputStage Learner::output_stage() const {
   std::vector<double> blend;
   blend.reserve(impl_->recipe.data.size());
   for (const Recipe::Data& data : impl_->recipe.data) blend.push_back(data.blend);
+  if (impl_->recipe.teacher) blend.push_back(0);
   return blended_output_stage(impl_->tensors, blend);
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
 #include "core/random.h"
+#include "graph/quantisation.h"
 #include "models/network.h"
 #include "train/recipe.h"
 #include "train/sample.h"
@@ -39,7 +41,11 @@ class Learner {
   // `samples` are this process's part of the batch, and may be none.
   Measures learn(std::span<const Sample> samples, const Rates& rates, Random& random);
 
-  [[nodiscard]] Tensor logits(const Rgb& input) const;  // [height, width, classes]
+  // [height, width, classes], from what the graph reads, or from its features if there are any.
+  [[nodiscard]] Tensor logits(const Sample& seen) const;
+  // What int8 needs to know of the graph's maps with these weights.
+  [[nodiscard]] Peaks calibrate(const Weights& weights, int count,
+                                const std::function<Rgb(int)>& picture) const;
   [[nodiscard]] OutputStage output_stage() const;
   [[nodiscard]] Weights weights() const;  // The graph's.
   [[nodiscard]] Weights state() const;    // Those, each set's output stage, and the optimiser's.

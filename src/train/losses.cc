@@ -4,6 +4,7 @@
 #include <ATen/ops/stack.h>
 #include <ATen/ops/where.h>
 
+#include <algorithm>
 #include <numbers>
 #include <vector>
 
@@ -31,19 +32,26 @@ double accuracy(const at::Tensor& logit, const at::Tensor& target) {
 }  // namespace
 
 Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
-                  std::span<const Sample> samples, const Recipe::Twins& twins) {
+                  std::span<const Sample> samples, const Recipe& recipe) {
   const std::int64_t count = std::ssize(samples);
   const at::Tensor maps = logits.squeeze(1);
   const at::Tensor seen = log_densities(maps.slice(0, 0, count), weights, samples);
-  const at::Tensor information = information_at_gaze(seen, samples);
+  const at::Tensor information = information_under(&Sample::target, seen, samples);
   at::Tensor loss = information.sum().neg();
+  if (recipe.teacher) {
+    const at::Tensor taught =
+        log_densities(maps.slice(0, 0, count), weights, samples, recipe.data.size());
+    loss =
+        loss.sub(information_under(&Sample::lesson, taught, samples).sum(), recipe.teacher->weight);
+  }
   if (const std::int64_t pairs = maps.size(0) - count; pairs > 0) {
     // KL(p, q) + KL(q, p)
     const at::Tensor p = seen.slice(0, 0, pairs);
     const at::Tensor q = log_densities(maps.slice(0, count), weights, samples.first(pairs));
-    loss = loss.add(p.exp().sub(q.exp()).mul(p.sub(q)).sum(), twins.weight);
+    loss = loss.add(p.exp().sub(q.exp()).mul(p.sub(q)).sum(), recipe.twins.weight);
   }
-  return {loss, information.mean().item<double>() / std::numbers::ln2};
+  const double with_gaze = std::max(1.0, information.ne(0).sum().item<double>());
+  return {loss, information.sum().item<double>() / with_gaze / std::numbers::ln2};
 }
 
 // The softmax of two logits is the sigmoid of their difference.

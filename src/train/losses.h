@@ -15,9 +15,10 @@ struct Loss {
   double score;    // Their mean: bits gained over uniform for a density, or else pixel accuracy.
 };
 
-// Minus the log density at the gaze. Logits beyond the samples' are those of their twins.
+// Minus the log density at the gaze, and under the teacher's density, which has an output stage
+// after those of the data sets. Logits beyond the samples' are those of their twins.
 Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
-                  std::span<const Sample> samples, const Recipe::Twins& twins);
+                  std::span<const Sample> samples, const Recipe& recipe);
 
 // The weighted cross-entropy of two classes, plus the mean of the branches'. `salient_share` is
 // that of all training pixels, and 0.5 weighs the classes alike.

@@ -64,12 +64,12 @@ Weights initial_output_weights(std::size_t sets) {
 }
 
 at::Tensor log_densities(const at::Tensor& logits, const TorchWeights& weights,
-                         std::span<const Sample> samples) {
+                         std::span<const Sample> samples, std::optional<std::size_t> set) {
   std::vector<std::int64_t> sets;
   std::vector<Interval> across;
   std::vector<Interval> down;
   for (const Sample& sample : samples) {
-    sets.push_back(static_cast<std::int64_t>(sample.set));
+    sets.push_back(static_cast<std::int64_t>(set.value_or(sample.set)));
     across.push_back(sample.across);
     down.push_back(sample.down);
   }
@@ -103,11 +103,13 @@ OutputStage blended_output_stage(const TorchWeights& weights, std::span<const do
   return stage;
 }
 
-at::Tensor information_at_gaze(const at::Tensor& log_densities, std::span<const Sample> samples) {
+at::Tensor information_under(Map Sample::* shares, const at::Tensor& log_densities,
+                             std::span<const Sample> samples) {
   const at::Tensor flat = log_densities.flatten(1);
   Tensor gaze{flat.sizes().vec(), {}};
   for (const Sample& sample : samples) {
-    gaze.values.insert(gaze.values.end(), sample.target.values.begin(), sample.target.values.end());
+    gaze.values.insert(gaze.values.end(), (sample.*shares).values.begin(),
+                       (sample.*shares).values.end());
   }
   const at::Tensor target = to_torch(gaze).to(flat.device());
   return flat.add(std::log(static_cast<double>(flat.size(1)))).mul(target).sum(1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "graph/torch_interpreter.h"
@@ -15,14 +16,16 @@ namespace fovea {
 // output.log_blur [sets], output.log_gain [sets] and output.centre_bias [sets, terms, terms].
 Weights initial_output_weights(std::size_t sets);
 
-// From logits [samples, height, width] to log densities, by the stage of each sample's set.
+// From logits [samples, height, width] to log densities, by the stage of each sample's set, or else
+// by that of `set`.
 at::Tensor log_densities(const at::Tensor& logits, const TorchWeights& weights,
-                         std::span<const Sample> samples);
+                         std::span<const Sample> samples, std::optional<std::size_t> set = {});
 
 // The one stage that a model is served with: the sets' mean, weighted by `blend`.
 OutputStage blended_output_stage(const TorchWeights& weights, std::span<const double> blend);
 
-// [samples]: the mean log density at the gaze, over uniform, in nats. 0 for a sample with no gaze.
-at::Tensor information_at_gaze(const at::Tensor& log_densities, std::span<const Sample> samples);
+// [samples]: the mean log density under `shares`, over uniform, in nats. 0 where those are all 0.
+at::Tensor information_under(Map Sample::* shares, const at::Tensor& log_densities,
+                             std::span<const Sample> samples);
 
 }  // namespace fovea

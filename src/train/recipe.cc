@@ -11,6 +11,7 @@
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "models/backbone.h"
 #include "train/schedule.h"
 
 namespace fovea {
@@ -43,6 +44,20 @@ class Section {
     for (const toml::node& item :
          items(key, toml::node_type::string, "a list of texts in quotes")) {
       values.push_back(item.as_string()->get());
+    }
+  }
+
+  template <typename Number>
+  void read(const std::string& key, std::vector<Number>& values, double least, double most) {
+    const toml::node* node = find(key);
+    if (node == nullptr) return;
+    const std::string kind = message("a list of numbers from ", least, " to ", most);
+    if (!node->is_array()) reject(key, kind);
+    values.clear();
+    for (const toml::node& item : *node->as_array()) {
+      const std::optional<Number> value = item.value<Number>();
+      if (!value || item.is_boolean() || !(*value >= least && *value <= most)) reject(key, kind);
+      values.push_back(*value);
     }
   }
 
@@ -162,6 +177,34 @@ void read_network(Section& in, Recipe& recipe) {
   in.read("backbone", recipe.pyramid.backbone);
   in.read("width", recipe.pyramid.width, 2, 1024);
   in.read("dropout", recipe.pyramid.dropout, 0, 0.9);
+  if (recipe.pyramid.backbone != "dinov2_small") return;
+  ReadoutOptions readout{.width = recipe.pyramid.width, .dropout = recipe.pyramid.dropout};
+  in.read("blocks", readout.blocks, 0, kDinoBlocks - 1);
+  in.read("scales", readout.scales, 0.5, 0.99);
+  std::ranges::sort(readout.blocks);
+  recipe.readout = readout;
+  recipe.input.multiple = 2 * kDinoPatch;
+}
+
+// The tables that only a network of densities has.
+void read_lessons(Section& top, Recipe& recipe) {
+  top.table("twins", [&](Section& in) {
+    in.read("count", recipe.twins.count, 0, 4096);
+    in.read("weight", recipe.twins.weight, 0, 1000);
+  });
+  top.table("teacher", [&](Section& in) {
+    Recipe::Teacher& teacher = recipe.teacher.emplace();
+    in.require({"model"});
+    in.read("model", teacher.model);
+    in.read("weight", teacher.weight, 0.001, 1000);
+  });
+  top.table("layouts", [&](Section& in) {
+    Recipe::Data& pages =
+        recipe.data.emplace_back(Recipe::Data{.name = "layouts", .blend = 0, .gaze = false});
+    in.require({"count"});
+    in.read("count", pages.layouts, 1, 1e6);
+    in.read("repeats", pages.repeats, 0.001, 1000);
+  });
 }
 
 void read_tables(Section& top, Recipe& recipe) {
@@ -174,7 +217,8 @@ void read_tables(Section& top, Recipe& recipe) {
     }
     in.read("pixels", recipe.input.pixels, 1024, 4e6);
     in.read("min_side", recipe.input.min_side, 32, 4096);
-    in.read("max_side", recipe.input.max_side, 32, 4096);
+    in.read("max_side", recipe.input.max_side, 32, 32768);
+    in.read("window", recipe.input.window, 0, 4096);
   });
   top.table("augment", [&](Section& in) {
     in.read("flip", recipe.augment.flip);
@@ -184,18 +228,20 @@ void read_tables(Section& top, Recipe& recipe) {
     in.read("rotate", recipe.augment.rotate, 0, 180);
     in.read("shift", recipe.augment.shift, 0, 4096);
   });
-  if (recipe.learns_density()) {
-    top.table("twins", [&](Section& in) {
-      in.read("count", recipe.twins.count, 0, 4096);
-      in.read("weight", recipe.twins.weight, 0, 1000);
-    });
-  }
   top.tables("data", [&](Section& in) {
     Recipe::Data& data = recipe.data.emplace_back();
     in.require({"name"});
     in.read("name", data.name);
     in.read("repeats", data.repeats, 0.001, 1000);
-    if (recipe.learns_density()) in.read("blend", data.blend, 0, 1000);
+    if (!recipe.learns_density()) return;
+    in.read("blend", data.blend, 0, 1000);
+    in.read("gaze", data.gaze);
+    if (!data.gaze) data.blend = 0;
+  });
+  if (recipe.learns_density()) read_lessons(top, recipe);
+  top.table("int8", [&](Section& in) {
+    in.require({"pictures"});
+    in.read("pictures", recipe.int8_pictures, 1, 1e5);
   });
   top.table("validation", [&](Section& in) {
     in.require({"data"});
@@ -229,7 +275,8 @@ void read_top(Section& in, Recipe& recipe) {
 void check_rates(const Recipe& recipe, const Graph& graph) {
   std::vector<std::string> names;
   for (const Parameter& parameter : graph.parameters()) {
-    if (parameter.learned()) names.push_back(parameter.name);
+    const bool is_frozen = recipe.readout && !is_within(parameter.name, "decoder");
+    if (parameter.learned() && !is_frozen) names.push_back(parameter.name);
   }
   if (recipe.learns_density()) names.emplace_back(kOutputStageName);
   std::set<std::string> parts;
@@ -241,7 +288,7 @@ void check_rates(const Recipe& recipe, const Graph& graph) {
       if (std::ranges::none_of(names,
                                [&](const std::string& name) { return is_within(name, part); })) {
         fail(ErrorCode::invalid_argument, "stage ", stage.name, " has a rate for \"", part,
-             "\", which is no part of the network. Give ", comma_separated(parts),
+             "\", which is no part of the network that learns. Give ", comma_separated(parts),
              ", or a part of one, such as \"", names.front(), '"');
       }
     }
@@ -254,6 +301,15 @@ void check_whole(const Recipe& recipe) {
   recipe.input.validate();
   if (std::ranges::max(recipe.data, {}, &Recipe::Data::blend).blend == 0) {
     fail(ErrorCode::invalid_argument, "every blend is 0. Give some data set more");
+  }
+  if (!recipe.teacher && !std::ranges::all_of(recipe.data, &Recipe::Data::gaze)) {
+    fail(ErrorCode::invalid_argument, "pictures without gaze need a [teacher]");
+  }
+  if (recipe.readout &&
+      (recipe.augment.crop < 1 || recipe.augment.colour > 0 || recipe.twins.count > 0)) {
+    fail(ErrorCode::invalid_argument,
+         "the features of dinov2_small are computed once for each picture, so leave out crop, "
+         "colour and [twins]");
   }
   const Graph graph = recipe.network().graph;
   if (!recipe.learns_density()) {
@@ -298,10 +354,11 @@ Recipe read_recipe(const fs::path& file) {
   } catch (const Error& error) {
     fail(error.code(), file, ": ", error.what(), '.');
   }
-  if (const fs::path beside = file.parent_path() / recipe.weights;
-      !recipe.weights.empty() && fs::exists(beside)) {
-    recipe.weights = beside;
-  }
+  const auto prefer_beside = [&](std::string& name) {
+    if (!name.empty() && fs::exists(file.parent_path() / name)) name = file.parent_path() / name;
+  };
+  prefer_beside(recipe.weights);
+  if (recipe.teacher) prefer_beside(recipe.teacher->model);
   return recipe;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "models/input_stage.h"
 #include "models/network.h"
 #include "models/pyramid.h"
+#include "models/readout.h"
 
 namespace fovea {
 
@@ -34,6 +36,13 @@ struct Recipe {
     std::string name;
     double repeats = 1;  // How often an epoch shows each picture, on average.
     double blend = 1;    // This set's weight in the output stage that the model is served with.
+    bool gaze = true;    // If not, only the teacher labels its pictures.
+    int layouts = 0;  // If there are any, the set is so many pages, made from the others' pictures.
+  };
+  // A model whose densities are learned beside the gaze.
+  struct Teacher {
+    std::string model;
+    double weight = 1;  // In the loss, where the gaze has 1.
   };
   struct Stage {
     std::string name;
@@ -63,13 +72,17 @@ struct Recipe {
   bool balance_classes = true;
   int checkpoint_every = 50;
 
-  std::string published;  // A published network's name. Empty for fovea's own, which is `pyramid`.
+  // The network is the first of these three that is given.
+  std::string published;  // A published network's name.
+  std::optional<ReadoutOptions> readout;
   PyramidOptions pyramid;
   std::string weights;  // The backbone's: a hub name or a path. Empty for random ones.
   std::string sha256;
   InputStage input;
   Augmentation augment;
   Twins twins;
+  std::optional<Teacher> teacher;
+  int int8_pictures = 0;  // To calibrate on.
   std::vector<Data> data;
   std::vector<std::string> validation;
   int validate_every = 0;  // 0 for only at the end.
@@ -77,8 +90,8 @@ struct Recipe {
 
   [[nodiscard]] bool learns_density() const { return published.empty(); }
   [[nodiscard]] Network network() const {
-    if (published.empty()) return {.graph = pyramid_network(pyramid), .input = input};
-    Network chosen = published_network(published);
+    if (published.empty() && !readout) return {.graph = pyramid_network(pyramid), .input = input};
+    Network chosen = published.empty() ? readout_network(*readout) : published_network(published);
     if (chosen.output.kind == OutputKind::hard_mask) {  // Its blur is a share of the picture.
       chosen.output.blur *= static_cast<double>(input.size_for({}).width) / kVgg16Input.width;
     }

@@ -32,27 +32,6 @@ void recolour(Rgb& picture, float brightness, float saturation) {
   }
 }
 
-// Each fixation is shared among its four nearest cells. The sum of target * log density is then the
-// log density interpolated at the fixations themselves, not at their cells' centres.
-Map spread_fixations(const Example& example, const Sample& sample, Size size) {
-  Map target(size);
-  for (const Point p : example.fixations) {
-    const double u = (p.x / example.size.width - sample.across.start) / sample.across.length;
-    const double v = (p.y / example.size.height - sample.down.start) / sample.down.length;
-    if (u < 0 || u > 1 || v < 0 || v > 1) continue;
-    const double x = std::clamp(u * size.width - 0.5, 0.0, size.width - 1.0);
-    const double y = std::clamp(v * size.height - 0.5, 0.0, size.height - 1.0);
-    for (auto row = static_cast<int>(y); row < y + 1; ++row) {
-      for (auto column = static_cast<int>(x); column < x + 1; ++column) {
-        const double share = (1 - std::abs(x - column)) * (1 - std::abs(y - row));
-        target.at(std::min(column, size.width - 1), std::min(row, size.height - 1)) +=
-            static_cast<float>(share);
-      }
-    }
-  }
-  return target;
-}
-
 Map whole_levels(const Example& example) {
   constexpr Protocol kProtocol = Protocol::tuebingen;
   const Spots spots = spots_of(example.size, example.fixations, kProtocol);
@@ -149,8 +128,13 @@ Sample make_sample(const Example& example, const SampleOptions& options, Random&
     return sample;
   }
   sample.target = example.map ? view(example.map(), sample, logits, Interpolation::linear)
-                              : spread_fixations(example, sample, logits);
+                              : spread_points(example.fixations, example.size, sample.across,
+                                              sample.down, logits);
   if (std::ranges::max(sample.target.values) > 0) normalise(sample.target);
+  if (example.lesson) {
+    sample.lesson = view(example.lesson(), sample, logits, Interpolation::linear);
+    normalise(sample.lesson);
+  }
   return sample;
 }
 

@@ -13,14 +13,16 @@ namespace fovea {
 // An example, augmented.
 struct Sample {
   std::size_t set = 0;
-  Rgb picture;
-  std::optional<Rgb> twin;  // The same view of a degraded copy.
+  Rgb picture = {};
+  std::optional<Rgb> twin = {};  // The same view of a degraded copy.
   // On the cells of the logits. All 0 if the crop holds no gaze.
-  Map target;
+  Map target = {};
   // The part of the original that is shown, in shares of its sides. People saw the original, so
   // that is where their centre bias lies.
-  Interval across;
-  Interval down;
+  Interval across = {};
+  Interval down = {};
+  Map lesson = {};                    // The teacher's shares of the same cells. Empty without one.
+  std::vector<Tensor> features = {};  // A frozen backbone's, as [1, height, width, channels].
 };
 
 enum class Target : std::uint8_t {

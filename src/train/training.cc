@@ -9,7 +9,9 @@
 #include "core/files.h"
 #include "core/parallel.h"
 #include "metrics/metrics.h"
+#include "models/backbone.h"
 #include "models/model.h"
+#include "models/windows.h"
 
 namespace fovea {
 namespace {
@@ -128,7 +130,11 @@ class Run {
         progress_(starting_point(recipe, network_, data, options)),
         learner_(recipe, network_, progress_.state,
                  salient_share(recipe, network_, data, hardware_.threads), hardware_),
-        batches_(recipe, data.train) {}
+        batches_(recipe, data.train) {
+    if (options.keep_features && !network_.features.empty()) {
+      features_ = options.keep_features(network_, progress_.state);
+    }
+  }
 
   TrainingSummary until(int steps) {
     if (taken() > steps) {
@@ -185,6 +191,7 @@ class Run {
       Sample sample =
           make_sample(example(i), {recipe_.augment, input, logits, target, with_twin}, own);
       sample.set = ids[i].set;
+      if (features_) sample.features = features_(sample.picture);
       if (patches) {
         made[i] = draw_places(sample, *patches, own);
       } else {
@@ -199,20 +206,27 @@ class Run {
     return {step + 1, rates.stage(), loss, score, {}};
   }
 
+  [[nodiscard]] Rgb scaled(const Example& example) const {
+    return example.picture(recipe_.input.size_for(example.size));
+  }
+
   // The model as it stands, scored as it would be served.
   [[nodiscard]] Best validated() const {
     const OutputStage output = learner_.output_stage();
     std::vector<double> scores;
     for (const GazeSet& set : data_.validation) {
       std::vector<float> each(set.examples.size());
-      for (std::size_t i = 0; i < each.size(); ++i) {
-        if (!is_mine(i)) continue;
+      // LibTorch has threads of its own, but features take one for each picture.
+      parallel_for(each.size(), features_ ? hardware_.threads : 1, [&](std::size_t i) {
+        if (!is_mine(i)) return;
         const Example& example = set.examples[i];
-        const Tensor logits =
-            learner_.logits(example.picture(recipe_.input.size_for(example.size)));
+        const Tensor logits = logits_of(recipe_.input, scaled(example), [&](const Rgb& seen) {
+          return learner_.logits(
+              {.picture = seen, .features = features_ ? features_(seen) : std::vector<Tensor>()});
+        });
         const Map map = resize(output.read(logits).map, example.size, Interpolation::linear);
         each[i] = static_cast<float>(nss(map, example.fixations));
-      }
+      });
       options_.team.sum(each);
       scores.push_back(std::accumulate(each.begin(), each.end(), 0.0) /
                        static_cast<double>(set.examples.size()));
@@ -234,6 +248,15 @@ class Run {
     for (const GazeSet& set : data_.train) {
       model.provenance.data.push_back({set.name, static_cast<int>(set.examples.size())});
     }
+    model.peaks = learner_.calibrate(model.weights, recipe_.int8_pictures, [&](int i) {
+      const std::vector<Example>& examples = data_.train[i % data_.train.size()].examples;
+      return recipe_.input.arranged(
+          scaled(examples[Random(recipe_.seed, i).below(examples.size())]));
+    });
+    if (!network_.features.empty() && is_hub_name(recipe_.weights) &&
+        !fs::exists(recipe_.weights) && !recipe_.sha256.empty()) {
+      model.backbone = {recipe_.weights, recipe_.sha256};
+    }
     write_file(options_.model, encode_model(model, recipe_.storage), Durability::machine);
   }
 
@@ -245,6 +268,7 @@ class Run {
   Checkpoint progress_;
   Learner learner_;
   Batches batches_;
+  FeatureSource features_;
 };
 
 }  // namespace
@@ -253,9 +277,7 @@ TrainingSummary train(Recipe recipe, const TrainingData& data, const TrainingOpt
   if (options.steps < 0) {
     fail(ErrorCode::invalid_argument, "steps is ", options.steps, ". Give 1 or more.");
   }
-  if (!options.model.has_filename() || fs::is_directory(options.model)) {
-    fail(ErrorCode::invalid_argument, options.model, ": is a folder. Name the model's file.");
-  }
+  check_model_path(options.model);
   if (options.team.leads()) make_folder(options.model.parent_path());
   if (options.team.size > 1) {
     recipe.batch *= options.team.size;

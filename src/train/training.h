@@ -17,6 +17,9 @@ struct TrainingData {
   std::vector<GazeSet> validation;  // One for each of its validation sets. All have fixations.
 };
 
+// Network::features of what the graph reads. Several threads call it at once.
+using FeatureSource = std::function<std::vector<Tensor>(const Rgb&)>;
+
 struct TrainingOptions {
   std::filesystem::path model;  // MODEL.checkpoint goes beside it.
   // The step to stop at. Past the recipe's end, its last stage grows. 0 for the recipe's end.
@@ -28,6 +31,8 @@ struct TrainingOptions {
   Team team = {};
   // Puts pretrained weights in place of random ones. A resumed run does not call it.
   std::function<void(const Graph&, Weights&)> pretrain = {};
+  // For a frozen backbone. Without it, LibTorch computes the features anew in every step.
+  std::function<FeatureSource(const Network&, const Weights&)> keep_features = {};
   std::function<void(const LogRow& row, int steps)> on_step = {};
   std::function<void(const std::vector<LogRow>& log)> on_checkpoint = {};
 };

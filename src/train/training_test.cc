@@ -7,6 +7,7 @@
 #include "metrics/metrics.h"
 #include "models/model.h"
 #include "testing/helpers.h"
+#include "train/kept.h"
 #include "train/output_head.h"
 
 namespace fovea {
@@ -83,6 +84,38 @@ TEST_F(Training, LearnsWherePeopleLookAndOneDnnServesTheSame) {
     served += nss(density, example.fixations) / 16;
   }
   EXPECT_NEAR(served, summary.nss[0], 0.03);
+}
+
+TEST_F(Training, LearnsFromATeacherWhereThereIsNoGaze) {
+  for (Example& example : data.train[0].examples) {
+    example.lesson = [at = example.fixations[0]] { return test::blob(kSize, at, 4); };
+    example.fixations.clear();
+  }
+  recipe.teacher = Recipe::Teacher();
+  recipe.stages = {{"frozen", 60, 5, Recipe::Decay::cosine, {{"decoder", 1e-2}}}};
+  EXPECT_GT(run("model").nss.at(0), 3);
+}
+
+TEST_F(Training, AReadoutLearnsTheSameFromKeptFeaturesAsFromItsBackbone) {
+  recipe.readout = {.blocks = {0}, .scales = {0.5}, .width = 16};
+  recipe.input = {.pixels = 84 * 56, .min_side = 28, .multiple = 28};
+  recipe.augment = {.flip = false};
+  recipe.twins = {};
+  recipe.stages = {{"readout", 100, 5, Recipe::Decay::cosine, {{"decoder", 1e-2}}}};
+  const double anew = run("anew").nss.at(0);
+  EXPECT_GT(anew, 2);
+
+  TrainingOptions keeping;
+  keeping.keep_features = [&](const Network& network, const Weights& weights) {
+    return kept_features(network, weights, scratch / "kept");
+  };
+  EXPECT_NEAR(run("first", keeping).nss.at(0), anew, 0.2);
+  const std::vector<std::filesystem::path> kept(
+      std::filesystem::recursive_directory_iterator(scratch / "kept"), {});
+  EXPECT_EQ(kept.size(), 2 * (1 + 16 + 16));
+  write_file(kept.back(), "damaged");
+  run("second", keeping);
+  EXPECT_TRUE(read_file(scratch / "first") == read_file(scratch / "second"));
 }
 
 TEST_F(Training, AKilledOrStoppedRunEndsWhereAnUnbrokenOneDoes) {

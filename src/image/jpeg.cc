@@ -1,8 +1,10 @@
-#include "image/jpeg_damage.h"
+#include "image/jpeg.h"
 
+#include <algorithm>
 #include <array>
 #include <csetjmp>
 #include <cstdio>
+#include <cstring>
 
 // These need FILE, and each other, in this order.
 #include <jpeglib.h>
@@ -43,31 +45,39 @@ void judge_warning(j_common_ptr decoder, int /*level*/) {
   }
 }
 
-bool decodes_whole(jpeg_decompress_struct& decoder, Check& check, std::string_view bytes) {
+bool decodes_whole(jpeg_decompress_struct& decoder, Check& check, std::string_view bytes,
+                   int shrink, Rgb* pixels) {
   if (setjmp(check.escape) != 0) return false;
   jpeg_create_decompress(&decoder);
   jpeg_mem_src(&decoder, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
   jpeg_read_header(&decoder, TRUE);
   check.one_huffman_scan = jpeg_has_multiple_scans(&decoder) == 0 && decoder.arith_code == 0;
-  decoder.scale_denom = 8;  // Every code is still read.
+  decoder.scale_denom = shrink;  // Every code is still read.
+  if (pixels != nullptr) decoder.out_color_space = JCS_RGB;
   jpeg_start_decompress(&decoder);
   JSAMPARRAY row = decoder.mem->alloc_sarray(reinterpret_cast<j_common_ptr>(&decoder), JPOOL_IMAGE,
                                              decoder.output_width * decoder.output_components, 1);
-  while (decoder.output_scanline < decoder.output_height) jpeg_read_scanlines(&decoder, row, 1);
+  while (decoder.output_scanline < decoder.output_height) {
+    const auto y = static_cast<int>(decoder.output_scanline);
+    jpeg_read_scanlines(&decoder, row, 1);
+    if (pixels == nullptr || y >= pixels->size.height) continue;
+    const std::span<std::uint8_t> out = pixels->row(y);
+    std::memcpy(out.data(), *row, std::min(out.size(), std::size_t{3} * decoder.output_width));
+  }
   return true;
 }
 // NOLINTEND(modernize-avoid-setjmp-longjmp)
 
 }  // namespace
 
-std::optional<std::string> jpeg_damage(std::string_view bytes) {
+std::optional<std::string> read_jpeg(std::string_view bytes, int shrink, Rgb* pixels) {
   Check check{};
   jpeg_decompress_struct decoder{};
   decoder.err = jpeg_std_error(&check.errors);
   decoder.client_data = &check;
   check.errors.error_exit = give_up;
   check.errors.emit_message = judge_warning;
-  const bool whole = decodes_whole(decoder, check, bytes);
+  const bool whole = decodes_whole(decoder, check, bytes, shrink, pixels);
   jpeg_destroy_decompress(&decoder);
   if (whole) return std::nullopt;
   return check.message.data();

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "graph/fusion.h"
+#include "graph/graph.h"
+
+// How a graph runs in int8. Every channel of a map has a unit of its own, which the convs on either
+// side take into their weights, so no pass over a map is spent on rescaling it.
+namespace fovea {
+
+// For the input and the result of each fused step, the largest magnitude that calibration saw in
+// each channel.
+using Peaks = std::map<NodeId, std::vector<float>>;
+
+// The maps that Peaks must hold.
+std::vector<NodeId> calibrated_maps(const Graph& graph);
+
+struct Int8Map {
+  std::vector<float> units;  // What 1 stands for, in each channel.
+  bool is_signed = true;
+  // Whether it exists in int8 alone. Otherwise it is a map of floats, which is copied for its
+  // convs.
+  bool is_stored = false;
+};
+
+// Every map that a conv reads, and every other that can stay in int8 between convs.
+std::map<NodeId, Int8Map> int8_maps(const Graph& graph, const std::vector<FusedStep>& steps,
+                                    const Peaks& peaks);
+
+// If not, a conv must compute them on true values, and change to its result's units after them.
+bool extras_keep_units(const Graph& graph, const FusedStep& step);
+
+// Rewrites `conv` to go from the units of `in` to those of `out`, or to true values if that is
+// null. Its kernel becomes whole numbers up to `limit`. Returns what each output's sum is to be
+// multiplied by.
+std::vector<float> quantise(FoldedConv& conv, int groups, const Int8Map& in, const Int8Map* out,
+                            float limit);
+
+}  // namespace fovea

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "graph/onednn_interpreter.h"
+#include "models/model.h"
+
+namespace fovea {
+
+// A model's input stage and graph, ready to run. Several threads may use it at once.
+class LoadedNetwork {
+ public:
+  LoadedNetwork(const Model& model, Precision precision)
+      : input_(model.input), interpreter_(model.graph, model.weights, precision, model.peaks) {}
+
+  // The graph's output for just these pixels.
+  [[nodiscard]] Tensor run(const Rgb& pixels, int threads) const;
+  // Of a whole picture at its input size.
+  [[nodiscard]] Tensor logits(Rgb scaled, int threads) const;
+  [[nodiscard]] Precision precision() const { return interpreter_.precision(); }
+
+ private:
+  InputStage input_;
+  OneDnnInterpreter interpreter_;
+};
+
+}  // namespace fovea
