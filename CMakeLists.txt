@@ -1,10 +1,26 @@
 cmake_minimum_required(VERSION 3.25)
-project(fovea VERSION 0.1.0 LANGUAGES CXX)
+
+# pip may run without its conda environment being active. The dependencies are there all the same.
+if(SKBUILD)
+  cmake_path(GET Python_EXECUTABLE PARENT_PATH python_bin)
+  cmake_path(GET python_bin PARENT_PATH python_prefix)
+  list(APPEND CMAKE_PREFIX_PATH ${python_prefix})
+  set(ENV{PATH} "${python_bin}:$ENV{PATH}")
+  if(EXISTS ${python_bin}/c++)
+    set(CMAKE_CXX_COMPILER ${python_bin}/c++)
+  endif()
+endif()
+
+project(fovea VERSION 0.2.0 LANGUAGES CXX)
 
 option(FOVEA_LIBRARY "Build the library and the command. Without it, only the training core" ON)
 option(FOVEA_TRAINER "Build training, which needs LibTorch" OFF)
+option(FOVEA_PYTHON "Build the Python module. It needs the library" OFF)
 option(FOVEA_TESTS "Build the tests. They need the library and training" OFF)
 
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -59,6 +75,13 @@ target_link_libraries(fovea-core PUBLIC nlohmann_json::nlohmann_json Threads::Th
 
 if(FOVEA_LIBRARY)
   include(cmake/library.cmake)
+  include(cmake/command.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/install.cmake)
+  endif()
+endif()
+if(FOVEA_PYTHON)
+  include(cmake/python.cmake)
 endif()
 if(FOVEA_TRAINER)
   include(cmake/training.cmake)

@@ -13,6 +13,8 @@ define configure
 	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$(CURDIR)/build/bin" \
 	  -DCMAKE_COMPILE_WARNING_AS_ERROR=$(if $(WERROR),ON,OFF) \
 	  -DFOVEA_TRAINER=$$(test -f "$(ENV)/.fovea/train.txt" -o -f "$(ENV)/.fovea/cuda.txt" && echo ON || echo OFF) \
+	  -DFOVEA_PYTHON=$$(test -f "$(ENV)/.fovea/test.txt" && echo ON || echo OFF) \
+	  -DPython_EXECUTABLE="$(ENV)/bin/python" --no-warn-unused-cli \
 	  -DFOVEA_TESTS=$$(test -f "$(ENV)/.fovea/test.txt" && echo ON || echo OFF)
 endef
 
@@ -22,11 +24,11 @@ define build
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda test lint format classical compare results calibration bench bench-runtime bench-scoring bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda test test-ray package test-install lint format classical compare results calibration bench bench-runtime bench-scoring bench-adapt bench-crops bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
-	$(call build,fovea-cli)
+	$(call build,fovea-cli fovea-shared)
 
 demo: fovea
 	build/bin/fovea predict examples/astronaut.jpg -o build/demo
@@ -46,7 +48,24 @@ test:
 	$(IN_ENV) ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS)
 	$(IN_ENV) python -m pytest
 
-CXX_FILES = $(shell find include src examples bench -name '*.h' -o -name '*.cc')
+# Ray comes from PyPI, on top of the environment.
+test-ray:
+	@scripts/install-dependencies build train test
+	$(call build,fovea-cli _core)
+	"$(ENV)/bin/python" -m venv --system-site-packages .deps/ray
+	.deps/ray/bin/pip install --quiet "ray[data]"
+	.deps/ray/bin/python -m pytest tests/test_ray.py
+
+package:
+	@scripts/install-dependencies package
+	"$(ENV)/bin/rattler-build" build --recipe packaging/recipe.yaml --channel conda-forge --output-dir build/package
+
+WAYS ?= cmake pip conda
+test-install:
+	@scripts/install-dependencies build
+	$(IN_ENV) packaging/check $(WAYS)
+
+CXX_FILES = $(shell find include src examples bench python -name '*.h' -o -name '*.cc')
 
 lint:
 	@scripts/install-dependencies build train test lint
@@ -93,11 +112,22 @@ bench: .deps/bench/installed fovea
 calibration: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/calibration.py "$(DATA)"
 
+bench-adapt:
+	@scripts/install-dependencies build train test
+	$(call build,fovea-cli fovea-train)
+	$(IN_ENV) python bench/adapting.py "$(DATA)"
+
 bench-runtime: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/runtime.py
 
 bench-scoring: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/scoring.py "$(DATA)/mit1003/val"
+
+bench-crops:
+	@scripts/install-dependencies build train test
+	$(call build,fovea-cli)
+	$(IN_ENV) python bench/crops.py "$(DATA)/osie/val"
+	$(IN_ENV) python bench/thumbnails.py "$(DATA)/osie/val/images"
 
 bench-networks:
 	@scripts/install-dependencies build train

@@ -89,7 +89,7 @@ def save(file: Path, content: Json) -> None:
 def compare(name: str, data_root: Path, results: Path) -> None:
     known = {model["name"]: model for model in fovea("models")}
     recipe, model, training = RECIPES / f"{name}.toml", name, None
-    if name != "default" and recipe.exists():
+    if name not in ("default", "best") and recipe.exists():
         file = Path(known["vgg16-fusion"]["file"]).with_name(f"{name}.safetensors")
         model, training = str(file), train(recipe, file, data_root)
     elif name not in known:

@@ -1,9 +1,7 @@
-# The library, fovea::fovea, and the command. Neither links LibTorch.
+# The library, fovea::fovea. It does not link LibTorch.
 
-find_package(CLI11 REQUIRED)
 find_package(dnnl REQUIRED)
 find_package(Eigen3 REQUIRED)
-find_package(indicators REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(VIPS REQUIRED IMPORTED_TARGET vips-cpp)
@@ -12,6 +10,13 @@ find_library(MATIO matio REQUIRED) # Its pkg-config file names one that HDF5 doe
 find_path(LEMON lemon/network_simplex.h REQUIRED)
 
 add_library(fovea STATIC
+  src/attention/analysis.cc
+  src/attention/backdrop.cc
+  src/attention/boxes.cc
+  src/attention/crop.cc
+  src/attention/region_file.cc
+  src/attention/regions.cc
+  src/attention/shares.cc
   src/data/dataset.cc
   src/data/description.cc
   src/data/gaze_maps.cc
@@ -29,6 +34,7 @@ add_library(fovea STATIC
   src/graph/onednn_program.cc
   src/graph/onnx_file.cc
   src/graph/onnx_interpreter.cc
+  src/image/colour.cc
   src/image/encode.cc
   src/image/format.cc
   src/image/image.cc
@@ -36,6 +42,7 @@ add_library(fovea STATIC
   src/image/jpeg.cc
   src/image/npy.cc
   src/image/overlay.cc
+  src/image/save.cc
   src/image/text.cc
   src/image/vips.cc
   src/import/archive.cc
@@ -91,13 +98,18 @@ add_library(fovea STATIC
   src/net/transfer.cc
   src/predict/adapt.cc
   src/predict/batch.cc
+  src/predict/batch_plan.cc
   src/predict/benchmark.cc
+  src/predict/journal.cc
   src/predict/loaded_network.cc
   src/predict/prediction.cc
   src/predict/predictor.cc
   src/predict/stage_fit.cc
+  src/report/drafts.cc
   src/report/escape.cc
   src/report/html.cc
+  src/report/json.cc
+  src/report/page.cc
   src/report/plot.cc
   src/report/sheet.cc
   src/report/tables.cc)
@@ -121,24 +133,3 @@ set_source_files_properties(src/models/bundled.cc PROPERTIES
   OBJECT_DEPENDS "${models}")
 set_source_files_properties(src/models/classical/aim_basis.cc src/predict/stage_fit.cc PROPERTIES
   COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE)
-
-add_library(fovea-command STATIC src/cli/command.cc src/cli/progress.cc)
-target_include_directories(fovea-command PUBLIC src)
-target_compile_definitions(fovea-command PRIVATE FOVEA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(fovea-command PUBLIC fovea CLI11::CLI11 nlohmann_json::nlohmann_json
-                                    PRIVATE indicators::indicators)
-
-add_executable(fovea-cli
-  src/cli/adapt.cc
-  src/cli/bench.cc
-  src/cli/data.cc
-  src/cli/data_import.cc
-  src/cli/eval.cc
-  src/cli/export.cc
-  src/cli/fit.cc
-  src/cli/main.cc
-  src/cli/models.cc
-  src/cli/predict.cc
-  src/cli/train.cc)
-set_target_properties(fovea-cli PROPERTIES OUTPUT_NAME fovea)
-target_link_libraries(fovea-cli PRIVATE fovea-command)

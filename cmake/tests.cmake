@@ -38,8 +38,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_tests_properties(Int8.WithoutVnni PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
 endif()
 
+add_executable(example-tour examples/tour.cc)
+target_link_libraries(example-tour PRIVATE fovea::fovea)
 add_executable(example-heat-map examples/heat_map.cc)
-set_target_properties(example-heat-map PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(example-heat-map example-tour PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(example-heat-map PRIVATE fovea::fovea)
 add_test(NAME Example.FindsTheFace
   COMMAND example-heat-map ${PROJECT_SOURCE_DIR}/examples/astronaut.jpg example.png)

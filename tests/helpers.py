@@ -3,7 +3,7 @@ import json
 import os
 import pty
 import subprocess
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -72,7 +72,12 @@ def correlation(a, b):
 
 
 def files_in(folder):
-    return sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if p.is_file())
+    files = [
+        p
+        for p in Path(folder).rglob("*")
+        if p.is_file() and not p.name.startswith(".fovea-journal")
+    ]
+    return sorted(str(file.relative_to(folder)) for file in files)
 
 
 def write(file, content):
@@ -90,6 +95,17 @@ def stderr_on_terminal(*arguments):
                 shown += part
     os.close(ours)
     return shown.decode()
+
+
+@contextmanager
+def serving(*arguments):
+    """The process and the port of `fovea serve`."""
+    command = [FOVEA, "serve", "--port=0", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, int(process.stdout.readline().split(":")[-1])
+        finally:
+            process.terminate()
 
 
 def make_data_set(folder, picture, count=4):

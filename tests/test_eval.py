@@ -216,7 +216,7 @@ def test_wrong_calls():
 
 
 @needs_shared
-@pytest.mark.parametrize(("name", "least"), [("mit1003", 2.2), ("osie", 2.6), ("eyecrowd", 1.9)])
+@pytest.mark.parametrize(("name", "least"), [("mit1003", 2.45), ("osie", 3.0), ("eyecrowd", 2.1)])
 def test_the_default_model_is_accurate_in_every_precision(name, least):
     auto, exact = (
         evaluate(DATA / name / "val", "--model=default", "--metrics=nss", "--precision", precision)

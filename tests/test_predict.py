@@ -10,6 +10,7 @@ from helpers import (
     FOVEA,
     PHOTO,
     correlation,
+    densities,
     files_in,
     fovea,
     predict,
@@ -144,9 +145,15 @@ def test_threads_and_precision_change_only_rounding():
     assert correlation(density("--precision=auto"), exact) > 0.995
 
 
-def test_a_cpu_without_bf16_predicts_in_fp32(monkeypatch):
+@pytest.mark.parametrize("instructions", ["AVX2", "AVX2_VNNI", "AVX512_CORE", "AVX512_CORE_VNNI"])
+def test_int8_is_right_on_older_cpus(instructions, monkeypatch):
+    (exact,) = densities(PHOTO, "--precision=fp32")
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", instructions)
+    assert correlation(densities(PHOTO, "--precision=int8")[0], exact) > 0.995
+
+
+def test_a_cpu_without_bf16_says_so(monkeypatch):
     monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")
-    assert json.loads(fovea("bench", "--json", "--seconds=0").stdout)["precision"] == "fp32"
     assert "bf16" in fovea("predict", PHOTO, "-o", "out", "--precision=bf16", status=2).stderr
 
 

@@ -9,7 +9,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import FOVEA, PHOTO, ROOT, files_in, fovea, make_data_set, stderr_on_terminal, write
+from helpers import (
+    FOVEA,
+    PHOTO,
+    ROOT,
+    correlation,
+    densities,
+    files_in,
+    fovea,
+    make_data_set,
+    stderr_on_terminal,
+    write,
+)
 from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
@@ -17,7 +28,7 @@ RECIPE = """
 batch = 2
 checkpoint_every = 5
 [network]
-backbone = "mobilenetv3_large_100"
+backbone = "mobilenetv3_large_100_cut"
 width = 8
 dropout = 0.1
 {weights}
@@ -148,15 +159,43 @@ def test_deepnets_first_layers_come_from_a_file():
 
 def test_wrong_calls(monkeypatch):
     assert "--data-root" in fovea("train", "r.toml", "-o", "model", status=2).stderr
-    assert "is the recipe" in fovea(*TRAIN, "r.toml", status=2).stderr
+    assert "is not a model" in fovea(*TRAIN, "r.toml", status=2).stderr
     assert "is a folder" in fovea(*TRAIN, "data", status=2).stderr
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     assert "make trainer-cuda" in fovea(*TRAIN, "model", "--device=cuda", status=2).stderr
 
 
-def test_the_bundled_model_is_small_and_came_from_its_recipe():
-    file = ROOT / "models/default.safetensors"
-    assert file.stat().st_size <= 25e6
+def test_a_teacher_labels_pictures_and_layouts_once_and_int8_is_calibrated(photo):
+    Path("data/plain/images").mkdir(parents=True)
+    photo.save("data/plain/images/a.png")
+    more = """
+        [[data]]
+        name = "plain"
+        gaze = false
+        [layouts]
+        count = 3
+        [teacher]
+        model = "default"
+        [int8]
+        pictures = 6
+    """
+    fovea(*TRAIN, "uncalibrated", "--steps=1")
+    assert "[int8]" in fovea("bench", "--model=uncalibrated", "--precision=int8", status=2).stderr
+    write("r.toml", RECIPE.format(weights="") + more)
+    fovea(*TRAIN, "first", "--steps=12")
+    assert len(files_in("cache/fovea/lessons")) == 4 + 1 + 3
+    fovea(*TRAIN, "second", "--steps=12")
+    assert Path("first").read_bytes() == Path("second").read_bytes()
+    exact, quick = (
+        densities(PHOTO, "--model=first", f"--precision={p}")[0] for p in ("fp32", "int8")
+    )
+    assert correlation(exact, quick) > 0.99 and not np.array_equal(exact, quick)
+
+
+@pytest.mark.parametrize("name", ["default", "best"])
+def test_a_bundled_model_is_small_and_came_from_its_recipe(name):
+    file = ROOT / f"models/{name}.safetensors"
+    assert file.stat().st_size <= 12e6
     with safe_open(file, "numpy") as model:
         recipe = json.loads(model.metadata()["provenance"])["recipe"]
-    assert tomllib.loads(recipe) == tomllib.loads((ROOT / "recipes/default.toml").read_text())
+    assert tomllib.loads(recipe) == tomllib.loads((ROOT / f"recipes/{name}.toml").read_text())

@@ -7,9 +7,11 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "fovea/analysis.h"
 #include "fovea/error.h"
 #include "fovea/predictor.h"
 
@@ -27,22 +29,38 @@ enum class Output : std::uint8_t {
 std::string_view to_string(Output output);
 Output parse_output(std::string_view name);  // Throws Error for an unknown name.
 
+// The bytes of its file. `prediction` is what `predictor` gave for `image`.
+std::string encode_output(Output output, const Predictor& predictor, const Prediction& prediction,
+                          const Image& image);
+
 // What became of one input.
-struct BatchItem {
+struct BatchItem : Analysis {
   std::filesystem::path image;
-  std::optional<Error> error;  // If set, the fields below mean nothing.
-  Size size;
-  Point focus;
-  std::map<Output, std::filesystem::path> outputs;
+  std::optional<Error> error = {};  // If set, only `image` means anything.
+  std::map<Output, std::filesystem::path> outputs = {};
+  bool resumed = false;     // Whether an earlier run had written them.
+  std::string figure = {};  // For regions_report().
+};
+
+// One of `count` parts of a batch. A picture's part follows from its file's name, less the folder.
+struct Shard {
+  int index = 0;
+  int count = 1;
 };
 
 struct BatchOptions {
-  std::filesystem::path folder;  // For the outputs.
+  std::filesystem::path folder;  // For the outputs and the crops. Empty for no files.
   std::set<Output> outputs = {Output::map, Output::overlay};
   int threads = 0;  // 0 for every core.
   ImageOptions image = {};
   // Called for each picture, in the order of the inputs, by one thread at a time.
   std::function<void(const BatchItem& item, std::size_t total)> on_item = {};
+  Questions questions = {};
+  bool figures = false;  // Whether items get a `figure`.
+  Shard shard = {};
+  // Whether to pass over the pictures that a run with the same model and options has written, and
+  // that have not changed since.
+  bool resume = false;
 };
 
 struct BatchSummary {

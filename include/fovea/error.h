@@ -18,6 +18,7 @@ enum class ErrorCode : std::uint8_t {
   write_failed,
   disk_full,
   internal,  // Out of memory, or a fault in fovea.
+  busy,      // The server has no room for another request.
 };
 
 std::string_view to_string(ErrorCode code);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -8,6 +10,15 @@
 #include "fovea/raster.h"
 
 namespace fovea {
+
+// Those that fovea writes.
+enum class FileFormat : std::uint8_t { jpeg, png, webp, tiff, avif, heic };
+inline constexpr std::array kFileFormats = {FileFormat::jpeg, FileFormat::png,  FileFormat::webp,
+                                            FileFormat::tiff, FileFormat::avif, FileFormat::heic};
+
+std::string_view extension_of(FileFormat format);     // "jpg"
+std::string_view media_type_of(FileFormat format);    // "image/jpeg"
+FileFormat parse_file_format(std::string_view name);  // By an extension. Throws Error.
 
 struct ImageOptions {
   // A picture whose header promises more than this is refused before it is decoded.
@@ -27,15 +38,19 @@ class Image {
   [[nodiscard]] Size size() const;
   // Whether the file's EXIF orientation turns or flips its stored pixels.
   [[nodiscard]] bool is_turned() const;
-  [[nodiscard]] Size stored_size() const;  // Before that.
+  [[nodiscard]] Size stored_size() const;   // Before that.
+  [[nodiscard]] FileFormat format() const;  // To write it in: PNG for a GIF, and for pixels.
 
-  // Each call decodes the picture again, and throws Error if it is cut off or damaged.
+  // These decode the picture, and throw Error if it is cut off or damaged.
   [[nodiscard]] Rgb rgb() const;
   // Stretched to `size`. A large JPEG or WebP is decoded at reduced size.
   [[nodiscard]] Rgb rgb(Size size) const;
   // Grey levels as they are stored, with all their bits and no colour management: for maps.
   // Throws Error for a picture in colour, whose brightness need not rise with what it shows.
   [[nodiscard]] Map levels() const;
+  // A file of the part in `box`, stretched to `size`. It is upright, and keeps the picture's colour
+  // profile and transparency as far as the format can, but no other metadata.
+  [[nodiscard]] std::string encode_part(Box box, Size size, FileFormat format) const;
 
  private:
   struct Impl;

@@ -41,6 +41,8 @@ class Predictor {
   [[nodiscard]] bool is_network() const;
   // If not, it gives plain saliency maps, which are scaled to sum to 1 but are no probabilities.
   [[nodiscard]] bool gives_densities() const;
+  // The same for two predictors with the same weights and options.
+  [[nodiscard]] const std::string& fingerprint() const;
 
  private:
   struct Impl;

@@ -27,6 +27,19 @@ struct Size {
   auto operator<=>(const Size&) const = default;
 };
 
+// Whole pixels of an upright picture.
+struct Box {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+
+  [[nodiscard]] int right() const { return x + width; }
+  [[nodiscard]] int bottom() const { return y + height; }
+  [[nodiscard]] Size size() const { return {width, height}; }
+  bool operator==(const Box&) const = default;
+};
+
 // Pixels in memory: row after row from the top left, with a pixel's channels side by side.
 template <typename T, int Channels>
 struct Raster {

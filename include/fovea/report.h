@@ -5,9 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "fovea/batch.h"
 #include "fovea/evaluate.h"
 
-// An evaluation for people to read. Names stay text in each format.
+// Results for people to read. Names stay text in each format.
 namespace fovea {
 
 enum class TableFormat : std::uint8_t { text, markdown, latex };
@@ -24,5 +25,13 @@ std::string scores_csv(const Evaluation& evaluation);
 // worst pictures beside their recorded gaze. Give the candidates and the data that were evaluated.
 std::string html_report(const Evaluation& evaluation, const std::vector<Candidate>& candidates,
                         const Dataset& data);
+
+// The regions of pictures that have some, as plain text. Those of one name stand side by side.
+std::string regions_table(const std::vector<BatchItem>& drafts);
+
+// The same as one page that needs no other file, with each draft's `figure`.
+std::string regions_report(const std::vector<BatchItem>& drafts);
+std::string regions_figure(const BatchItem& draft, const Prediction& prediction,
+                           const Image& image);
 
 }  // namespace fovea

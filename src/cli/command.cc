@@ -13,6 +13,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.h"
+#include "core/files.h"
 #include "core/text.h"
 
 namespace fovea::cli {
@@ -84,13 +85,21 @@ void declare_model(CLI::App& command, std::string& model) {
   command.add_option("--model", model, "A name from `fovea models`, or a model file [default]");
 }
 
+void declare_precision(CLI::App& command, std::string& precision) {
+  command.add_option("--precision", precision, "auto, fp32, bf16 or int8 [auto]");
+}
+
+void declare_limit(CLI::App& command, ImageOptions& image) {
+  command.add_option("--max-megapixels", image.max_megapixels, "Refuse larger pictures [500]");
+}
+
 void declare_backbone(CLI::App& command, std::string& backbone) {
   command.add_option("--backbone", backbone,
                      "Pretrained weights in place of a download: a file, or its folder");
 }
 
 void RunFlags::declare(CLI::App& command) {
-  command.add_option("--precision", precision, "auto, fp32, bf16 or int8 [auto]");
+  declare_precision(command, precision);
   command
       .add_option("--branches", branches, "Of vgg16-fusion, those to average, such as 3,4,5 [all]")
       ->delimiter(',')
@@ -121,9 +130,12 @@ std::vector<double> numbers_in(const std::string& text, std::string_view separat
   return numbers;
 }
 
-Size size_in(const std::string& text, std::string_view example) {
-  const std::vector<double> sides = numbers_in(text, "xX", 2, example);
-  return {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
+void check_output(const std::filesystem::path& file, std::string_view extension) {
+  if (lower_case(file.extension()) != extension || std::filesystem::is_directory(file)) {
+    throw Error(ErrorCode::invalid_argument,
+                std::format("{}: give a file's name that ends in {}.", file.string(), extension));
+  }
+  make_folder(file.parent_path());
 }
 
 void keep_freed_memory() {

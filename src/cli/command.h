@@ -21,6 +21,9 @@ inline constexpr int kWrongCall = 2;
 // A subcommand declares its options, and returns what to run once they are parsed.
 using Action = std::function<int()>;
 Action declare_predict(CLI::App& command);
+Action declare_crop(CLI::App& command);
+Action declare_regions(CLI::App& command);
+Action declare_serve(CLI::App& command);
 Action declare_eval(CLI::App& command);
 Action declare_data(CLI::App& command);
 Action declare_import(CLI::App& command);
@@ -60,12 +63,16 @@ struct RunFlags {
 
 void declare_threads(CLI::App& command, int& threads);
 void declare_model(CLI::App& command, std::string& model);
+void declare_precision(CLI::App& command, std::string& precision);
+void declare_limit(CLI::App& command, ImageOptions& image);
 void declare_backbone(CLI::App& command, std::string& backbone);
 
 // Just `count` of them, or else an Error that shows `example`.
 std::vector<double> numbers_in(const std::string& text, std::string_view separators,
                                std::size_t count, std::string_view example);
-Size size_in(const std::string& text, std::string_view example);  // WxH
+
+// For before work that may take long. The extension also keeps pictures and maps safe.
+void check_output(const std::filesystem::path& file, std::string_view extension);
 
 // For work that frees and takes the same large buffers again and again. Left to itself, glibc would
 // hand them back to the kernel and fault them in again.

@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "fovea/fetch.h"
 #include "fovea/import.h"
+#include "fovea/regions.h"
 
 namespace fovea::cli {
 namespace {
@@ -62,7 +63,7 @@ ImportOptions options_of(const Flags& flags) {
     }
     options.columns[text.substr(0, at)] = text.substr(at + 1);
   }
-  if (!flags.screen.empty()) options.screen = size_in(flags.screen, "--screen 1920x1080");
+  if (!flags.screen.empty()) options.screen = parse_size(flags.screen);
   if (!flags.shown_at.empty()) {
     const std::vector<double> n = numbers_in(flags.shown_at, ",", 4, "--shown-at 560,240,800,600");
     options.shown_at = {n[0], n[1], n[2], n[3]};

@@ -1,22 +1,19 @@
 #include <filesystem>
-#include <format>
 #include <iostream>
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "core/files.h"
-#include "core/text.h"
 #include "fovea/error.h"
+#include "fovea/json.h"
 #include "fovea/report.h"
 
 namespace fovea::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
 
 struct Source {
   std::string name;
@@ -36,64 +33,14 @@ struct Flags {
   RunFlags run;
 };
 
-Json to_json(const Scores& scores) {
-  Json object = Json::object();
-  for (const auto& [metric, value] : scores) object[to_string(metric)] = value;
-  return object;
-}
-
-Json to_json(const Result& result) {
-  Json out = {{"name", result.name}, {"mean", to_json(result.mean)}, {"ci95", Json::object()}};
-  for (const auto& [metric, bounds] : result.ci95) {
-    out["ci95"][to_string(metric)] = {bounds.low, bounds.high};
-  }
-  if (result.explained) out["explained"] = *result.explained;
-  if (result.fitted)
-    out["fitted"] = {{"width", result.fitted->width}, {"share", result.fitted->share}};
-  // Appended, because an ordered object would search all its keys for each new one.
-  Json::object_t images;
-  for (const auto& [stem, scores] : result.images) images.emplace_back(stem, to_json(scores));
-  out["images"] = std::move(images);
-  return out;
-}
-
-Json to_json(const Comparison& comparison) {
-  Json out = {{"name", comparison.name}, {"against", comparison.against}};
-  for (const auto& [metric, difference] : comparison.differences) {
-    out["mean"][to_string(metric)] = difference.mean;
-    out["ci95"][to_string(metric)] = {difference.ci95.low, difference.ci95.high};
-    out["p"][to_string(metric)] = difference.p;
-  }
-  return out;
-}
-
-Json to_json(const Evaluation& evaluation, const Dataset& data) {
-  Json out = {{"protocol", to_string(evaluation.protocol)},
-              {"ig_baseline", evaluation.ig_baseline}};
-  for (const Result& result : evaluation.results) out["results"].push_back(to_json(result));
-  out["centre"] = to_json(evaluation.centre);
-  out["human"] = evaluation.human ? to_json(*evaluation.human) : Json();
-  out["background"] = evaluation.background ? to_json(*evaluation.background) : Json();
-  out["comparisons"] = Json::array();
-  for (const Comparison& pair : evaluation.comparisons) out["comparisons"].push_back(to_json(pair));
-  out["dropped"] = {{"fixations", data.dropped_fixations},
-                    {"images", data.stimuli.size() - evaluation.centre.images.size()}};
-  return out;
-}
-
-// Checked before scoring, which may take long. The extension also keeps pictures and maps safe.
-void check_output(const fs::path& file, std::string_view extension, const Dataset& data) {
+void check_result(const fs::path& file, std::string_view extension, const Dataset& data) {
   if (file.empty()) return;
   std::error_code missing;
   if (fs::equivalent(file, data.folder / "fixations.csv", missing)) {
     throw Error(ErrorCode::invalid_argument,
                 file.string() + ": is the data set's own table. Choose another name.");
   }
-  if (lower_case(file.extension()) != extension || fs::is_directory(file)) {
-    throw Error(ErrorCode::invalid_argument,
-                std::format("{}: give a file's name that ends in {}.", file.string(), extension));
-  }
-  make_folder(file.parent_path());
+  check_output(file, extension);
 }
 
 std::variant<Baseline, Candidate> baseline_of(const Flags& flags, const Dataset& data) {
@@ -123,8 +70,8 @@ int eval(const Flags& flags) {
     candidates.push_back(kind ? Candidate::stored(name, *kind, data)
                               : Candidate::model(name, flags.run.load(name)));
   }
-  check_output(flags.csv, ".csv", data);
-  check_output(flags.report, ".html", data);
+  check_result(flags.csv, ".csv", data);
+  check_result(flags.report, ".html", data);
 
   keep_freed_memory();
   Progress progress;
@@ -133,7 +80,7 @@ int eval(const Flags& flags) {
   progress.hide();
   for (const std::string& note : evaluation.notes) complain(note);
   if (flags.run.json) {
-    print_json(to_json(evaluation, data));
+    std::cout << json_line(evaluation, data) << '\n';
   } else {
     std::cout << score_table(evaluation, format);
   }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cli/command.h"
+#include "fovea/regions.h"
 
 namespace fovea::cli {
 namespace {
@@ -16,8 +17,8 @@ struct Flags {
 };
 
 int write(const Flags& flags) {
-  const Size input = export_onnx(
-      flags.model, {flags.file, size_in(flags.picture, "--for 1920x1080"), flags.backbone});
+  const Size input =
+      export_onnx(flags.model, {flags.file, parse_size(flags.picture), flags.backbone});
   std::cout << "Wrote " << printable(flags.file) << ", which takes pictures at " << input.width
             << 'x' << input.height << '\n';
   return kAllDone;

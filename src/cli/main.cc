@@ -10,6 +10,9 @@ int main(int argc, char** argv) try {
   app.footer("Example:\n  fovea predict photo.jpg -o out");
   const cli::Action action = cli::declare_subcommands(
       app, {{"predict", "Write heat maps for pictures", cli::declare_predict},
+            {"crop", "Crop pictures to what people look at", cli::declare_crop},
+            {"regions", "Measure the attention on parts of a design", cli::declare_regions},
+            {"serve", "Run the web page and the HTTP API", cli::declare_serve},
             {"eval", "Score models and maps on recorded gaze", cli::declare_eval},
             {"data", "Import, inspect and split recorded gaze", cli::declare_data},
             {"train", "Train a model by a recipe", nullptr},  // It is run above.

@@ -3,24 +3,16 @@
 #include <format>
 #include <iostream>
 #include <memory>
-#include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "fovea/json.h"
 
 namespace fovea::cli {
 namespace {
 
 int models(bool json) {
   if (json) {
-    nlohmann::ordered_json list = nlohmann::ordered_json::array();
-    for (const auto& [name, description, parameters, ready, file] : list_models()) {
-      list.push_back({{"name", name},
-                      {"parameters", parameters},
-                      {"ready", ready},
-                      {"description", description}});
-      if (!file.empty()) list.back()["file"] = file.string();
-    }
-    print_json(list);
+    std::cout << json_line(list_models()) << '\n';
     return kAllDone;
   }
   constexpr const char* kRow = "{:18}{:>11}  {:7}{}\n";

@@ -20,6 +20,8 @@ std::string_view to_string(ErrorCode code) {
       return "write_failed";
     case ErrorCode::disk_full:
       return "disk_full";
+    case ErrorCode::busy:
+      return "busy";
     case ErrorCode::internal:
       break;
   }

@@ -126,6 +126,10 @@ void FileAppender::append(std::string_view bytes) {
   }
 }
 
+void FileAppender::flush() {
+  if (std::fflush(out_.get()) != 0) fail_to_write(file_, last_error());
+}
+
 void FileAppender::close() {
   if (std::fclose(out_.release()) != 0) fail_to_write(file_, last_error());
 }

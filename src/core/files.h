@@ -45,6 +45,7 @@ class FileAppender {
  public:
   explicit FileAppender(std::filesystem::path file);  // Makes it and its folders, if need be.
   void append(std::string_view bytes);
+  void flush();  // What was appended then outlives the process.
   void close();  // Without this, a failure to write the last part goes unseen.
 
  private:

@@ -219,6 +219,15 @@ Rgb resize(const Rgb& picture, Size size) {
                 resize_filter(picture.size.height, size.height, Interpolation::cubic));
 }
 
+Rgb cropped(const Rgb& picture, Box box) {
+  Rgb part(box.size());
+  for (int y = 0; y < box.height; ++y) {
+    std::ranges::copy(picture.row(box.y + y).subspan(std::size_t{3} * box.x, part.row(y).size()),
+                      part.row(y).begin());
+  }
+  return part;
+}
+
 Map blur(const Map& map, double sigma, Border border, std::optional<int> radius) {
   return filter(map, blur_filter(map.size.width, sigma, border, radius),
                 blur_filter(map.size.height, sigma, border, radius));

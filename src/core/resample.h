@@ -80,6 +80,7 @@ Rgb filter(const Rgb& picture, const AxisFilter& across, const AxisFilter& down)
 
 Map resize(const Map& map, Size size, Interpolation interpolation);
 Rgb resize(const Rgb& picture, Size size);  // Cubic.
+Rgb cropped(const Rgb& picture, Box box);   // The box is inside.
 Map blur(const Map& map, double sigma, Border border, std::optional<int> radius = {});
 
 // The points of a picture that are in view, on a grid of `size`. `across` and `down` are the view,

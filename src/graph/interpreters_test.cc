@@ -63,14 +63,9 @@ Tensor on_onnx_runtime(const Graph& graph, const Weights& weights, const Tensor&
       to_torch(test::run_in_onnx_runtime(file.bytes(""), batch))[0].permute({1, 2, 0}));
 }
 
-Peaks peaks_on(const Graph& graph, const Weights& weights, const Tensor& input) {
-  const std::vector<NodeId> ids = calibrated_maps(graph);
-  Peaks peaks;
-  for (const at::Tensor& map :
-       compute_in_torch(graph, to_torch(weights), {{Graph::kInput, as_batch(input)}}, ids)) {
-    peaks.emplace(ids[peaks.size()], from_torch(map.abs().amax({0, 2, 3})).values);
-  }
-  return peaks;
+Calibration calibrated_on(const Graph& graph, const Weights& weights, const Tensor& input) {
+  return calibrate_in_torch(graph, to_torch(weights), stored_maps(graph), 1,
+                            [&](int) { return as_batch(input); });
 }
 
 void expect_agreement(const Graph& graph, Precision precision, Size size) {
@@ -84,8 +79,9 @@ void expect_agreement(const Graph& graph, Precision precision, Size size) {
     EXPECT_LT(test::largest_difference(actual.values, expected.values),
               scale * (precision == Precision::fp32 ? 1e-4 : 0.04));
   };
-  const Peaks peaks = precision == Precision::int8 ? peaks_on(graph, weights, input) : Peaks();
-  const OneDnnInterpreter interpreter(graph, weights, precision, peaks);
+  const Calibration calibration =
+      precision == Precision::int8 ? calibrated_on(graph, weights, input) : Calibration();
+  const OneDnnInterpreter interpreter(graph, weights, precision, calibration);
   for (const int threads : {1, 2}) expect_near(on_onednn(interpreter, input, threads));
   if (precision == Precision::fp32) expect_near(on_onnx_runtime(graph, weights, input));
 }
@@ -233,7 +229,8 @@ TEST(Interpreters, Int8DoesNotSaturate) {
     Weights weights = initial_weights(graph, 1);
     std::ranges::fill(weights.at("c.weight").values, 1);
     const Tensor input{{3, 3, 64}, Values(576, 1)};
-    const OneDnnInterpreter int8(graph, weights, Precision::int8, peaks_on(graph, weights, input));
+    const OneDnnInterpreter int8(graph, weights, Precision::int8,
+                                 calibrated_on(graph, weights, input));
     EXPECT_NEAR(on_onednn(int8, input).values.at(0), 576, 6);
   }
 }

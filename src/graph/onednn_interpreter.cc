@@ -49,8 +49,9 @@ class ThreadLimit {
 
 class OneDnnInterpreter::Impl {
  public:
-  Impl(const Graph& graph, const Weights& weights, Precision precision, const Peaks& peaks)
-      : network_(graph, weights, resolve(precision, !peaks.empty()), peaks) {}
+  Impl(const Graph& graph, const Weights& weights, Precision precision,
+       const Calibration& calibration)
+      : network_(graph, weights, resolve(precision, !calibration.empty()), calibration) {}
 
   Tensor run(const std::function<void(std::span<float>)>& write_input, Size size, int threads) {
     const ThreadLimit limit(threads);
@@ -105,8 +106,8 @@ class OneDnnInterpreter::Impl {
 };
 
 OneDnnInterpreter::OneDnnInterpreter(const Graph& graph, const Weights& weights,
-                                     Precision precision, const Peaks& peaks)
-    : impl_(std::make_shared<Impl>(graph, weights, precision, peaks)) {}
+                                     Precision precision, const Calibration& calibration)
+    : impl_(std::make_shared<Impl>(graph, weights, precision, calibration)) {}
 
 Tensor OneDnnInterpreter::run(std::span<const float> input, Size size, int threads) const {
   const auto copy = [input](std::span<float> place) {

@@ -16,9 +16,10 @@ namespace fovea {
 // Runs a graph for prediction. Several threads may call run() at once; they share the weights.
 class OneDnnInterpreter {
  public:
-  // Throws Error for bf16 on a CPU where oneDNN cannot compute it, and for int8 with no `peaks`.
+  // Throws Error for bf16 on a CPU where oneDNN cannot compute it, and for int8 with no
+  // `calibration`.
   OneDnnInterpreter(const Graph& graph, const Weights& weights, Precision precision,
-                    const Peaks& peaks = {});
+                    const Calibration& calibration = {});
 
   // The input is [height, width, channels], and so is the result. The first call for each size and
   // number of threads compiles its kernels.

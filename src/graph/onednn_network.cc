@@ -15,9 +15,9 @@ bool cpu_has(cpu_isa wanted) {
 }
 
 OneDnnNetwork::OneDnnNetwork(const Graph& graph, const Weights& weights, Precision precision,
-                             const Peaks& peaks)
+                             const Calibration& calibration)
     : graph_(graph), steps_(fuse(graph)), precision_(precision) {
-  if (precision == Precision::int8) int8_maps_ = int8_maps(graph, steps_, peaks);
+  if (precision == Precision::int8) int8_maps_ = int8_maps(graph, steps_, calibration);
   std::map<std::string, std::shared_ptr<Conv>> by_name;
   for (const FusedStep& step : steps_) {
     const Node& node = graph.nodes()[step.head];
@@ -29,22 +29,24 @@ OneDnnNetwork::OneDnnNetwork(const Graph& graph, const Weights& weights, Precisi
     // In int8, nodes of one name differ by the units of their maps.
     std::shared_ptr<Conv>& conv = by_name[node.name];
     if (!conv || precision == Precision::int8)
-      conv = std::make_shared<Conv>(prepared(step, weights));
+      conv = std::make_shared<Conv>(prepared(step, weights, calibration));
     convs_[step.head] = conv;
   }
 }
 
-OneDnnNetwork::Conv OneDnnNetwork::prepared(const FusedStep& step, const Weights& weights) const {
+OneDnnNetwork::Conv OneDnnNetwork::prepared(const FusedStep& step, const Weights& weights,
+                                            const Calibration& calibration) const {
   const Node& node = graph_.nodes()[step.head];
   if (node.op == Op::deconv) return {phase_weights(node, weights)};
   Conv conv{fold(node, weights)};
-  if (precision_ != Precision::int8) return conv;
+  if (int8_map(step.inputs[0]) == nullptr) return conv;
   const Int8Map& in = int8_maps_.at(step.inputs[0]);
   const Int8Map* out = extras_keep_units(graph_, step) ? stored_map(step.result) : nullptr;
   // Without VNNI, two products are summed in 16 bits, which weights of 7 bits cannot overflow. For
   // a signed input, oneDNN halves the weights itself.
   const bool has_vnni = cpu_has(cpu_isa::avx512_core_vnni) || cpu_has(cpu_isa::avx2_vnni);
-  conv.scales = quantise(conv.folded, node.groups, in, out, has_vnni || in.is_signed ? 127 : 63);
+  conv.scales = quantise(conv.folded, node.groups, in, calibration.at(step.inputs[0]).means, out,
+                         has_vnni || in.is_signed ? 127 : 63);
   return conv;
 }
 

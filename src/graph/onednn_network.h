@@ -19,9 +19,9 @@ bool cpu_has(dnnl::cpu_isa wanted);
 // What the plans for all input sizes share: the fused steps and the weights.
 class OneDnnNetwork {
  public:
-  // `precision` is not automatic, and `peaks` matter only to int8.
+  // `precision` is not automatic, and `calibration` matters only to int8.
   OneDnnNetwork(const Graph& graph, const Weights& weights, Precision precision,
-                const Peaks& peaks);
+                const Calibration& calibration);
 
   [[nodiscard]] const dnnl::engine& engine() const { return engine_; }
   [[nodiscard]] const Graph& graph() const { return graph_; }
@@ -50,7 +50,8 @@ class OneDnnNetwork {
     std::vector<float> scales = {};
     std::vector<dnnl::memory> packed = {};
   };
-  [[nodiscard]] Conv prepared(const FusedStep& step, const Weights& weights) const;
+  [[nodiscard]] Conv prepared(const FusedStep& step, const Weights& weights,
+                              const Calibration& calibration) const;
 
   dnnl::engine engine_{dnnl::engine::kind::cpu, 0};
   Graph graph_;

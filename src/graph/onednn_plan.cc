@@ -68,7 +68,7 @@ class OneDnnPlan::Builder {
     const auto is_int8_conv_or_blind = [&](const FusedStep& step) {
       const std::vector<NodeId> maps = reads(step);
       const bool quantises =
-          network_.precision() == Precision::int8 && graph_.nodes()[step.head].op == Op::conv;
+          network_.int8_map(Graph::kInput) != nullptr && graph_.nodes()[step.head].op == Op::conv;
       return std::ranges::count(std::span(maps).subspan(quantises ? 1 : 0), Graph::kInput) == 0;
     };
     const bool stays = std::ranges::all_of(network_.steps(), is_int8_conv_or_blind);

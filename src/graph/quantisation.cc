@@ -25,7 +25,7 @@ bool keeps_units(const Node& node) {
 // family, which is stored in int8 only if every step at its edges can change units.
 class Families {
  public:
-  Families(const Graph& graph, const std::vector<FusedStep>& steps)
+  Families(const Graph& graph, const std::vector<FusedStep>& steps, const Calibration& calibration)
       : parent_(graph.nodes().size()), needs_floats_(parent_.size()) {
     std::iota(parent_.begin(), parent_.end(), 0);
     needs_floats_.front() = needs_floats_.back() = true;
@@ -34,6 +34,9 @@ class Families {
       const std::vector<NodeId> maps = reads(step);
       const bool converts =
           head.op == Op::conv || head.op == Op::gate || head.op == Op::global_mean;
+      const bool is_float_conv = head.op == Op::conv && !calibration.contains(maps[0]);
+      if (is_float_conv || !calibration.contains(step.result))
+        needs_floats_[root(step.result)] = true;
       if (head.op == Op::gate) {
         needs_floats_[root(maps[1])] = true;
         continue;
@@ -86,16 +89,28 @@ void peaks_to_units(Int8Map& map) {
   for (float& unit : map.units) unit = std::max(unit, least) / (map.is_signed ? 127.0F : 255.0F);
 }
 
-// Returns the value of one step.
-FOVEA_VECTORISED float round_filter(std::span<float> filter, const float* units, float limit) {
+struct Rounding {
+  float step;   // What 1 stands for.
+  float drift;  // What rounding adds to the filter's mean result.
+};
+
+// `means` are in `units`.
+FOVEA_VECTORISED Rounding round_filter(std::span<float> filter, const float* units,
+                                       const float* means, float limit) {
   float peak = 1e-30F;
 #pragma omp simd reduction(max : peak)
   for (std::size_t i = 0; i < filter.size(); ++i) {
     filter[i] *= units[i];
     peak = std::abs(filter[i]) > peak ? std::abs(filter[i]) : peak;
   }
-  for (float& weight : filter) weight = std::nearbyint(weight * (limit / peak));
-  return peak / limit;
+  float drift = 0;
+#pragma omp simd reduction(+ : drift)
+  for (std::size_t i = 0; i < filter.size(); ++i) {
+    const float exact = filter[i] * (limit / peak);
+    filter[i] = std::nearbyint(exact);
+    drift += (filter[i] - exact) * means[i];
+  }
+  return {peak / limit, drift * peak / limit};
 }
 
 }  // namespace
@@ -105,20 +120,31 @@ bool extras_keep_units(const Graph& graph, const FusedStep& step) {
       step.extras, [&](FusedStep::Extra extra) { return keeps_units(graph.nodes()[extra.node]); });
 }
 
-std::vector<NodeId> calibrated_maps(const Graph& graph) {
+std::vector<NodeId> stored_maps(const Graph& graph) {
   std::vector<NodeId> maps = {Graph::kInput};
   for (const FusedStep& step : fuse(graph)) maps.push_back(step.result);
   return maps;
 }
 
+std::vector<NodeId> maps_to_calibrate(const Graph& graph) {
+  constexpr int kNarrow = 16;
+  std::vector<NodeId> maps = stored_maps(graph);
+  for (const FusedStep& step : fuse(graph)) {
+    const Node& head = graph.nodes()[step.head];
+    if (head.op == Op::conv && std::max(head.channels, graph.channels(step.inputs[0])) <= kNarrow)
+      std::erase(maps, step.inputs[0]);
+  }
+  return maps;
+}
+
 std::map<NodeId, Int8Map> int8_maps(const Graph& graph, const std::vector<FusedStep>& steps,
-                                    const Peaks& peaks) {
-  const Families families(graph, steps);
+                                    const Calibration& calibration) {
+  const Families families(graph, steps, calibration);
   const std::vector<bool> is_signed = signed_maps(graph, steps);
   std::map<NodeId, Int8Map> shared;
   for (const FusedStep& step : steps) {
     if (!families.is_stored(step.result)) continue;
-    const std::vector<float>& own = peaks.at(step.result);
+    const std::vector<float>& own = calibration.at(step.result).peaks;
     Int8Map& family =
         shared.try_emplace(families.root(step.result), own, false, true).first->second;
     family.is_signed = family.is_signed || is_signed[step.result];
@@ -129,27 +155,36 @@ std::map<NodeId, Int8Map> int8_maps(const Graph& graph, const std::vector<FusedS
   std::map<NodeId, Int8Map> maps;
   for (const FusedStep& step : steps) {
     if (families.is_stored(step.result)) maps[step.result] = shared.at(families.root(step.result));
-    if (graph.nodes()[step.head].op != Op::conv) continue;
-    maps.try_emplace(step.inputs[0], peaks.at(step.inputs[0]), is_signed[step.inputs[0]]);
+    if (graph.nodes()[step.head].op != Op::conv || !calibration.contains(step.inputs[0])) continue;
+    maps.try_emplace(step.inputs[0], calibration.at(step.inputs[0]).peaks,
+                     is_signed[step.inputs[0]]);
   }
   for (auto& [node, map] : maps) peaks_to_units(map);
   return maps;
 }
 
-std::vector<float> quantise(FoldedConv& conv, int groups, const Int8Map& in, const Int8Map* out,
-                            float limit) {
+// The bias makes up for the drift (Nagel et al. 2019), which is most of the error in the weights.
+std::vector<float> quantise(FoldedConv& conv, int groups, const Int8Map& in,
+                            const std::vector<float>& means, const Int8Map* out, float limit) {
   const std::size_t outputs = conv.bias.size();
   const std::size_t fan_in = conv.kernel.size() / outputs;
-  std::vector<float> units;  // Of what each weight reads, group after group.
-  for (const float unit : in.units)
-    units.insert(units.end(), fan_in * groups / in.units.size(), unit);
+  const std::size_t taps = fan_in * groups / in.units.size();
+  // Of what each weight reads, group after group.
+  std::vector<float> units;
+  std::vector<float> levels;
+  for (std::size_t c = 0; c < in.units.size(); ++c) {
+    units.insert(units.end(), taps, in.units[c]);
+    levels.insert(levels.end(), taps, means[c] / in.units[c]);
+  }
 
   std::vector<float> scales(outputs);
   for (std::size_t c = 0; c < outputs; ++c) {
     const float unit = out == nullptr ? 1 : out->units[c];
-    const std::span<float> filter = std::span(conv.kernel).subspan(c * fan_in, fan_in);
-    scales[c] = round_filter(filter, &units[c * groups / outputs * fan_in], limit) / unit;
-    conv.bias[c] /= unit;
+    const std::size_t first = c * groups / outputs * fan_in;
+    const auto [step, drift] = round_filter(std::span(conv.kernel).subspan(c * fan_in, fan_in),
+                                            &units[first], &levels[first], limit);
+    scales[c] = step / unit;
+    conv.bias[c] = (conv.bias[c] - drift) / unit;
   }
   return scales;
 }

@@ -262,6 +262,28 @@ at::Tensor run_in_torch(const Graph& graph, const TorchWeights& weights, const a
       .to(at::kFloat);
 }
 
+Calibration calibrate_in_torch(const Graph& graph, const TorchWeights& weights,
+                               const std::vector<NodeId>& maps, int count,
+                               const std::function<at::Tensor(int)>& batch) {
+  TorchMaps peaks;
+  TorchMaps sums;
+  for (int i = 0; i < count; ++i) {
+    const std::vector<at::Tensor> seen =
+        compute_in_torch(graph, weights, {{Graph::kInput, batch(i)}}, maps);
+    for (std::size_t map = 0; map < maps.size(); ++map) {
+      const at::Tensor values = seen[map].to(at::kFloat);
+      const at::Tensor peak = values.abs().amax({0, 2, 3});
+      const at::Tensor mean = values.mean({0, 2, 3});
+      peaks[maps[map]] = i == 0 ? peak : peak.maximum(peaks[maps[map]]);
+      sums[maps[map]] = i == 0 ? mean : mean.add(sums[maps[map]]);
+    }
+  }
+  Calibration calibration;
+  for (const auto& [map, peak] : peaks)
+    calibration[map] = {from_torch(peak).values, from_torch(sums[map].div(count)).values};
+  return calibration;
+}
+
 std::vector<at::Tensor> compute_in_torch(const Graph& graph, const TorchWeights& weights,
                                          TorchMaps known, const std::vector<NodeId>& wanted,
                                          const TrainingMode& mode) {

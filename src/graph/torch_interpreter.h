@@ -2,12 +2,14 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "core/random.h"
 #include "graph/graph.h"
+#include "graph/quantisation.h"
 #include "graph/tensor.h"
 
 namespace fovea {
@@ -34,6 +36,11 @@ using TorchMaps = std::map<NodeId, at::Tensor>;
 std::vector<at::Tensor> compute_in_torch(const Graph& graph, const TorchWeights& weights,
                                          TorchMaps known, const std::vector<NodeId>& wanted,
                                          const TrainingMode& mode = {});
+
+// The statistics of `maps` over `count` batches.
+Calibration calibrate_in_torch(const Graph& graph, const TorchWeights& weights,
+                               const std::vector<NodeId>& maps, int count,
+                               const std::function<at::Tensor(int)>& batch);
 
 // From the input to the output, which is fp32.
 at::Tensor run_in_torch(const Graph& graph, const TorchWeights& weights, const at::Tensor& batch,

@@ -93,11 +93,7 @@ std::string encode_jpeg(const Rgb& picture) {
     fail(ErrorCode::too_large, "a JPEG cannot be ", picture.size, ": its sides end at ",
          kLongestSide, " pixels. Ask for outputs other than the overlay.");
   }
-  start_vips();
-  const vips::VImage image =
-      vips::VImage::new_from_memory(picture.values.data(), picture.values.size(),
-                                    picture.size.width, picture.size.height, 3, VIPS_FORMAT_UCHAR);
-  VipsBlob* blob = image.jpegsave_buffer(
+  VipsBlob* blob = view_of(picture).jpegsave_buffer(
       vips::VImage::option()->set("Q", 88)->set("keep", VIPS_FOREIGN_KEEP_NONE));
   const std::unique_ptr<VipsArea, decltype(&vips_area_unref)> area(&blob->area, &vips_area_unref);
   return {static_cast<const char*>(area->data), area->length};

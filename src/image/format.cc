@@ -13,12 +13,12 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr Format kJpeg{"JPEG", "jpegload_source"};
+constexpr Format kJpeg{"JPEG", "jpegload_source", FileFormat::jpeg};
 constexpr Format kPng{"PNG", "pngload_source"};
-constexpr Format kWebp{"WebP", "webpload_source"};
-constexpr Format kTiff{"TIFF", "tiffload_source"};
-constexpr Format kAvif{"AVIF", "heifload_source"};
-constexpr Format kHeic{"HEIC", "heifload_source"};
+constexpr Format kWebp{"WebP", "webpload_source", FileFormat::webp};
+constexpr Format kTiff{"TIFF", "tiffload_source", FileFormat::tiff};
+constexpr Format kAvif{"AVIF", "heifload_source", FileFormat::avif};
+constexpr Format kHeic{"HEIC", "heifload_source", FileFormat::heic};
 constexpr Format kGif{"GIF", "gifload_source"};
 constexpr Format kBmp{"BMP", ""};
 constexpr Format kPdf{"PDF", ""};

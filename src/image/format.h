@@ -4,11 +4,14 @@
 #include <filesystem>
 #include <string_view>
 
+#include "fovea/image.h"
+
 namespace fovea {
 
 struct Format {
   std::string_view name;
   std::string_view loader;  // libvips' operation, or empty for a format that fovea refuses.
+  FileFormat written_as = FileFormat::png;
 };
 
 // What detect_format looks at.

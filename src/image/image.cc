@@ -3,47 +3,24 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <mutex>
 #include <numeric>
 #include <utility>
 
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/resample.h"
+#include "image/colour.h"
 #include "image/format.h"
 #include "image/jpeg.h"
+#include "image/orientation.h"
+#include "image/save.h"
 #include "image/vips.h"
 
 namespace fovea {
 namespace {
 
 using vips::VImage;
-
-// A CMYK file with no profile is taken as browsers take it: each ink dims its primary.
-VImage naive_cmyk_to_srgb(const VImage& image) {
-  const double full = image.format() == VIPS_FORMAT_USHORT ? 65535 : 255;
-  const VImage light = image.extract_band(0, VImage::option()->set("n", 4)).linear(-1 / full, 1);
-  const VImage rgb = light.extract_band(0, VImage::option()->set("n", 3)) * light[3];
-  return rgb.linear(255, 0.5)
-      .cast(VIPS_FORMAT_UCHAR)
-      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB));
-}
-
-VImage to_srgb_over_white(VImage image) {
-  if (image.get_typeof(VIPS_META_ICC_NAME) != 0) {
-    // libvips ignores a profile that is broken or is for other channels, as viewers do.
-    image = image.icc_transform("srgb", VImage::option()->set("embedded", true)->set("depth", 8));
-  } else if (image.interpretation() == VIPS_INTERPRETATION_CMYK) {
-    image = naive_cmyk_to_srgb(image);
-  }
-  if (image.interpretation() != VIPS_INTERPRETATION_sRGB) {
-    image = image.colourspace(VIPS_INTERPRETATION_sRGB);
-  }
-  if (image.bands() > 3) {
-    image = image.extract_band(0, VImage::option()->set("n", 4))
-                .flatten(VImage::option()->set("background", std::vector<double>{255}));
-  }
-  return image.format() == VIPS_FORMAT_UCHAR ? image : image.cast(VIPS_FORMAT_UCHAR);
-}
 
 template <typename T>
 Map grey_of(const Raster<T, 3>& picture, const std::string& name) {
@@ -63,33 +40,12 @@ Map grey_of(const Raster<T, 3>& picture, const std::string& name) {
   return grey;
 }
 
+int times_larger(Size size, Size wanted) {
+  return std::max(1, std::min(size.width / wanted.width, size.height / wanted.height));
+}
+
 int jpeg_shrink(int spare) {
   return static_cast<int>(std::bit_floor(std::min<unsigned>(spare, 8)));
-}
-
-// EXIF orientations 5 to 8 swap the sides.
-Size swapped_by(int orientation, Size size) {
-  return orientation >= 5 ? Size{size.height, size.width} : size;
-}
-
-template <typename T, int Channels>
-Raster<T, Channels> turned_upright(Raster<T, Channels> stored, int orientation) {
-  if (orientation == 1) return stored;
-  const bool swapped = orientation >= 5;
-  const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
-  const bool from_bottom =
-      orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  Raster<T, Channels> upright(swapped_by(orientation, stored.size));
-  for (int y = 0; y < upright.size.height; ++y) {
-    for (int x = 0; x < upright.size.width; ++x) {
-      int column = swapped ? y : x;
-      int row = swapped ? x : y;
-      if (from_right) column = stored.size.width - 1 - column;
-      if (from_bottom) row = stored.size.height - 1 - row;
-      std::copy_n(&stored.at(column, row), Channels, &upright.at(x, y));
-    }
-  }
-  return upright;
 }
 
 }  // namespace
@@ -103,9 +59,13 @@ struct Image::Impl {
   std::string name;
   const Format* format = nullptr;
   Size stored_size;
-  int orientation = 1;
-  // Grey or RGB in 8 bits, with no profile. libjpeg alone reads those sooner than libvips.
-  bool is_plain_jpeg = false;
+  Orientation orientation;
+  // A JPEG in grey or RGB, which libjpeg alone reads sooner than libvips.
+  bool is_simple_jpeg = false;
+  std::string jpeg_profile;
+  // A thumbnail is cut from the same pixels that the model's input came from.
+  mutable std::mutex mutex;
+  mutable std::shared_ptr<const Rgb> last_jpeg;
 
   void read_header(std::string_view head, const ImageOptions& options) {
     if (head.empty()) fail(ErrorCode::corrupt, name, ": the file is empty. Copy it again.");
@@ -122,10 +82,15 @@ struct Image::Impl {
     try {
       const VImage header = load(VIPS_FAIL_ON_ERROR, 1);
       stored_size = {header.width(), header.height()};
-      orientation = vips_image_get_orientation(header.get_image());
-      is_plain_jpeg = format->name == "JPEG" && header.bands() <= 3 &&
-                      header.format() == VIPS_FORMAT_UCHAR &&
-                      header.get_typeof(VIPS_META_ICC_NAME) == 0;
+      orientation = Orientation(vips_image_get_orientation(header.get_image()));
+      const bool has_profile = header.get_typeof(VIPS_META_ICC_NAME) != 0;
+      is_simple_jpeg = format->name == "JPEG" && header.format() == VIPS_FORMAT_UCHAR &&
+                       (header.bands() == 3 || (header.bands() == 1 && !has_profile));
+      if (is_simple_jpeg && has_profile) {
+        std::size_t length = 0;
+        const void* profile = header.get_blob(VIPS_META_ICC_NAME, &length);
+        jpeg_profile.assign(static_cast<const char*>(profile), length);
+      }
     } catch (const vips::VError&) {
       fail_as_damaged("its header cannot be read");
     }
@@ -179,6 +144,33 @@ struct Image::Impl {
     }
   }
 
+  // Null for another kind of picture, and for one that is better not held whole.
+  [[nodiscard]] std::shared_ptr<const Rgb> simple_jpeg(int spare) const {
+    constexpr std::size_t kMostHeld = 32'000'000;
+    constexpr std::size_t kMostKept = 4'000'000;
+    const int shrink = jpeg_shrink(spare);
+    const Size size{stored_size.width / shrink, stored_size.height / shrink};
+    if (!is_simple_jpeg || size.area() > kMostHeld) return nullptr;
+    const std::scoped_lock lock(mutex);
+    if (last_jpeg && last_jpeg->size == size) return last_jpeg;
+    const auto decoded = std::make_shared<Rgb>(size);
+    require_whole_jpeg(shrink, decoded.get());
+    if (size.area() <= kMostKept) last_jpeg = decoded;
+    return decoded;
+  }
+
+  // Calls convert() with the stored colours and any profile, whatever the picture came from.
+  template <typename Convert>
+  [[nodiscard]] auto with_stored(int spare, const Convert& convert) const {
+    const std::shared_ptr<const Rgb> jpeg = simple_jpeg(spare);
+    if (format != nullptr && !jpeg) return decode(spare, convert);
+    VImage image = view_of(jpeg ? *jpeg : pixels);
+    if (!jpeg_profile.empty())
+      vips_image_set_blob_copy(image.get_image(), VIPS_META_ICC_NAME, jpeg_profile.data(),
+                               jpeg_profile.size());
+    return convert(image);
+  }
+
   void require_whole_jpeg(int shrink = 8, Rgb* decoded = nullptr) const {
     if (const auto damage = read_jpeg(file.empty() ? bytes : read_file(file), shrink, decoded)) {
       fail_as_damaged(*damage);
@@ -223,11 +215,15 @@ Image Image::from_pixels(Rgb pixels) {
   return Image(std::move(impl));
 }
 
-Size Image::size() const { return swapped_by(impl_->orientation, impl_->stored_size); }
+Size Image::size() const { return impl_->orientation.turned(impl_->stored_size); }
 
-bool Image::is_turned() const { return impl_->orientation != 1; }
+bool Image::is_turned() const { return impl_->orientation.exif() != 1; }
 
 Size Image::stored_size() const { return impl_->stored_size; }
+
+FileFormat Image::format() const {
+  return impl_->format != nullptr ? impl_->format->written_as : FileFormat::png;
+}
 
 Rgb Image::rgb() const { return rgb(size()); }
 
@@ -238,27 +234,47 @@ Rgb Image::rgb(Size size) const {
   if (impl_->format == nullptr) {
     return size == impl_->stored_size ? impl_->pixels : resize(impl_->pixels, size);
   }
-  const Size wanted = swapped_by(impl_->orientation, size);
-  const auto times_larger = [wanted](int width, int height) {
-    return std::max(1, std::min(width / wanted.width, height / wanted.height));
+  const Size wanted = impl_->orientation.turned(size);
+  const int spare = times_larger(impl_->stored_size, wanted);
+  const auto fitted = [&](const Rgb& pixels) {
+    return impl_->orientation.upright(pixels.size == wanted ? pixels : resize(pixels, wanted));
   };
-  const Size stored = impl_->stored_size;
-  const int spare = times_larger(stored.width, stored.height);
-  Rgb pixels;
-  if (impl_->is_plain_jpeg) {
-    const int shrink = jpeg_shrink(spare);
-    pixels = Rgb({stored.width / shrink, stored.height / shrink});
-    impl_->require_whole_jpeg(shrink, &pixels);
-  } else {
-    pixels = impl_->decode(spare, [&](VImage image) {
-      image = to_srgb_over_white(image);
-      // Averaging blocks as the rows stream by keeps a huge picture out of memory.
-      const int block = times_larger(image.width(), image.height()) / 2;
-      return pull<Rgb>(block > 1 ? image.shrink(block, block) : image);
-    });
+  if (impl_->jpeg_profile.empty()) {
+    if (const auto pixels = impl_->simple_jpeg(spare)) return fitted(*pixels);
   }
-  if (pixels.size != wanted) pixels = resize(pixels, wanted);
-  return turned_upright(std::move(pixels), impl_->orientation);
+  return fitted(impl_->with_stored(spare, [&](VImage image) {
+    image = to_srgb_over_white(image);
+    // Averaging blocks as the rows stream by keeps a huge picture out of memory.
+    const int block = times_larger({image.width(), image.height()}, wanted) / 2;
+    return pull<Rgb>(block > 1 ? image.shrink(block, block) : image);
+  }));
+}
+
+std::string Image::encode_part(Box box, Size size, FileFormat format) const {
+  const Size upright = this->size();
+  if (std::min(box.x, box.y) < 0 ||
+      std::min({box.width, box.height, size.width, size.height}) < 1 ||
+      box.width > upright.width - box.x || box.height > upright.height - box.y) {
+    fail(ErrorCode::invalid_argument, impl_->name, ": the part to cut out is empty or outside it.");
+  }
+  const Size stored = impl_->stored_size;
+  box = impl_->orientation.stored_box(box, stored);
+  size = impl_->orientation.turned(size);
+  VImage part = impl_->with_stored(times_larger(box.size(), size), [&](VImage image) {
+    const auto reduced = [](int start, int length, int from, int to) {
+      const double scale = static_cast<double>(to) / from;
+      const int count = std::clamp(static_cast<int>(std::lround(scale * length)), 1, to);
+      return std::pair(std::min(static_cast<int>(std::lround(scale * start)), to - count), count);
+    };
+    const auto [left, width] = reduced(box.x, box.width, stored.width, image.width());
+    const auto [top, height] = reduced(box.y, box.height, stored.height, image.height());
+    image = image.extract_area(left, top, width, height);
+    if (image.interpretation() == VIPS_INTERPRETATION_CMYK) image = to_srgb(image);
+    return stretched(image, size).copy_memory();
+  });
+  part = part.copy();
+  part.set(VIPS_META_ORIENTATION, impl_->orientation.exif());
+  return save(part.autorot(), format);
 }
 
 Map Image::levels() const {
@@ -270,7 +286,7 @@ Map Image::levels() const {
     }
     return pull<Map>(image[0].cast(VIPS_FORMAT_FLOAT));
   });
-  return turned_upright(std::move(map), impl_->orientation);
+  return impl_->orientation.upright(std::move(map));
 }
 
 }  // namespace fovea

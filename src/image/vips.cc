@@ -18,6 +18,14 @@ void count_warning(const gchar* /*domain*/, GLogLevelFlags /*level*/, const gcha
 
 std::size_t vips_warnings_on_this_thread() { return warnings; }
 
+vips::VImage view_of(const Rgb& picture) {
+  start_vips();
+  return vips::VImage::new_from_memory(picture.values.data(), picture.values.size(),
+                                       picture.size.width, picture.size.height, 3,
+                                       VIPS_FORMAT_UCHAR)
+      .copy(vips::VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB));
+}
+
 void start_vips() {
   static std::once_flag started;
   std::call_once(started, [] {

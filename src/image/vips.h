@@ -5,6 +5,8 @@
 #include <cstring>
 #include <vips/vips8>
 
+#include "fovea/raster.h"
+
 namespace fovea {
 
 // Starts libvips, once, for a program that runs its own threads and reads each picture once.
@@ -12,6 +14,9 @@ void start_vips();
 
 // Warnings are counted, not printed.
 std::size_t vips_warnings_on_this_thread();
+
+// It reads `picture`, which must outlive it.
+vips::VImage view_of(const Rgb& picture);
 
 // Runs the pipeline on this thread, top to bottom. libvips' own sinks hand the work to a pool.
 template <typename Pixels>

@@ -32,15 +32,20 @@ Map take_centre_bias(Weights& tensors) {
 }
 
 std::string peaks_name(NodeId map) { return message("int8.peaks.", map); }
+std::string means_name(NodeId map) { return message("int8.means.", map); }
 
-Peaks take_peaks(const Graph& graph, Weights& tensors) {
-  Peaks peaks;
-  if (!tensors.contains(peaks_name(Graph::kInput))) return peaks;
-  for (const NodeId map : calibrated_maps(graph)) {
-    peaks[map] = find_weight(tensors, peaks_name(map), {graph.channels(map)}).values;
-    tensors.erase(peaks_name(map));
+Calibration take_calibration(const Graph& graph, Weights& tensors) {
+  Calibration calibration;
+  for (const NodeId map : stored_maps(graph)) {
+    if (!tensors.contains(peaks_name(map))) continue;
+    const auto take = [&](const std::string& name) {
+      std::vector<float> values = find_weight(tensors, name, {graph.channels(map)}).values;
+      tensors.erase(name);
+      return values;
+    };
+    calibration[map] = {take(peaks_name(map)), take(means_name(map))};
   }
-  return peaks;
+  return calibration;
 }
 
 bool is_in_file(const Model& model, const std::string& weight) {
@@ -73,6 +78,7 @@ Model decode(TensorFile file) {
   if (!file.metadata.contains(kChecksumKey)) fail(ErrorCode::corrupt, "it has no checksum");
 
   Model model;
+  model.checksum = file.metadata[kChecksumKey];
   json::parse(file.metadata["provenance"]).get_to(model.provenance);
   if (model.method = file.metadata["method"]; !model.method.empty()) {
     model.weights = std::move(file.tensors);
@@ -82,7 +88,7 @@ Model decode(TensorFile file) {
   json::parse(file.metadata["output"]).get_to(model.output);
   model.graph = graph_from_json(json::parse(file.metadata["graph"]));
   model.output.centre_bias = take_centre_bias(file.tensors);
-  model.peaks = take_peaks(model.graph, file.tensors);
+  model.calibration = take_calibration(model.graph, file.tensors);
   if (file.metadata.contains("backbone"))
     model.backbone = json::parse(file.metadata["backbone"]).get<Pretrained>();
   model.weights = std::move(file.tensors);
@@ -120,8 +126,10 @@ std::string encode_model(const Model& model, Storage storage) {
   for (const auto& [name, tensor] : model.weights) {
     if (is_in_file(model, name)) file.tensors[name] = tensor;
   }
-  for (const auto& [map, peaks] : model.peaks)
-    file.tensors[peaks_name(map)] = {{std::ssize(peaks)}, peaks};
+  for (const auto& [map, own] : model.calibration) {
+    file.tensors[peaks_name(map)] = {{std::ssize(own.peaks)}, own.peaks};
+    file.tensors[means_name(map)] = {{std::ssize(own.means)}, own.means};
+  }
   if (model.backbone) file.metadata["backbone"] = json(*model.backbone).dump();
   if (model.method.empty()) {
     file.metadata.insert({{"graph", graph_to_json(model.graph).dump()},

@@ -38,8 +38,9 @@ struct Model {
   Weights weights = {};
   OutputStage output = {};
   Provenance provenance = {};
-  std::string method = {};  // A classical one's name. It has no graph and no stages.
-  Peaks peaks = {};         // Empty unless it is calibrated for int8.
+  std::string method = {};       // A classical one's name. It has no graph and no stages.
+  std::string checksum = {};     // Of the file that it was read from.
+  Calibration calibration = {};  // Empty unless it is calibrated for int8.
   // If it has one, the file leaves out the backbone's weights, and load_model() fetches them.
   std::optional<Pretrained> backbone = {};
 

@@ -47,17 +47,16 @@ TEST(ModelFile, HoldsTheWholeModel) {
 
 TEST(ModelFile, HoldsTheCalibrationAndOnlyNamesAPublishedBackbone) {
   Model model = tiny_model();
-  for (const NodeId map : calibrated_maps(model.graph))
-    model.peaks[map].assign(model.graph.channels(map), 2);
+  model.calibration[Graph::kInput] = {{1, 2, 3}, {4, 5, 6}};
   model.backbone = {"owner/net", "abc"};
   const Model read = decode_model(encode_model(model, Storage::fp32), "");
-  EXPECT_EQ(read.peaks, model.peaks);
+  EXPECT_EQ(read.calibration, model.calibration);
   EXPECT_EQ(read.weights.size(), 2);
   EXPECT_EQ(read.backbone.value_or(Pretrained()).name, "owner/net");
 
-  model.peaks.erase(model.graph.output());
-  EXPECT_TRUE(refused(encode_model(model, Storage::fp32), "it has no tensor int8.peaks.3"));
-  model.peaks.clear();
+  model.calibration[Graph::kInput].means.pop_back();
+  EXPECT_TRUE(refused(encode_model(model, Storage::fp32), "its tensor int8.means.0 has shape"));
+  model.calibration.clear();
   model.backbone = {"/etc/passwd", "abc"};
   EXPECT_TRUE(refused(encode_model(model, Storage::fp32), "its backbone is not a name on the hub"));
 }

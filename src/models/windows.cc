@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/resample.h"
+
 namespace fovea {
 namespace {
 
@@ -16,15 +18,6 @@ std::vector<int> window_starts(int length, const InputStage& input) {
   std::vector<int> starts;
   for (int i = 0; i <= steps; ++i) starts.push_back(i * room / steps * input.multiple);
   return starts;
-}
-
-Rgb part_of(const Rgb& picture, int left, int top, Size size) {
-  Rgb part(size);
-  for (int y = 0; y < size.height; ++y) {
-    std::ranges::copy(picture.row(top + y).subspan(std::size_t{3} * left, part.row(y).size()),
-                      part.row(y).begin());
-  }
-  return part;
 }
 
 }  // namespace
@@ -42,7 +35,8 @@ Tensor logits_of(const InputStage& input, Rgb scaled,
   Map weights;
   for (const int start : window_starts(long_side, input)) {
     const auto [left, top] = along(start, 0);
-    const Map logits = to_map(network(part_of(scaled, left, top, along(input.window, short_side))));
+    const auto [width, height] = along(input.window, short_side);
+    const Map logits = to_map(network(cropped(scaled, {left, top, width, height})));
     const auto [cells, breadth] = along(logits.size.width, logits.size.height);
     if (start == 0) sum = weights = Map(along(long_side * cells / input.window, breadth));
     const int first = start * cells / input.window;

@@ -1,7 +1,6 @@
 #include "fovea/batch.h"
 
 #include <algorithm>
-#include <array>
 #include <mutex>
 #include <string>
 #include <system_error>
@@ -9,34 +8,121 @@
 
 #include "core/fail.h"
 #include "core/files.h"
-#include "core/names.h"
 #include "core/parallel.h"
-#include "image/inputs.h"
+#include "fovea/report.h"
+#include "predict/batch_plan.h"
+#include "predict/journal.h"
 
 namespace fovea {
 namespace {
 
 namespace fs = std::filesystem;
 
-// In the order of the enumerators.
-constexpr auto kNames =
-    std::to_array<std::string_view>({"map", "overlay", "density", "mask", "mit300"});
-constexpr auto kExtensions = std::to_array({".png", ".jpg", ".npy", ".png", ".npy"});
+class Worker {
+ public:
+  Worker(const Predictor& predictor, const BatchOptions& options, int threads)
+      : predictor_(predictor), options_(options), threads_(threads) {
+    if (options.folder.empty()) return;
+    journal_.emplace(options.folder, options.shard, options.resume);
+    settings_ = predictor.fingerprint();
+    for (const Output output : options.outputs) settings_ += message(' ', to_string(output));
+    if (const std::optional<CropOptions>& crop = options.questions.crop) {
+      for (const CropShape& shape : crop->shapes)
+        settings_ += message(' ', shape.name(), shape.is_size);
+      for (const Box box : crop->keep) settings_ += ' ' + to_string(box);
+      settings_ += message(' ', crop->zoom, crop->format ? extension_of(*crop->format) : "");
+    }
+  }
 
-fs::path path_of(Output output, const Input& input, const BatchOptions& options) {
-  return options.folder / to_string(output) /
-         (input.name + kExtensions.at(static_cast<std::size_t>(output)));
-}
+  BatchItem process(const Input& input) {
+    BatchItem item;
+    item.image = input.file;
+    try {
+      const std::string stamp = stamp_of(input);  // First, so that a change from now on is noticed.
+      const Image image = Image::open(input.file, options_.image);
+      if (!restore(input, image, stamp, item)) compute(input, image, stamp, item);
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::disk_full) throw;
+      item.error = about(input.file, error);
+    } catch (const std::exception& error) {
+      item.error = Error(ErrorCode::internal, message(input.file, ": failed (", error.what(),
+                                                      "). If memory ran out, try fewer threads."));
+    }
+    return item;
+  }
 
-std::string encode(Output output, const Prediction& prediction, const Image& image,
-                   bool is_density) {
+ private:
+  [[nodiscard]] std::string stamp_of(const Input& input) const {
+    std::error_code missing;
+    return message(settings_, ' ', fs::file_size(input.file, missing), ' ',
+                   static_cast<std::int64_t>(
+                       fs::last_write_time(input.file, missing).time_since_epoch().count()));
+  }
+
+  [[nodiscard]] FileFormat format_for(const Image& image) const {
+    return options_.questions.crop.value_or(CropOptions()).format.value_or(image.format());
+  }
+
+  void fill(BatchItem& item, Analysis analysis, const Input& input, const Image& image) const {
+    static_cast<Analysis&>(item) = std::move(analysis);
+    for (const Output output : options_.outputs)
+      item.outputs[output] = path_of(output, input, options_);
+    for (std::size_t i = 0; const CropShape& shape : crop_shapes(options_)) {
+      item.crops.at(i++).output = path_of(shape, format_for(image), input, options_);
+    }
+  }
+
+  bool restore(const Input& input, const Image& image, const std::string& stamp,
+               BatchItem& item) const {
+    if (!journal_ || !options_.resume || options_.questions.regions) return false;
+    std::optional<Analysis> earlier = journal_->finished(input.name, stamp);
+    if (!earlier) return false;
+    fill(item, std::move(*earlier), input, image);
+    item.resumed =
+        std::ranges::all_of(item.outputs,
+                            [](const auto& output) { return fs::exists(output.second); }) &&
+        std::ranges::all_of(item.crops, [](const Crop& crop) { return fs::exists(crop.output); });
+    return item.resumed;
+  }
+
+  void compute(const Input& input, const Image& image, const std::string& stamp, BatchItem& item) {
+    auto [prediction, analysis] =
+        analyse(predictor_, image, input.file, options_.questions, {.threads = threads_});
+    fill(item, std::move(analysis), input, image);
+    if (options_.figures) item.figure = regions_figure(item, prediction, image);
+    if (!journal_) return;
+    // All are made before any is written, so that a picture that fails leaves nothing.
+    std::map<fs::path, std::string> files;
+    for (const auto& [output, path] : item.outputs)
+      files[path] = encode_output(output, predictor_, prediction, image);
+    for (std::size_t i = 0; const CropShape& shape : crop_shapes(options_)) {
+      const Crop& crop = item.crops[i++];
+      files[crop.output] = encode_crop(image, crop, shape, format_for(image));
+    }
+    journal_->begin(input.name);
+    for (const auto& [path, bytes] : files) write_file(path, bytes);
+    journal_->finish(input.name, stamp, item);
+  }
+
+  const Predictor& predictor_;
+  const BatchOptions& options_;
+  int threads_;
+  std::optional<Journal> journal_;
+  std::string settings_;
+};
+
+}  // namespace
+
+std::string encode_output(Output output, const Predictor& predictor, const Prediction& prediction,
+                          const Image& image) {
   switch (output) {
     case Output::overlay:
       return encode_jpeg(prediction.overlay(image));
     case Output::density:
       return encode_npy(prediction.density());
     case Output::mit300:
-      return encode_npy(is_density ? prediction.log_density() : prediction.density());
+      return encode_npy(predictor.gives_densities() ? prediction.log_density()
+                                                    : prediction.density());
     case Output::mask:
       return encode_png(prediction.mask());
     case Output::map:
@@ -45,93 +131,19 @@ std::string encode(Output output, const Prediction& prediction, const Image& ima
   return encode_png(prediction.heat_map());
 }
 
-void refuse_to_overwrite_inputs(const std::vector<Input>& inputs, const BatchOptions& options) {
-  std::set<fs::path> read;
-  for (const Input& input : inputs) {
-    std::error_code missing;
-    read.insert(entry_path(input.file));
-    if (fs::is_symlink(input.file, missing)) read.insert(fs::canonical(input.file, missing));
-  }
-  for (const Input& input : inputs) {
-    for (const Output output : options.outputs) {
-      const fs::path path = path_of(output, input, options);
-      if (read.contains(entry_path(path))) {
-        fail(ErrorCode::invalid_argument, path, ": is an input, and would be replaced by the ",
-             to_string(output), " of ", input.file, ". Choose another output folder.");
-      }
-    }
-  }
-}
-
-std::vector<Input> plan(const std::vector<fs::path>& arguments, const BatchOptions& options) {
-  if (options.folder.empty()) fail(ErrorCode::invalid_argument, "Give a folder for the outputs.");
-  if (!(options.image.max_megapixels > 0)) {
-    fail(ErrorCode::invalid_argument, "the limit is ", options.image.max_megapixels,
-         " megapixels. Give one above 0.");
-  }
-  std::vector<fs::path> skipped = {options.folder};
-  for (const std::string_view name : kNames) skipped.push_back(options.folder / name);
-  std::vector<Input> inputs = find_inputs(arguments, skipped);
-  if (inputs.empty()) {
-    fail(ErrorCode::not_found, comma_separated(arguments),
-         ": no pictures here. Give JPEG, PNG, WebP, TIFF, AVIF, HEIC or GIF files.");
-  }
-  refuse_to_overwrite_inputs(inputs, options);
-  try {
-    make_folder(options.folder);
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::disk_full) throw;
-    throw Error(ErrorCode::invalid_argument, error.what());
-  }
-  return inputs;
-}
-
-BatchItem process(const Predictor& predictor, const Input& input, const BatchOptions& options,
-                  int threads) {
-  BatchItem item;
-  item.image = input.file;
-  try {
-    const Image image = Image::open(input.file, options.image);
-    const Prediction prediction = predictor.predict(image, {.threads = threads});
-    item.size = prediction.size();
-    item.focus = prediction.focus();
-    // All are made before any is written, so that a picture that fails leaves nothing.
-    std::map<Output, std::string> files;
-    for (const Output output : options.outputs) {
-      files[output] = encode(output, prediction, image, predictor.gives_densities());
-    }
-    for (const auto& [output, bytes] : files) {
-      write_file(item.outputs[output] = path_of(output, input, options), bytes);
-    }
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::disk_full) throw;
-    const bool named = std::string_view(error.what()).starts_with(input.file.string());
-    item.error = named ? error : Error(error.code(), message(input.file, ": ", error.what()));
-  } catch (const std::exception& error) {
-    item.error = Error(ErrorCode::internal, message(input.file, ": failed (", error.what(),
-                                                    "). If memory ran out, try fewer threads."));
-  }
-  return item;
-}
-
-}  // namespace
-
-std::string_view to_string(Output output) { return kNames.at(static_cast<std::size_t>(output)); }
-
-Output parse_output(std::string_view name) { return parse_name<Output>(kNames, name, "output"); }
-
 BatchSummary predict_files(const Predictor& predictor, const std::vector<fs::path>& inputs,
                            const BatchOptions& options) {
   const int threads = resolve_threads(options.threads);
-  const std::vector<Input> pictures = plan(inputs, options);
+  const std::vector<Input> pictures = plan_batch(inputs, options);
   // Whole pictures divide among threads better than a small network's layers do.
-  const int workers = static_cast<int>(std::min<std::size_t>(threads, pictures.size()));
+  const int workers = static_cast<int>(std::clamp<std::size_t>(pictures.size(), 1, threads));
+  Worker worker(predictor, options, threads / workers);
 
   BatchSummary summary;
   std::map<std::size_t, BatchItem> waiting;  // For a picture before them.
   std::mutex mutex;
   parallel_for(pictures.size(), workers, [&](std::size_t i) {
-    BatchItem item = process(predictor, pictures[i], options, threads / workers);
+    BatchItem item = worker.process(pictures[i]);
     const std::scoped_lock lock(mutex);
     waiting.emplace(i, std::move(item));
     while (const auto next = waiting.extract(summary.done + summary.failed)) {

@@ -9,7 +9,8 @@ namespace fovea {
 class LoadedNetwork {
  public:
   LoadedNetwork(const Model& model, Precision precision)
-      : input_(model.input), interpreter_(model.graph, model.weights, precision, model.peaks) {}
+      : input_(model.input),
+        interpreter_(model.graph, model.weights, precision, model.calibration) {}
 
   // The graph's output for just these pixels.
   [[nodiscard]] Tensor run(const Rgb& pixels, int threads) const;

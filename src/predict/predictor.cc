@@ -52,23 +52,28 @@ struct Predictor::Impl {
   Precision precision = Precision::fp32;
   bool is_network = false;
   bool gives_densities = false;
+  std::string fingerprint;
 };
 
 Predictor::Predictor(const std::string& model, const PredictorOptions& options) {
   Model loaded = load_model(model, options.backbone);
   if (!options.branches.empty()) {
     keep_branches(loaded.graph, options.branches, model);
-    loaded.peaks.clear();  // They were of another graph.
+    loaded.calibration.clear();  // They were of another graph.
   }
+  std::shared_ptr<Impl> impl;
   if (loaded.method.empty()) {
-    impl_ = std::make_shared<Impl>(loaded, options.precision);
-    return;
+    impl = std::make_shared<Impl>(loaded, options.precision);
+  } else {
+    try {
+      impl = std::make_shared<Impl>(method_of(loaded));
+    } catch (const Error& error) {
+      fail(error.code(), model, ": ", error.what(), ". Give a file that `fovea fit` wrote.");
+    }
   }
-  try {
-    impl_ = std::make_shared<Impl>(method_of(loaded));
-  } catch (const Error& error) {
-    fail(error.code(), model, ": ", error.what(), ". Give a file that `fovea fit` wrote.");
-  }
+  impl->fingerprint = message(loaded.method, loaded.checksum, ' ', to_string(options.precision),
+                              ' ', comma_separated(options.branches));
+  impl_ = std::move(impl);
 }
 
 Prediction Predictor::predict(const Image& image, const PredictOptions& options) const {
@@ -80,6 +85,8 @@ Prediction Predictor::predict(const Image& image, const PredictOptions& options)
 Size Predictor::input_size(Size picture) const { return impl_->input_size(picture); }
 
 Precision Predictor::precision() const { return impl_->precision; }
+
+const std::string& Predictor::fingerprint() const { return impl_->fingerprint; }
 
 bool Predictor::is_network() const { return impl_->is_network; }
 

@@ -21,6 +21,9 @@ struct Sheet {
   [[nodiscard]] Sheet transposed() const;
 };
 
+// A terminal is narrow and the metrics are many, so here the rows run down.
+std::string as_text(const Sheet& sheet);
+
 // The scores, and the paired tests if there are any. Metrics run across.
 std::vector<Sheet> sheets_of(const Evaluation& evaluation);
 

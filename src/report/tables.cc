@@ -15,22 +15,6 @@ std::string joined(const Cell& cell) {
   return cell.detail.empty() ? cell.value : cell.value + ' ' + cell.detail;
 }
 
-// A terminal is narrow and the metrics are many, so here they run down.
-std::string as_text(const Sheet& sheet) {
-  std::vector<std::string> lines(sheet.rows.front().size());
-  for (const std::vector<Cell>& column : sheet.rows) {
-    std::size_t width = 0;
-    for (const Cell& cell : column) width = std::max(width, as_plain(joined(cell)).size());
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      lines[i] += std::format("{:{}}", as_plain(joined(column[i])), width + 3);
-    }
-  }
-  std::string text = as_plain(sheet.caption) + "\n\n";
-  for (const std::string& line : lines)
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  return text;
-}
-
 std::string as_markdown(const Sheet& sheet) {
   std::string text = fovea::as_markdown(sheet.caption) + "\n\n";
   for (const std::vector<Cell>& row : sheet.rows) {
@@ -65,6 +49,21 @@ std::string as_latex(const Sheet& sheet) {
 }
 
 }  // namespace
+
+std::string as_text(const Sheet& sheet) {
+  std::vector<std::string> lines(sheet.rows.front().size());
+  for (const std::vector<Cell>& column : sheet.rows) {
+    std::size_t width = 0;
+    for (const Cell& cell : column) width = std::max(width, as_plain(joined(cell)).size());
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      lines[i] += std::format("{:{}}", as_plain(joined(column[i])), width + 3);
+    }
+  }
+  std::string text = as_plain(sheet.caption) + "\n\n";
+  for (const std::string& line : lines)
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  return text;
+}
 
 TableFormat parse_table_format(std::string_view name) {
   return parse_name<TableFormat>(std::to_array<std::string_view>({"text", "markdown", "latex"}),

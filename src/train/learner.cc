@@ -194,25 +194,16 @@ Tensor Learner::logits(const Sample& seen) const {
   return from_torch(out[0].permute({1, 2, 0}));
 }
 
-Peaks Learner::calibrate(const Weights& weights, int count,
-                         const std::function<Rgb(int)>& picture) const {
+Calibration Learner::calibrate(const Weights& weights, int count,
+                               const std::function<Rgb(int)>& picture) const {
   const c10::NoGradGuard no_gradients;
   TorchWeights tensors = to_torch(weights);
   for (auto& [name, tensor] : tensors) tensor = tensor.to(impl_->device);
-  const std::vector<NodeId> ids = calibrated_maps(impl_->network.graph);
-  TorchMaps largest;
-  for (int i = 0; i < count; ++i) {
+  const Graph& graph = impl_->network.graph;
+  return calibrate_in_torch(graph, tensors, maps_to_calibrate(graph), count, [&](int i) {
     const Sample seen{.picture = picture(i)};
-    const std::vector<at::Tensor> maps =
-        compute_in_torch(impl_->network.graph, tensors, impl_->known_of({&seen, 1}), ids);
-    for (std::size_t map = 0; map < ids.size(); ++map) {
-      const at::Tensor own = maps[map].abs().amax({0, 2, 3});
-      largest[ids[map]] = i == 0 ? own : own.maximum(largest[ids[map]]);
-    }
-  }
-  Peaks peaks;
-  for (const auto& [id, values] : largest) peaks[id] = from_torch(values).values;
-  return peaks;
+    return impl_->batch_of({&seen, 1});
+  });
 }
 
 OutputStage Learner::output_stage() const {

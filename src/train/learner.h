@@ -44,8 +44,8 @@ class Learner {
   // [height, width, classes], from what the graph reads, or from its features if there are any.
   [[nodiscard]] Tensor logits(const Sample& seen) const;
   // What int8 needs to know of the graph's maps with these weights.
-  [[nodiscard]] Peaks calibrate(const Weights& weights, int count,
-                                const std::function<Rgb(int)>& picture) const;
+  [[nodiscard]] Calibration calibrate(const Weights& weights, int count,
+                                      const std::function<Rgb(int)>& picture) const;
   [[nodiscard]] OutputStage output_stage() const;
   [[nodiscard]] Weights weights() const;  // The graph's.
   [[nodiscard]] Weights state() const;    // Those, each set's output stage, and the optimiser's.

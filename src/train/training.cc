@@ -248,7 +248,7 @@ class Run {
     for (const GazeSet& set : data_.train) {
       model.provenance.data.push_back({set.name, static_cast<int>(set.examples.size())});
     }
-    model.peaks = learner_.calibrate(model.weights, recipe_.int8_pictures, [&](int i) {
+    model.calibration = learner_.calibrate(model.weights, recipe_.int8_pictures, [&](int i) {
       const std::vector<Example>& examples = data_.train[i % data_.train.size()].examples;
       return recipe_.input.arranged(
           scaled(examples[Random(recipe_.seed, i).below(examples.size())]));

@@ -1,0 +1,57 @@
+"""Measures the share of real fixations that a 9:16 crop keeps, beside other ways to crop."""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from gaze import fixations_of
+from timing import FOVEA, run
+
+
+def vips_left(picture: Path, width: int, height: int) -> int:
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch, "crop.v")
+        run(["vips", "smartcrop", picture, out, str(width), str(height), "--interesting=attention"])
+        return -int(run(["vipsheader", "--field=xoffset", out]).output)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a data set of pictures wider than 9:16")
+    parser.add_argument("--models", nargs="+", default=["default", "best"])
+    arguments = parser.parse_args()
+
+    gaze = fixations_of(arguments.data)
+    lines = {
+        model: run(
+            [FOVEA, "crop", *gaze, "--aspect=9:16", "--json", "--model", model]
+        ).output.splitlines()
+        for model in arguments.models
+    }
+    rows = []
+    for i, (picture, points) in enumerate(gaze.items()):
+        own = {model: json.loads(lines[model][i]) for model in lines}
+        line = own[arguments.models[0]]
+        width, height = (line["crops"][0][side] for side in ("width", "height"))
+        lefts = np.arange(line["width"] - width + 1)[:, None]
+        kept = ((points[:, 0] >= lefts) & (points[:, 0] < lefts + width)).mean(1)
+        rows.append(
+            {
+                "centre": kept[len(kept) // 2],
+                "libvips' attention": kept[vips_left(picture, width, height)],
+            }
+            | {f"fovea, {model}": kept[own[model]["crops"][0]["x"]] for model in own}
+            | {"best possible": kept.max()}
+        )
+
+    means = {name: np.mean([row[name] for row in rows]) for name in rows[0]}
+    print(f"{f'{len(rows)} pictures':22}{'kept':>7}{'of the distance':>17}")
+    for name, mean in means.items():
+        closed = (mean - means["centre"]) / (means["best possible"] - means["centre"])
+        print(f"{name:22}{mean:7.1%}{closed:17.0%}")
+
+
+if __name__ == "__main__":
+    main()

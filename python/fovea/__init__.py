@@ -1,0 +1,26 @@
+"""Predicts where people look in a picture.
+
+>>> density = fovea.predict("photo.jpg")
+>>> (box,) = fovea.crop("photo.jpg", aspect="9:16")
+"""
+
+from ._errors import Error, FileError, InputError, NotFoundError
+from ._evaluate import evaluate
+from ._model import Crop, Model, ModelInfo, Region, Screen, crop, models, predict, regions
+
+__all__ = [
+    "Crop",
+    "Error",
+    "FileError",
+    "InputError",
+    "Model",
+    "ModelInfo",
+    "NotFoundError",
+    "Region",
+    "Screen",
+    "crop",
+    "evaluate",
+    "models",
+    "predict",
+    "regions",
+]

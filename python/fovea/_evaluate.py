@@ -1,0 +1,68 @@
+import json
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._errors import wrong
+from ._model import Model, Name, as_model
+
+Function: TypeAlias = Callable[[NDArray[np.uint8]], ArrayLike]
+Kind: TypeAlias = Literal["maps", "densities", "log_densities"]
+
+
+def _checked(
+    function: Function, kind: Kind, lock: threading.Lock
+) -> Callable[[NDArray[np.uint8], str], NDArray[np.float64]]:
+    def estimate(picture: NDArray[np.uint8], name: str) -> NDArray[np.float64]:
+        with lock:  # Few models are safe to call from several threads.
+            values = np.array(function(picture), np.float64, order="C")
+        if values.ndim > 2:
+            values = values.squeeze()
+        if values.ndim != 2 or values.size == 0:
+            raise wrong(
+                f"{name}: the function gave the shape {values.shape}. Return height x width."
+            )
+        if kind == "log_densities":
+            values = np.exp(values - values.max())
+        if not np.isfinite(values).all():
+            raise wrong(f"{name}: the function gave NaN or infinity. Return finite values.")
+        if kind == "densities" and values.min() < 0:
+            raise wrong(
+                f'{name}: a density has no negative values. Give gives="log_densities" or "maps".'
+            )
+        return values
+
+    return estimate
+
+
+def evaluate(
+    data: Name,
+    *models: Name | Model | Function,
+    gives: Kind = "maps",
+    protocol: Literal["tuebingen", "mit"] = "tuebingen",
+    metrics: Sequence[str] = (),
+    threads: int = 0,
+) -> dict[str, Any]:
+    """Scores models on a data set, and returns what `fovea eval --json` prints.
+
+    A function takes a picture, as height x width x 3 bytes of RGB, and returns a map of any size.
+    `gives` says what those are, as the command's --maps, --densities and --log-densities do.
+    """
+    if gives not in ("maps", "densities", "log_densities"):
+        raise wrong(f"gives is {gives!r}. Give maps, densities or log_densities.")
+    lock = threading.Lock()
+    scorers = [
+        (getattr(model, "__name__", type(model).__name__), _checked(model, gives, lock))
+        if callable(model)
+        else (as_model(model).name, as_model(model)._predictor)
+        for model in models or ["default"]
+    ]
+    names = metrics.split(",") if isinstance(metrics, str) else metrics
+    result: dict[str, Any] = json.loads(
+        _core.evaluate(data, scorers, gives != "maps", protocol, names, threads)
+    )
+    return result

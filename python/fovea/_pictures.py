@@ -1,0 +1,81 @@
+"""Turns what users hold into the library's Image."""
+
+import io
+import os
+import sys
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._errors import wrong
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+Picture: TypeAlias = (
+    "str | os.PathLike[str] | bytes | bytearray | memoryview | NDArray[Any] | PIL.Image.Image"
+)
+
+
+def as_image(picture: Picture) -> _core.Image:
+    if isinstance(picture, str | os.PathLike):
+        return _core.Image.open(picture)
+    if isinstance(picture, bytes | bytearray | memoryview):
+        return _core.Image.from_bytes(bytes(picture))
+    if isinstance(picture, np.ndarray):
+        return _core.Image.from_pixels(_as_rgb(picture))
+    # Pillow is no dependency: whoever has one of its images has imported it.
+    if (pillow := sys.modules.get("PIL.Image")) and isinstance(picture, pillow.Image):
+        return _from_pillow(picture)
+    raise TypeError(
+        f"Give a path, bytes, a NumPy array or a PIL image, and not {type(picture).__name__}."
+    )
+
+
+def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
+    from PIL import ImageOps
+
+    upright = ImageOps.exif_transpose(picture)
+    profile = upright.info.get("icc_profile")
+    if upright.mode in ("F", "I"):
+        return as_image(np.asarray(upright))
+    if upright.mode in ("RGB", "L") and not profile and "transparency" not in upright.info:
+        return as_image(np.asarray(upright))
+    # Through a file, so that profiles, inks and palettes are read just as the command reads them.
+    file = io.BytesIO()
+    if upright.mode == "CMYK":
+        upright.save(file, "TIFF", icc_profile=profile)
+    elif upright.mode in ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B"):
+        upright.save(file, "PNG", compress_level=0)
+    else:
+        upright.convert("RGBA" if upright.has_transparency_data else "RGB").save(
+            file, "PNG", compress_level=0
+        )
+    return _core.Image.from_bytes(file.getvalue())
+
+
+def _as_rgb(array: NDArray[Any]) -> NDArray[np.uint8]:
+    if array.ndim == 2:
+        array = array[..., None]
+    if array.ndim != 3 or array.shape[2] > 4 or array.size == 0:
+        raise wrong(f"the array has the shape {array.shape}. Give height x width, channels last.")
+    if array.dtype == np.uint8 and array.shape[2] == 3:
+        return np.ascontiguousarray(array)
+
+    if array.dtype.kind in "fb":
+        full = 1
+    else:
+        full = 65535 if array.dtype.kind == "u" and array.itemsize == 2 else 255
+    shares = array.astype(np.float32) / full
+    # Resampling overshoots a little.
+    if not (shares.min() >= -0.1 and shares.max() <= 1.1):
+        raise wrong(
+            f"the array runs from {array.min()} to {array.max()}, not 0 to {full}. "
+            "Give uint8, uint16, or floats from 0 to 1 that are not normalised."
+        )
+    if shares.shape[2] % 2 == 0:
+        shares = 1 - shares[..., -1:] * (1 - shares[..., :-1])
+    levels = np.rint(255 * shares.clip(0, 1)).astype(np.uint8)
+    return np.ascontiguousarray(np.broadcast_to(levels, (*levels.shape[:2], 3)))

@@ -1,0 +1,29 @@
+#include "fovea/analysis.h"
+
+#include <tuple>
+#include <utility>
+
+namespace fovea {
+
+void Questions::check(const std::filesystem::path& picture, Size size) const {
+  if (crop) crop->check(size);
+  if (regions) std::ignore = regions->regions_for(picture, size);
+}
+
+Analysed analyse(const Predictor& predictor, const Image& image, const std::filesystem::path& name,
+                 const Questions& questions, const PredictOptions& options) {
+  questions.check(name, image.size());
+  Prediction prediction = predictor.predict(image, options);
+  Analysis analysis{prediction.size(), prediction.focus()};
+  if (questions.crop) analysis.crops = find_crops(prediction, image, *questions.crop);
+  if (questions.regions) {
+    const std::vector<NamedBox> boxes = questions.regions->regions_for(name, image.size());
+    analysis.regions = measure_regions(prediction, boxes);
+    if (const std::optional<Size> viewport = questions.regions->viewport) {
+      analysis.screens = measure_screens(predictor, image, prediction, *viewport, boxes, options);
+    }
+  }
+  return {std::move(prediction), std::move(analysis)};
+}
+
+}  // namespace fovea

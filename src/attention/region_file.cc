@@ -1,0 +1,71 @@
+#include <array>
+#include <format>
+#include <nlohmann/json.hpp>
+
+#include "core/fail.h"
+#include "data/table.h"
+#include "fovea/regions.h"
+
+namespace fovea {
+namespace {
+
+// `place` is where it was read.
+NamedBox region_of(const std::string& place, std::string_view name, std::string_view image,
+                   const std::array<double, 4>& numbers) {
+  try {
+    NamedBox region = NamedBox::parse(
+        std::format("{}={},{},{},{}", name, numbers[0], numbers[1], numbers[2], numbers[3]));
+    region.image = image;
+    return region;
+  } catch (const Error& error) {
+    fail(error.code(), place, ": ", error.what());
+  }
+}
+
+std::vector<NamedBox> from_json(const TextFile& file) {
+  std::vector<NamedBox> regions;
+  try {
+    const nlohmann::json whole = nlohmann::json::parse(file.content);
+    // An object is a line of `fovea regions --json`.
+    for (const nlohmann::json& item : whole.is_object() ? whole.at("regions") : whole) {
+      regions.push_back(
+          region_of(file.path, item.at("name").get<std::string>(), item.value("image", ""),
+                    {item.at("x"), item.at("y"), item.at("width"), item.at("height")}));
+    }
+  } catch (const nlohmann::json::exception&) {
+    fail(ErrorCode::invalid_argument, file.path, ": is not a list of regions. Write it like ",
+         R"([{"name": "logo", "x": 40, "y": 20, "width": 300, "height": 120}].)");
+  }
+  return regions;
+}
+
+std::vector<NamedBox> from_table(const TextFile& file) {
+  Table table = Table::open(file, {"x", "y"});
+  const std::size_t name = table.require({"name", "region"});
+  const std::array columns = {table.require({"x"}), table.require({"y"}),
+                              table.require({"width", "w"}), table.require({"height", "h"})};
+  const Column image = table.column({"image", "draft", "file"});
+  std::vector<NamedBox> regions;
+  while (table.next()) {
+    std::array<double, 4> numbers{};
+    for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = table.number(columns[i]);
+    regions.push_back(region_of(table.place(), table.text(name), table.text(image), numbers));
+  }
+  return regions;
+}
+
+}  // namespace
+
+std::vector<NamedBox> read_regions(const std::filesystem::path& file) {
+  const TextFile text = TextFile::read(file);
+  const std::size_t first = text.content.find_first_not_of(" \t\r\n");
+  const bool is_json =
+      first != std::string::npos && (text.content[first] == '[' || text.content[first] == '{');
+  std::vector<NamedBox> regions = is_json ? from_json(text) : from_table(text);
+  if (regions.empty())
+    fail(ErrorCode::invalid_argument, file,
+         ": has no regions. Add some, or leave it out to find the hot spots.");
+  return regions;
+}
+
+}  // namespace fovea

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "fovea/batch.h"
+
+namespace fovea::cli {
+
+// What predict, crop and regions share.
+struct PictureFlags {
+  std::vector<std::string> inputs;
+  std::string files_from;
+  std::string shard = "0/1";
+  bool resume = false;
+  std::string model;
+  ImageOptions image;
+  RunFlags run;
+
+  void declare(CLI::App& command);
+  // Shows progress, errors and any JSON. `take` gets each picture that is done, and returns what to
+  // print of it when there is no JSON. Returns the exit code.
+  int process(BatchOptions options,
+              const std::function<std::string(const BatchItem&)>& take = {}) const;
+};
+
+}  // namespace fovea::cli

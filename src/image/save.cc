@@ -1,0 +1,66 @@
+#include "image/save.h"
+
+#include <array>
+#include <memory>
+
+#include "core/names.h"
+#include "core/text.h"
+
+namespace fovea {
+namespace {
+
+// In the order of the enumerators.
+constexpr auto kExtensions =
+    std::to_array<std::string_view>({"jpg", "png", "webp", "tif", "avif", "heic"});
+constexpr auto kMediaTypes = std::to_array<std::string_view>(
+    {"image/jpeg", "image/png", "image/webp", "image/tiff", "image/avif", "image/heic"});
+constexpr auto kSettings =
+    std::to_array({"[Q=88]", "", "[Q=88]", "[compression=deflate]", "[Q=70,effort=2]", "[Q=70]"});
+
+}  // namespace
+
+std::string_view extension_of(FileFormat format) {
+  return kExtensions.at(static_cast<std::size_t>(format));
+}
+
+std::string_view media_type_of(FileFormat format) {
+  return kMediaTypes.at(static_cast<std::size_t>(format));
+}
+
+FileFormat parse_file_format(std::string_view name) {
+  const std::string lower = lower_case(std::string(name));
+  if (lower == "jpeg") return FileFormat::jpeg;
+  return lower == "tiff" ? FileFormat::tiff : parse_name<FileFormat>(kExtensions, lower, "format");
+}
+
+vips::VImage stretched(const vips::VImage& image, Size size) {
+  if (size == Size{image.width(), image.height()}) return image;
+  const auto resized = [&](const vips::VImage& in) {
+    return in.resize(1.0 * size.width / in.width(),
+                     vips::VImage::option()->set("vscale", 1.0 * size.height / in.height()));
+  };
+  if (!image.has_alpha()) return resized(image);
+  return resized(image.premultiply()).unpremultiply().rint().cast(image.format());
+}
+
+std::string save(vips::VImage image, FileFormat format) {
+  if (format == FileFormat::jpeg && image.has_alpha()) {
+    const double white = vips_interpretation_max_alpha(image.interpretation());
+    image = image.flatten(vips::VImage::option()->set("background", std::vector{white}));
+  }
+  void* bytes = nullptr;
+  std::size_t length = 0;
+  try {
+    image.write_to_buffer(
+        message('.', extension_of(format), kSettings.at(static_cast<std::size_t>(format))).c_str(),
+        &bytes, &length, vips::VImage::option()->set("keep", VIPS_FOREIGN_KEEP_ICC));
+  } catch (const vips::VError&) {
+    vips_error_clear();
+    fail(ErrorCode::too_large, "a picture of ", Size{image.width(), image.height()},
+         " cannot be saved as .", extension_of(format), ". Ask for a smaller size, or for PNG.");
+  }
+  const std::unique_ptr<void, decltype(&g_free)> owned(bytes, &g_free);
+  return {static_cast<const char*>(bytes), length};
+}
+
+}  // namespace fovea

@@ -1,0 +1,154 @@
+#include "predict/batch_plan.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/names.h"
+#include "net/digest.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+// In the order of the enumerators.
+constexpr auto kNames =
+    std::to_array<std::string_view>({"map", "overlay", "density", "mask", "mit300"});
+constexpr auto kExtensions = std::to_array({".png", ".jpg", ".npy", ".png", ".npy"});
+
+void check_options(const BatchOptions& options) {
+  if (options.folder.empty() && !options.outputs.empty())
+    fail(ErrorCode::invalid_argument, "Give a folder for the outputs.");
+  if (!(options.image.max_megapixels > 0)) {
+    fail(ErrorCode::invalid_argument, "the limit is ", options.image.max_megapixels,
+         " megapixels. Give one above 0.");
+  }
+  if (const auto [index, count] = options.shard; index < 0 || index >= count) {
+    fail(ErrorCode::invalid_argument, "there is no shard ", index, '/', count,
+         ". Give I/N, with I from 0 to N - 1.");
+  }
+  std::map<std::string, bool> kinds;
+  for (const CropShape& shape : crop_shapes(options)) {
+    if (kinds.emplace(shape.name(), shape.is_size).first->second == shape.is_size) continue;
+    fail(ErrorCode::invalid_argument, "an aspect and a size would share the folder ", shape.name(),
+         ". Write the aspect in other numbers.");
+  }
+}
+
+// A box that suits no picture is a wrong call. One that suits only some fails for the others.
+void check_boxes(const std::vector<Input>& inputs, const BatchOptions& options) {
+  const Questions& questions = options.questions;
+  for (const NamedBox& region : questions.regions.value_or(RegionOptions()).regions) {
+    if (std::ranges::any_of(inputs, [&](const Input& input) { return region.is_for(input.file); }))
+      continue;
+    fail(ErrorCode::invalid_argument, "the region ", region.name, " is for ", region.image,
+         ", which is not among the pictures. Correct the name, or add that picture.");
+  }
+  if (!questions.crop && !questions.regions) return;
+  std::optional<Error> first;
+  for (const Input& input : inputs) {
+    try {
+      questions.check(input.file, Image::open(input.file, options.image).size());
+      return;
+    } catch (const Error& error) {
+      if (!first && error.code() == ErrorCode::invalid_argument) first = about(input.file, error);
+    }
+  }
+  if (first) throw Error(*first);
+}
+
+void refuse_to_overwrite_inputs(const std::vector<Input>& inputs, const BatchOptions& options) {
+  std::set<fs::path> read;
+  for (const Input& input : inputs) {
+    std::error_code missing;
+    read.insert(entry_path(input.file));
+    if (fs::is_symlink(input.file, missing)) read.insert(fs::canonical(input.file, missing));
+  }
+  for (const Input& input : inputs) {
+    const auto check = [&](const fs::path& path) {
+      if (!read.contains(entry_path(path))) return;
+      fail(ErrorCode::invalid_argument, path,
+           ": is an input, and would be replaced by an output of ", input.file,
+           ". Choose another output folder.");
+    };
+    for (const Output output : options.outputs) check(path_of(output, input, options));
+    for (const CropShape& shape : crop_shapes(options)) {
+      // Which format it will have is not known until it is opened.
+      for (const FileFormat format : kFileFormats) {
+        if (const fs::path path = path_of(shape, format, input, options); fs::exists(path))
+          check(path);
+      }
+    }
+  }
+}
+
+bool is_in(Shard shard, const Input& input) {
+  if (shard.count == 1) return true;
+  const auto hash =
+      std::stoull(sha256_of(input.file.filename().string()).substr(0, 15), nullptr, 16);
+  return std::cmp_equal(hash % shard.count, shard.index);
+}
+
+// A search for inputs passes over these.
+std::vector<fs::path> output_folders(const BatchOptions& options) {
+  if (options.folder.empty()) return {};
+  std::vector<fs::path> folders = {options.folder};
+  for (const std::string_view name : kNames) folders.push_back(options.folder / name);
+  for (const CropShape& shape : crop_shapes(options))
+    folders.push_back(options.folder / shape.name());
+  return folders;
+}
+
+}  // namespace
+
+std::string_view to_string(Output output) { return kNames.at(static_cast<std::size_t>(output)); }
+
+Output parse_output(std::string_view name) { return parse_name<Output>(kNames, name, "output"); }
+
+std::span<const CropShape> crop_shapes(const BatchOptions& options) {
+  if (!options.questions.crop || options.folder.empty()) return {};
+  return options.questions.crop->shapes;
+}
+
+fs::path path_of(Output output, const Input& input, const BatchOptions& options) {
+  return options.folder / to_string(output) /
+         (input.name + kExtensions.at(static_cast<std::size_t>(output)));
+}
+
+fs::path path_of(const CropShape& shape, FileFormat format, const Input& input,
+                 const BatchOptions& options) {
+  return options.folder / shape.name() / message(input.name, '.', extension_of(format));
+}
+
+Error about(const fs::path& file, const Error& error) {
+  return std::string_view(error.what()).starts_with(file.string())
+             ? error
+             : Error(error.code(), message(file, ": ", error.what()));
+}
+
+// Names are given before the shards are dealt, so that no two shards write one file.
+std::vector<Input> plan_batch(const std::vector<fs::path>& arguments, const BatchOptions& options) {
+  check_options(options);
+  std::vector<Input> inputs = find_inputs(arguments, output_folders(options));
+  if (inputs.empty()) {
+    fail(ErrorCode::not_found, comma_separated(arguments),
+         ": no pictures here. Give JPEG, PNG, WebP, TIFF, AVIF, HEIC or GIF files.");
+  }
+  check_boxes(inputs, options);
+  refuse_to_overwrite_inputs(inputs, options);
+  std::erase_if(inputs, [&](const Input& input) { return !is_in(options.shard, input); });
+  try {
+    make_folder(options.folder);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::disk_full) throw;
+    throw Error(ErrorCode::invalid_argument, error.what());
+  }
+  return inputs;
+}
+
+}  // namespace fovea

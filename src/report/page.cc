@@ -1,0 +1,75 @@
+#include "report/page.h"
+
+#include <glib.h>
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <memory>
+
+#include "report/escape.h"
+
+namespace fovea {
+namespace {
+
+constexpr std::string_view kHead = R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<style>
+body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 1000px; margin: 2em auto; padding: 0 1em; }
+h1, h2, figcaption { overflow-wrap: anywhere; }
+h2 { margin-top: 2em; }
+.scroll { overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: .25em 1.5em .25em 0; text-align: left; white-space: nowrap; border-bottom: 1px solid #ddd; }
+small, figcaption { color: #666; }
+svg { max-width: 800px; }
+.pictures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 420px), 1fr)); gap: 1.5em; }
+figure { margin: 0; }
+.pictures img { width: 49%; max-height: 260px; object-fit: contain; }
+.drafts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 420px), 1fr)); gap: 1.5em; }
+.marked { position: relative; width: fit-content; }
+.marked img { display: block; max-width: 100%; }
+.marked div { position: absolute; box-sizing: border-box; border: 2px solid #fff; outline: 1px solid #0008; }
+.marked span { position: absolute; bottom: 100%; left: -3px; padding: 0 .4em; font-size: 12px; white-space: nowrap; background: #fff; }
+</style>
+)";
+
+}  // namespace
+
+std::string html_page(std::string_view title, const std::string& body) {
+  return std::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n{2}</html>\n", kHead, as_html(title),
+                     body);
+}
+
+std::string html_table(const Sheet& sheet) {
+  std::string html = "<p>" + as_html(sheet.caption) + "</p>\n<div class=\"scroll\"><table>\n";
+  for (const std::vector<Cell>& row : sheet.rows) {
+    html += "<tr>";
+    for (const Cell& cell : row) {
+      const bool heads = &row == &sheet.rows.front() || &cell == &row.front();
+      html += heads ? "<th>" + as_html(cell.value) + "</th>"
+                    : std::format("<td>{} <small>{}</small></td>", cell.value, cell.detail);
+    }
+    html += "</tr>\n";
+  }
+  return html + "</table></div>\n";
+}
+
+std::string html_overlay(const Prediction& heat, const Image& image, Size most,
+                         std::string_view what) {
+  const Size full = image.size();
+  const double scale =
+      std::min({1.0, 1.0 * most.width / full.width, 1.0 * most.height / full.height});
+  const Size small = {static_cast<int>(std::ceil(full.width * scale)),
+                      static_cast<int>(std::ceil(full.height * scale))};
+  const std::string jpeg = encode_jpeg(Prediction(heat.grid(), small).overlay(image));
+  const std::unique_ptr<gchar, decltype(&g_free)> base64(
+      g_base64_encode(reinterpret_cast<const guchar*>(jpeg.data()), jpeg.size()), &g_free);
+  return std::format("<img alt=\"{}\" src=\"data:image/jpeg;base64,{}\">\n", as_html(what),
+                     base64.get());
+}
+
+}  // namespace fovea

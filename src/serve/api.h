@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "fovea/analysis.h"
+#include "fovea/models.h"
+#include "serve/server.h"
+
+// What the API's calls mean, apart from HTTP.
+namespace fovea {
+
+struct Answer {
+  std::string body;
+  std::string type = "application/json";
+};
+
+// A call to predict, crop or regions, by its query.
+struct Call {
+  std::string model;  // Empty for the server's own.
+  std::string name = "upload";
+  std::string write;  // The file to answer with. Empty for JSON.
+  Questions questions;
+
+  // Throws Error for an option that the command lacks, or that would name a file.
+  Call(std::string_view command, const std::vector<std::pair<std::string, std::string>>& query);
+};
+
+class Api {
+ public:
+  explicit Api(const ServeOptions& options);
+
+  [[nodiscard]] std::vector<ModelInfo> models() const;
+  // Throws Error. Several threads may call it at once.
+  Answer answer(const Call& call, std::string picture);
+
+ private:
+  Predictor predictor_for(const std::string& name);
+
+  ServeOptions options_;
+  Predictor own_;
+  std::mutex mutex_;
+  std::map<std::string, Predictor> others_;
+};
+
+}  // namespace fovea
