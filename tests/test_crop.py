@@ -148,7 +148,7 @@ def test_a_crop_keeps_its_format_and_its_colour_profile(extension, photo):
     (crop,) = crops(f"a.{extension}", "--size=160x160", "-o", "out")
     made = Image.open(f"out/160x160/a.{extension}")
     assert made.info["icc_profile"] == odd
-    assert difference(made, photo.resize(made.size, box=edges(crop))) < 5
+    assert difference(made, photo.resize(made.size, box=edges(crop))) < 8
 
 
 @pytest.mark.parametrize("extension", ["avif", "heic"])

@@ -79,7 +79,7 @@ Size parse_size(std::string_view text) {
   const std::vector<double> n = numbers_in(text, "xX", 2);
   if (n.empty() ||
       !std::ranges::all_of(n, [](double side) { return side >= 1 && side == std::floor(side); })) {
-    refuse(text, "a size. Give WxH in whole pixels above 0, as in 1280x800");
+    refuse(text, "a size. Give WxH in whole pixels above 0, as in 1920x1080");
   }
   return {static_cast<int>(n[0]), static_cast<int>(n[1])};
 }

@@ -20,11 +20,14 @@ namespace {
 constexpr double kReach = 0.35;
 // What a box loses, in shares of all attention, with its subject half a side off its centre.
 constexpr double kOffCentreCost = 0.07;
-// The part of a box's worth that goes by the squared density, so that a face outweighs a body.
+// The part of a box's worth that goes by the squared density, so that peaks outweigh plains.
 constexpr double kPeakWeight = 0.2;
 // A hot spot with twice this lift is one thing, such as a face, and one with less than it is an
 // area that may be cut.
-constexpr double kCompactLift = 8;
+constexpr double kCompactLift = 10;
+// A body can hold more attention than the face above it, but the face is the sharpest spot. A box
+// that can move up and down gains this much by holding that spot.
+constexpr double kHeadWorth = 0.5;
 // A zoom holds the hot spots that have this share of all the spots' attention,
 constexpr double kSubjectShare = 0.75;
 // with this margin, and is at least this share of the largest box.
@@ -116,9 +119,11 @@ class Framer {
       const Size most{std::min(spot.width, box.width), std::min(spot.height, box.height)};
       const double inside =
           static_cast<double>(overlap(spot, box).size().area()) / static_cast<double>(most.area());
+      const double compact = std::clamp(lift / kCompactLift - 1, 0.0, 1.0);
+      const double intact = std::pow(inside, 8);
       // Most of a face is worth less than none of it.
-      total -= std::clamp(lift / kCompactLift - 1, 0.0, 1.0) * 1.5 * share *
-               (inside - std::pow(inside, 8));
+      total -= compact * 1.5 * share * (inside - intact);
+      if (lift == sharpest_ && box.height < picture_.height) total += compact * intact * kHeadWorth;
       weight += share * inside;
       off.x += share * inside * (spot.x + spot.width / 2.0 - box.x - box.width / 2.0) / box.width;
       off.y +=
@@ -131,6 +136,7 @@ class Framer {
   std::vector<HotSpot> spots_;
   BoxSums sums_;
   BoxSums peaks_;
+  double sharpest_ = std::ranges::max(spots_, {}, &HotSpot::lift).lift;
 };
 
 Point object_position(Box box, Size cover, Size picture) {

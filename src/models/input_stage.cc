@@ -53,7 +53,11 @@ Size InputStage::size_for(Size picture) const {
   if (fixed) return *fixed;
   const auto [short_side, long_side] = std::minmax(picture.width, picture.height);
   double scale = std::sqrt(pixels / static_cast<double>(picture.area()));
-  scale = std::max(scale, static_cast<double>(min_side) / short_side);
+  // A screenshot of a long page has the page's width as its long side, so from an aspect of 3 on, a
+  // tall picture is as wide as a window is long.
+  const double tallness =
+      std::clamp((1.0 * picture.height / picture.width - 2.25) / 0.75, 0.0, 1.0);
+  scale = std::max(scale, std::lerp(min_side, std::max(min_side, window), tallness) / short_side);
   scale = std::min(scale, static_cast<double>(max_side) / long_side);
   const auto scaled = [&](int side) {
     return multiple * std::max(1, static_cast<int>(std::lround(side * scale / multiple)));

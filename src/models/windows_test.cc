@@ -34,6 +34,13 @@ TEST(Windows, PutEveryLogitBackInItsPlace) {
   }
 }
 
+TEST(Windows, OfALongPageAreLikeScreenshotsOfIt) {
+  logits_of(kInput, Rgb(kInput.size_for({1200, 12000})), [](const Rgb& window) {
+    EXPECT_EQ(window.size, kInput.size_for({1200, 800}));
+    return reds(window);
+  });
+}
+
 TEST(Windows, FadeIntoEachOther) {
   float level = 0;
   const Tensor row = logits_of(kInput, Rgb({320, 64}), [&](const Rgb&) {
