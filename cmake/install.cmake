@@ -11,6 +11,8 @@ file(CONFIGURE OUTPUT generated/shared.cc CONTENT "")
 add_library(fovea-shared SHARED ${PROJECT_BINARY_DIR}/generated/shared.cc)
 target_link_libraries(fovea-shared PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,fovea,fovea-core>")
 target_compile_features(fovea-shared INTERFACE cxx_std_20)
+# So that a program from an older compiler links the C++ runtime that fovea was built for.
+target_link_directories(fovea-shared INTERFACE $<INSTALL_INTERFACE:lib>)
 set_target_properties(fovea-shared PROPERTIES
   OUTPUT_NAME fovea
   EXPORT_NAME fovea

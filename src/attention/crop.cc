@@ -160,7 +160,7 @@ void CropOptions::check(Size picture) const {
   for (const Box& box : keep) require_inside(box, picture, "the box to keep ");
   const Box kept = around_all(keep).value_or(Box());
   for (const CropShape& shape : shapes) {
-    if (!(shape.width > 0 && shape.height > 0 && std::isfinite(shape.width + shape.height))) {
+    if (!std::isfinite(shape.width + shape.height) || std::min(shape.width, shape.height) <= 0) {
       fail(ErrorCode::invalid_argument, "a crop cannot be ", shape.name(), ". Give sides above 0.");
     }
     if (const Size most = largest(shape, picture);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "graph/onednn_program.h"
 
@@ -23,8 +24,8 @@ struct Block {
   dnnl::softmax_forward::primitive_desc weigh;
   dnnl::matmul::primitive_desc mix;
 
-  Block(const dnnl::engine& engine, const Layout& queries, const Layout& keys, const Layout& values)
-      : rows(queries) {
+  Block(const dnnl::engine& engine, Layout queries, const Layout& keys, const Layout& values)
+      : rows(std::move(queries)) {
     const dnnl::memory::dims dims = {rows.get_dims()[0], keys.get_dims()[1]};
     const Layout scores(dims, Type::f32, Tag::ab);
     const Layout shares(dims, rows.get_data_type(), Tag::ab);

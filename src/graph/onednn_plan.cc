@@ -112,7 +112,7 @@ class OneDnnPlan::Builder {
   }
 
   template <typename Op>
-  void add_move(const std::vector<Buffer>& inputs, const Buffer& output, Op op) {
+  void add_move(const std::vector<Buffer>& inputs, const Buffer& output, const Op& op) {
     type_ == Type::bf16 ? program_.add_host_call<std::uint16_t>(inputs, output, op)
                         : program_.add_host_call<float>(inputs, output, op);
   }
@@ -309,12 +309,14 @@ class OneDnnPlan::Builder {
     const auto own = [&](const char* part) {
       return program_.constant(network_.other_weights().at(node.name + part).values);
     };
-    using Flags = dnnl::normalization_flags;
-    program_.add_call(dnnl::layer_normalization_forward::primitive_desc(
-                          program_.engine(), kInference, cells, cells, kLayerNormEpsilon,
-                          Flags::use_scale | Flags::use_shift, attributes()),
-                      {{DNNL_ARG_SRC, {cells, in.offset}}, {DNNL_ARG_DST, {cells, out.offset}}},
-                      {{DNNL_ARG_SCALE, own(".weight")}, {DNNL_ARG_SHIFT, own(".bias")}});
+    // oneDNN's own operator for joining these flags is taken for a bad cast by the analyser.
+    constexpr auto kFlags = static_cast<dnnl::normalization_flags>(  // NOLINT(*EnumCastOutOfRange)
+        dnnl_use_scale | dnnl_use_shift);
+    program_.add_call(
+        dnnl::layer_normalization_forward::primitive_desc(
+            program_.engine(), kInference, cells, cells, kLayerNormEpsilon, kFlags, attributes()),
+        {{DNNL_ARG_SRC, {cells, in.offset}}, {DNNL_ARG_DST, {cells, out.offset}}},
+        {{DNNL_ARG_SCALE, own(".weight")}, {DNNL_ARG_SHIFT, own(".bias")}});
   }
 
   void add_pool(const FusedStep& step, const Buffer& in, const Buffer& out) {

@@ -57,7 +57,7 @@ class OneDnnProgram {
 
   // Calls op(inputs, output), with channels-last views.
   template <typename In, typename Out = In, typename Op>
-  void add_host_call(const std::vector<Buffer>& inputs, const Buffer& output, Op op) {
+  void add_host_call(const std::vector<Buffer>& inputs, const Buffer& output, const Op& op) {
     calls_.emplace_back().on_host = [inputs, output, op](std::byte* workspace) {
       std::vector<MapView<In>> views;
       views.reserve(inputs.size());

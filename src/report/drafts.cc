@@ -65,6 +65,7 @@ std::vector<Sheet> sheets_of(const std::vector<BatchItem>& drafts) {
       named.push_back({draft.image.string(), &draft.regions});
     }
     std::vector<Column> screens;
+    screens.reserve(draft.screens.size());
     for (const Screen& screen : draft.screens)
       screens.push_back({message("from y = ", screen.box.y), &screen.regions});
     if (screens.empty()) continue;

@@ -193,7 +193,7 @@ void read_lessons(Section& top, Recipe& recipe) {
     in.read("weight", recipe.twins.weight, 0, 1000);
   });
   top.table("teacher", [&](Section& in) {
-    Recipe::Teacher& teacher = recipe.teacher.emplace();
+    Recipe::Teacher& teacher = recipe.teacher.emplace(Recipe::Teacher());
     in.require({"model"});
     in.read("model", teacher.model);
     in.read("weight", teacher.weight, 0.001, 1000);
