@@ -61,7 +61,9 @@ def train(recipe: Path, file: Path, data_root: Path) -> Json:
 
 
 def speed_of(model: str) -> Json:
-    own, peer = (fovea("bench", "--model", name, "--threads=1") for name in (model, PEER))
+    own, peer = (
+        fovea("bench", "--model", name, "--threads=1", "--seconds=0.4") for name in (model, PEER)
+    )
     return {key: own[key] for key in ("cpu", "instructions", "precision", "input")} | rounded(
         {"ms": own["latency_ms"], "peer_ms": peer["latency_ms"]}
     )
@@ -86,7 +88,7 @@ def save(file: Path, content: Json) -> None:
     print(f"Wrote {file}", flush=True)
 
 
-def compare(name: str, data_root: Path, results: Path) -> None:
+def compare(name: str, data_root: Path, results: Path, speed_only: bool) -> None:
     known = {model["name"]: model for model in fovea("models")}
     recipe, model, training = RECIPES / f"{name}.toml", name, None
     if name not in ("default", "best") and recipe.exists():
@@ -94,6 +96,11 @@ def compare(name: str, data_root: Path, results: Path) -> None:
         model, training = str(file), train(recipe, file, data_root)
     elif name not in known:
         sys.exit(f"{name}: no model or recipe has this name. `fovea models` lists the models.")
+
+    if speed_only:
+        kept = results / f"{name}.json"
+        save(kept, json.loads(kept.read_text()) | {"speed": speed_of(model)})
+        return
 
     scored = {data: evaluate(data_root / data / "val", "--model", model) for data in SETS}
     figures = {
@@ -123,9 +130,10 @@ def main() -> None:
     parser.add_argument("names", nargs="+", help="of models, or of recipes in recipes/")
     parser.add_argument("--data-root", type=Path, required=True)
     parser.add_argument("--results", type=Path, default=HERE.parent / "results")
+    parser.add_argument("--speed-only", action="store_true", help="keep the scores as they are")
     arguments = parser.parse_args()
     for name in arguments.names:
-        compare(name, arguments.data_root, arguments.results)
+        compare(name, arguments.data_root, arguments.results, arguments.speed_only)
 
 
 if __name__ == "__main__":

@@ -126,13 +126,15 @@ def test_regions_are_drawn_named_compared_and_downloaded(page):
     drag.click_and_hold().move_by_offset(0.1 * side, 0.1 * side).move_by_offset(
         0.12 * side, 0.14 * side
     ).release()
-    drag.send_keys("=<b>face").perform()
-    assert page[".tag"].text.startswith("=<b>face ")
+    drag.send_keys("Subject").perform()
+    assert page[".tag"].text.startswith("Subject ")
 
     page.give("paste", ROOT / "examples/coffee.jpg")
     page.settle(2)
     page.all(".box")[1].send_keys(*[Keys.RIGHT] * 5, Keys.SHIFT, *[Keys.DOWN] * 9)
     page.shoot("drafts")
+    page["tbody input"].send_keys(Keys.CONTROL, "a", Keys.NULL, "=<b>face")
+    assert page[".tag"].text.startswith("=<b>face ")
 
     shown = read_rows(page.download("#save-table", "regions.csv"))
     done = fovea("regions", PHOTO, ROOT / "examples/coffee.jpg", "--regions=regions.csv", "--json")

@@ -145,6 +145,14 @@ void keep_freed_memory() {
 #endif
 }
 
+void keep_some_freed_memory() {
+#ifdef __GLIBC__
+  constexpr int kBytes = 16 << 20;
+  mallopt(M_MMAP_THRESHOLD, kBytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * kBytes);
+#endif
+}
+
 Dataset open_dataset(const std::filesystem::path& folder) {
   Dataset data = Dataset::open(folder);
   data.require_gaze();

@@ -77,6 +77,8 @@ void check_output(const std::filesystem::path& file, std::string_view extension)
 // For work that frees and takes the same large buffers again and again. Left to itself, glibc would
 // hand them back to the kernel and fault them in again.
 void keep_freed_memory();
+// The same for buffers of an ordinary picture's size. A huge picture's still go back.
+void keep_some_freed_memory();
 
 // Opens a data set that has gaze, and says on stderr what had to be left out.
 Dataset open_dataset(const std::filesystem::path& folder);

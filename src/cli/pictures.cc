@@ -72,6 +72,7 @@ int PictureFlags::process(BatchOptions options,
   options.shard = shard_of(shard);
   options.resume = resume;
 
+  keep_some_freed_memory();
   Progress progress;
   std::size_t seen = 0;
   std::size_t resumed = 0;

@@ -30,34 +30,38 @@ void OneDnnProgram::add_copy(const Buffer& from, const Buffer& to) {
 }
 
 std::byte* OneDnnProgram::prepare(Workspace& workspace) const {
-  if (workspace.program_ == number_) return workspace.base_;
-  workspace.program_ = 0;
-  std::size_t room = arena_.size() + Arena::kAlignment;
-  if (workspace.bytes_.size() < room) workspace.bytes_ = std::vector<std::byte>(room);
-  void* start = workspace.bytes_.data();
-  workspace.base_ =
-      static_cast<std::byte*>(std::align(Arena::kAlignment, arena_.size(), start, room));
+  constexpr std::size_t kMostPrograms = 6;
+  if (workspace.arguments_.contains(number_)) return workspace.base_;
+  if (std::size_t room = arena_.size() + Arena::kAlignment; workspace.bytes_.size() < room) {
+    workspace.arguments_.clear();
+    workspace.bytes_ = std::vector<std::byte>(room);
+    void* start = workspace.bytes_.data();
+    workspace.base_ =
+        static_cast<std::byte*>(std::align(Arena::kAlignment, arena_.size(), start, room));
+  }
+  if (workspace.arguments_.size() == kMostPrograms) workspace.arguments_.clear();
 
-  workspace.arguments_.clear();
+  std::vector<Constants> all;
   for (const Call& call : calls_) {
-    Constants& arguments = workspace.arguments_.emplace_back(call.constants);
+    Constants& arguments = all.emplace_back(call.constants);
     for (const auto& [number, buffer] : call.buffers) {
       arguments.emplace(number,
                         dnnl::memory(buffer.layout, engine_, workspace.base_ + buffer.offset));
     }
   }
-  workspace.program_ = number_;
+  workspace.arguments_[number_] = std::move(all);
   return workspace.base_;
 }
 
 void OneDnnProgram::run(const Workspace& prepared) const {
+  const std::vector<Constants>& arguments = prepared.arguments_.at(number_);
   dnnl::stream stream(engine_);
   for (std::size_t i = 0; i < calls_.size(); ++i) {
     if (calls_[i].on_host) {
       stream.wait();
       calls_[i].on_host(prepared.base_);
     } else {
-      calls_[i].primitive.execute(stream, prepared.arguments_[i]);
+      calls_[i].primitive.execute(stream, arguments[i]);
     }
   }
   stream.wait();

@@ -28,14 +28,13 @@ class OneDnnProgram {
   using Buffers = std::map<int, Buffer>;
   using Constants = std::unordered_map<int, dnnl::memory>;
 
-  // Memory for any program, and the arguments that point the last one's primitives at it. Making
+  // Memory for any program, and the arguments that point the last few's primitives at it. Making
   // those anew would be a twentieth of a small network's time.
   class Workspace {
     friend OneDnnProgram;
     std::vector<std::byte> bytes_;
     std::byte* base_ = nullptr;
-    std::uint64_t program_ = 0;
-    std::vector<Constants> arguments_;
+    std::map<std::uint64_t, std::vector<Constants>> arguments_;  // By program, and then by call.
   };
 
   explicit OneDnnProgram(dnnl::engine engine) : engine_(std::move(engine)) {}
