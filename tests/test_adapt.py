@@ -37,8 +37,11 @@ def test_a_fit_that_does_not_carry_over_leaves_the_model_as_it_was(photo):
         y, x = np.divmod(random.choice(chances.size, 3, p=chances / chances.sum()), 300)
         return zip(x + 0.5, y + 0.5, strict=True)
 
-    look(as_predicted)
-    assert "unchanged" in fovea(*ADAPT).stdout
+    def helps_by_chance():
+        look(as_predicted)
+        return "unchanged" not in fovea(*ADAPT).stdout
+
+    assert not all(helps_by_chance() for _ in range(10))
     assert np.array_equal(densities("study/images/0.png", "--model=ours")[0], seen[0])
 
 

@@ -54,7 +54,8 @@ class Worker {
  private:
   [[nodiscard]] std::string stamp_of(const Input& input) const {
     std::error_code missing;
-    return message(settings_, ' ', fs::file_size(input.file, missing), ' ',
+    return message(settings_, ' ', fs::absolute(input.file), ' ',
+                   fs::file_size(input.file, missing), ' ',
                    static_cast<std::int64_t>(
                        fs::last_write_time(input.file, missing).time_since_epoch().count()));
   }
