@@ -31,7 +31,8 @@ def vips(*arguments):
 
 
 def overlay_of(file):
-    return np.asarray(Image.open(predict(file)[0]["outputs"]["overlay"]), float)
+    """Under a heat map that ignores the picture, so that only its colours can differ."""
+    return np.asarray(Image.open(predict(file, "--model=centre")[0]["outputs"]["overlay"]), float)
 
 
 @pytest.mark.parametrize(

@@ -49,11 +49,10 @@ def test_a_pil_image_is_seen_as_its_file_is(mode, name, photo):
     exif = Image.Exif()
     exif[0x0112] = 6 if name == "a.png" else 1
     picture.save(name, exif=exif)
-    assert correlation(fovea.predict(Image.open(name)), fovea.predict(name)) > 0.999
+    predict = fovea.Model(precision="fp32").predict
+    assert correlation(predict(Image.open(name)), predict(name)) > 0.999
     if mode in ("RGBA", "L", "1"):
-        assert (
-            correlation(fovea.predict(np.asarray(picture)), fovea.predict(picture.copy())) > 0.995
-        )
+        assert correlation(predict(np.asarray(picture)), predict(picture.copy())) > 0.995
 
 
 def test_crops_regions_and_models_mirror_the_commands():

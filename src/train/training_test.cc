@@ -102,14 +102,17 @@ TEST_F(Training, AReadoutLearnsTheSameFromKeptFeaturesAsFromItsBackbone) {
   recipe.augment = {.flip = false};
   recipe.twins = {};
   recipe.stages = {{"readout", 100, 5, Recipe::Decay::cosine, {{"decoder", 1e-2}}}};
-  const double anew = run("anew").nss.at(0);
-  EXPECT_GT(anew, 2);
-
+  std::vector<double> losses;
   TrainingOptions keeping;
+  keeping.on_step = [&](const LogRow& row, int) { losses.push_back(row.loss); };
+  // Only the first steps can be compared: differences in rounding grow.
+  run("anew", {.model = {}, .steps = 3, .on_step = keeping.on_step});
+
   keeping.keep_features = [&](const Network& network, const Weights& weights) {
     return kept_features(network, weights, scratch / "kept");
   };
-  EXPECT_NEAR(run("first", keeping).nss.at(0), anew, 0.2);
+  EXPECT_GT(run("first", keeping).nss.at(0), 2);
+  for (std::size_t step = 0; step < 3; ++step) EXPECT_NEAR(losses[3 + step], losses[step], 0.02);
   const std::vector<std::filesystem::path> kept(
       std::filesystem::recursive_directory_iterator(scratch / "kept"), {});
   EXPECT_EQ(kept.size(), 2 * (1 + 16 + 16));
