@@ -12,20 +12,6 @@
 namespace fovea {
 namespace {
 
-constexpr double kFarthest = 1e9;
-
-// Nothing unless there are just `count`.
-std::vector<double> numbers_in(std::string_view text, std::string_view separators,
-                               std::size_t count) {
-  std::vector<double> numbers;
-  for (const std::string_view part : split(text, separators)) {
-    const std::optional<double> number = parse_number(trimmed(part));
-    if (!number || std::abs(*number) > kFarthest) return {};
-    numbers.push_back(*number);
-  }
-  return numbers.size() == count ? numbers : std::vector<double>();
-}
-
 [[noreturn]] void refuse(std::string_view text, const char* kind) {
   fail(ErrorCode::invalid_argument, '"', text, "\" is not ", kind, '.');
 }
@@ -66,7 +52,7 @@ std::string to_string(Box box) {
 }
 
 Box parse_box(std::string_view text) {
-  const std::vector<double> n = numbers_in(text, ",", 4);
+  const std::vector<double> n = parse_numbers(text, ",", 4);
   if (n.empty() || n[2] < 1 || n[3] < 1)
     refuse(text, "a box. Give X,Y,W,H in pixels, with sides of at least 1, as in 40,20,300,120");
   // Edges are rounded, so a box that ends with the picture still does.
@@ -76,7 +62,7 @@ Box parse_box(std::string_view text) {
 }
 
 Size parse_size(std::string_view text) {
-  const std::vector<double> n = numbers_in(text, "xX", 2);
+  const std::vector<double> n = parse_numbers(text, "xX", 2);
   if (n.empty() ||
       !std::ranges::all_of(n, [](double side) { return side >= 1 && side == std::floor(side); })) {
     refuse(text, "a size. Give WxH in whole pixels above 0, as in 1920x1080");
@@ -92,7 +78,7 @@ NamedBox NamedBox::parse(std::string_view text) {
 }
 
 CropShape CropShape::aspect(std::string_view text) {
-  const std::vector<double> n = numbers_in(text, ":", 2);
+  const std::vector<double> n = parse_numbers(text, ":", 2);
   if (n.empty() || std::ranges::min(n) < 1e-3)
     refuse(text, "an aspect ratio. Give W:H above 0, as in 9:16");
   return {n[0], n[1]};

@@ -31,10 +31,10 @@ std::vector<Box> screens_of(Size page, Size viewport) {
 }  // namespace
 
 bool NamedBox::is_for(const fs::path& picture) const {
+  if (image.empty()) return true;
   const std::string end = '/' + fs::path(image).lexically_normal().relative_path().string();
   fs::path path = fs::absolute("." / picture).lexically_normal();
-  return image.empty() || path.string().ends_with(end) ||
-         path.replace_extension().string().ends_with(end);
+  return path.string().ends_with(end) || path.replace_extension().string().ends_with(end);
 }
 
 std::vector<NamedBox> RegionOptions::regions_for(const fs::path& picture, Size size) const {

@@ -116,14 +116,8 @@ Predictor RunFlags::load(const std::string& model) const {
 
 std::vector<double> numbers_in(const std::string& text, std::string_view separators,
                                std::size_t count, std::string_view example) {
-  std::vector<double> numbers;
-  const std::vector<std::string_view> parts = split(text, separators);
-  for (const std::string_view part : parts) {
-    if (const auto number = parse_number(trimmed(part)); number && std::abs(*number) < 1e9) {
-      numbers.push_back(*number);
-    }
-  }
-  if (parts.size() != count || numbers.size() != count) {
+  std::vector<double> numbers = parse_numbers(text, separators, count);
+  if (numbers.empty()) {
     fail(ErrorCode::invalid_argument, "\"", text, "\" cannot be read. Write it like ", example,
          ".");
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +42,18 @@ inline std::optional<double> parse_number(std::string_view text) {
   const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value);
   if (error != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
   return value;
+}
+
+// Empty unless there are just `count`, each small enough for an int.
+inline std::vector<double> parse_numbers(std::string_view text, std::string_view separators,
+                                         std::size_t count) {
+  std::vector<double> numbers;
+  for (const std::string_view part : split(text, separators)) {
+    const std::optional<double> number = parse_number(trimmed(part));
+    if (!number || std::abs(*number) >= 1e9) return {};
+    numbers.push_back(*number);
+  }
+  return numbers.size() == count ? numbers : std::vector<double>();
 }
 
 }  // namespace fovea
