@@ -16,7 +16,8 @@ project(fovea VERSION 0.2.0 LANGUAGES CXX)
 option(FOVEA_LIBRARY "Build the library and the command. Without it, only the training core" ON)
 option(FOVEA_TRAINER "Build training, which needs LibTorch" OFF)
 option(FOVEA_PYTHON "Build the Python module. It needs the library" OFF)
-option(FOVEA_TESTS "Build the tests. They need the library and training" OFF)
+option(FOVEA_TESTS "Build the tests. They need the library" OFF)
+option(FOVEA_SANITIZE "Build with AddressSanitizer and UBSan, for libFuzzer. It needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release)
@@ -28,6 +29,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -fopenmp-simd)
+if(FOVEA_SANITIZE)
+  add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
+                      -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
@@ -35,9 +41,13 @@ find_package(ZLIB REQUIRED)
 
 # What prediction and training share. It needs no codec, oneDNN or LibTorch.
 add_library(fovea-core STATIC
+  src/core/budget.cc
   src/core/error.cc
   src/core/files.cc
+  src/core/json.cc
+  src/core/machine.cc
   src/core/parallel.cc
+  src/core/partial.cc
   src/core/precision.cc
   src/core/resample.cc
   src/graph/fusion.cc

@@ -23,8 +23,22 @@ define build
 	@$(IN_ENV) cmake --build build/cmake --parallel $(JOBS) --target $(1)
 endef
 
+# Reports end the program with a status that no test expects.
+SANITIZED = ASAN_SYMBOLIZER_PATH="$(ENV)/bin/llvm-symbolizer-22" ASAN_OPTIONS=exitcode=99 \
+  UBSAN_OPTIONS=print_stacktrace=1:exitcode=99
+
+# A second build, by Clang, in build/sanitize.
+define build_sanitized
+	@scripts/install-dependencies build train test sanitize
+	@test -f build/sanitize/build.ninja || $(IN_ENV) cmake -S . -B build/sanitize -G Ninja --log-level=WARNING \
+	  -DCMAKE_BUILD_TYPE=None -DCMAKE_PREFIX_PATH="$(ENV)" -DCMAKE_CXX_COMPILER="$(ENV)/bin/clang++-22" \
+	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_FLAGS="-isystem $(ENV)/include" \
+	  -DCMAKE_EXE_LINKER_FLAGS="-L$(ENV)/lib -Wl,-rpath,$(ENV)/lib" -DFOVEA_SANITIZE=ON -DFOVEA_TESTS=ON
+	@$(IN_ENV) cmake --build build/sanitize --parallel $(JOBS) --target $(1)
+endef
+
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda test test-ray package test-install lint format classical compare results calibration bench bench-runtime bench-scoring bench-adapt bench-crops bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda test sanitize fuzz reliability test-ray package test-install lint format classical compare results calibration bench bench-runtime bench-scoring bench-adapt bench-crops bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -46,7 +60,33 @@ test:
 	@scripts/install-dependencies build train test
 	$(call build,all)
 	$(IN_ENV) ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS)
-	$(IN_ENV) python -m pytest
+	$(IN_ENV) python -m pytest -n $(JOBS)
+
+# The command's tests are the library's too: its importers and codecs have no others.
+sanitize:
+	$(call build_sanitized,fovea-cli library-tests)
+	$(IN_ENV) $(SANITIZED) ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS) --exclude-regex ^Example
+	$(IN_ENV) $(SANITIZED) FOVEA=build/sanitize/fovea python -m pytest -n $(JOBS) -m "not plain_build" \
+	  --ignore tests/test_python.py --ignore tests/test_ray.py
+
+# make fuzz PARSERS=npy FUZZ_SECONDS=60. A finding is left in build/fuzz, to be added to tests/fuzz.
+PARSERS ?= model npy table tracker
+FUZZ_SECONDS ?= 300
+fuzz:
+	$(call build_sanitized,$(PARSERS:%=fuzz-%))
+	@mkdir -p $(PARSERS:%=build/fuzz/%)
+	printf '%s\n' $(PARSERS) | $(SANITIZED) xargs -P $(JOBS) -I % sh -c '\
+	  build/sanitize/fuzz-$$0 build/fuzz/$$0 tests/fuzz/$$0 -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
+	    -dict=tests/fuzz/words.dict -artifact_prefix=build/fuzz/$$0- 2>build/fuzz/$$0.log; \
+	  status=$$?; grep -E "^(Done|SUMMARY)" build/fuzz/$$0.log | sed "s/^/$$0: /"; exit $$status' %
+
+# The full-length versions of the tests of kills, limits and load, and then the benchmarks of scale.
+reliability:
+	@scripts/install-dependencies build train test
+	$(call build,fovea-cli fovea-train)
+	$(IN_ENV) python -m pytest --full -s tests/test_kills.py tests/test_limits.py tests/test_load.py
+	$(IN_ENV) python bench/scale.py
+	$(IN_ENV) python bench/memory.py
 
 # Ray comes from PyPI, on top of the environment.
 test-ray:

@@ -3,7 +3,7 @@
 find_package(CLI11 REQUIRED)
 find_package(indicators REQUIRED)
 
-add_library(fovea-command STATIC src/cli/command.cc src/cli/progress.cc)
+add_library(fovea-command STATIC src/cli/command.cc src/cli/progress.cc src/cli/signals.cc)
 target_include_directories(fovea-command PUBLIC src)
 target_compile_definitions(fovea-command PRIVATE FOVEA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fovea-command PUBLIC fovea CLI11::CLI11 nlohmann_json::nlohmann_json
@@ -25,6 +25,7 @@ add_executable(fovea-cli
   src/cli/regions.cc
   src/cli/serve.cc
   src/cli/train.cc
+  src/cli/vet.cc
   src/serve/api.cc
   src/serve/server.cc)
 set_target_properties(fovea-cli PROPERTIES OUTPUT_NAME fovea)

@@ -15,10 +15,12 @@ add_library(fovea STATIC
   src/attention/boxes.cc
   src/attention/crop.cc
   src/attention/region_file.cc
+  src/attention/region_index.cc
   src/attention/regions.cc
   src/attention/shares.cc
   src/data/dataset.cc
   src/data/description.cc
+  src/data/fixation_table.cc
   src/data/gaze_maps.cc
   src/data/map_files.cc
   src/data/split.cc
@@ -100,6 +102,7 @@ add_library(fovea STATIC
   src/predict/batch.cc
   src/predict/batch_plan.cc
   src/predict/benchmark.cc
+  src/predict/footprint.cc
   src/predict/journal.cc
   src/predict/loaded_network.cc
   src/predict/prediction.cc

@@ -12,10 +12,27 @@ function(fovea_add_tests name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
+add_library(fovea-fuzz STATIC src/fuzz/targets.cc)
+target_link_libraries(fovea-fuzz PUBLIC fovea fovea-core)
+if(FOVEA_SANITIZE)
+  foreach(target model npy table tracker)
+    add_executable(fuzz-${target} src/fuzz/main.cc)
+    target_compile_definitions(fuzz-${target} PRIVATE FOVEA_FUZZ_TARGET=${target})
+    target_link_libraries(fuzz-${target} PRIVATE fovea-fuzz -fsanitize=fuzzer)
+  endforeach()
+else()
+  add_library(fuzz-entry OBJECT src/fuzz/main.cc) # For the compiler's warnings and clang-tidy.
+  target_compile_definitions(fuzz-entry PRIVATE FOVEA_FUZZ_TARGET=npy)
+  target_link_libraries(fuzz-entry PRIVATE fovea-fuzz)
+endif()
+
 fovea_add_tests(library-tests
+  src/core/budget_test.cc
   src/core/files_test.cc
+  src/core/machine_test.cc
   src/core/resample_test.cc
   src/data/dataset_test.cc
+  src/fuzz/targets_test.cc
   src/graph/graph_test.cc
   src/import/trackers/recording_test.cc
   src/metrics/ceiling_test.cc
@@ -25,17 +42,21 @@ fovea_add_tests(library-tests
   src/models/network_test.cc
   src/models/windows_test.cc
   src/predict/prediction_test.cc)
+target_link_libraries(library-tests PRIVATE fovea-fuzz)
 
-# This one holds both our oneDNN and the copy inside LibTorch.
-fovea_add_tests(training-tests
-  src/graph/interpreters_test.cc
-  src/train/losses_test.cc
-  src/train/recipe_test.cc
-  src/train/training_test.cc)
-target_link_libraries(training-tests PRIVATE fovea-recipe)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  add_test(NAME Int8.WithoutVnni COMMAND training-tests --gtest_filter=*Int8*)
-  set_tests_properties(Int8.WithoutVnni PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
+if(FOVEA_TRAINER)
+  # This one holds both our oneDNN and the copy inside LibTorch.
+  fovea_add_tests(training-tests
+    src/graph/interpreters_test.cc
+    src/train/checkpoint_test.cc
+    src/train/losses_test.cc
+    src/train/recipe_test.cc
+    src/train/training_test.cc)
+  target_link_libraries(training-tests PRIVATE fovea-recipe)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    add_test(NAME Int8.WithoutVnni COMMAND training-tests --gtest_filter=*Int8*)
+    set_tests_properties(Int8.WithoutVnni PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
+  endif()
 endif()
 
 add_executable(example-tour examples/tour.cc)

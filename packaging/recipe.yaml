@@ -35,7 +35,7 @@ requirements:
     - lemon
     - eigen
     - cli11
-    - cpp-httplib
+    - cpp-httplib 0.43.*
     - nlohmann_json
     - indicators
     - zlib

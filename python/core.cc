@@ -117,10 +117,11 @@ void declare(nb::module_& module) {
   nb::register_exception_translator(translate);
   nb::class_<Image>(module, "Image")
       .def_static(
-          "open", [](const fs::path& file) { return Image::open(file); }, WithoutGil())
+          "open", [](const fs::path& file, double limit) { return Image::open(file, {limit}); },
+          WithoutGil())
       .def_static("from_bytes",
-                  [](const nb::bytes& bytes) {
-                    return Image::from_bytes({bytes.c_str(), bytes.size()}, "the picture");
+                  [](const nb::bytes& bytes, double limit) {
+                    return Image::from_bytes({bytes.c_str(), bytes.size()}, "the picture", {limit});
                   })
       .def_static("from_pixels",
                   [](const Pixels& pixels) { return Image::from_pixels(as_raster<Rgb>(pixels)); });

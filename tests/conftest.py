@@ -1,10 +1,31 @@
+import hashlib
+import io
 import threading
+import zipfile
+from contextlib import suppress
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import (
+    BaseHTTPRequestHandler,
+    HTTPServer,
+    SimpleHTTPRequestHandler,
+    ThreadingHTTPServer,
+)
+from itertools import batched
 
+import numpy as np
 import pytest
-from helpers import PHOTO
+from helpers import HUB_FILE, PHOTO, RECIPE, ROOT, write
 from PIL import Image
+from safetensors.numpy import load_file, save
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="kills, limits and load at full length")
+
+
+@pytest.fixture
+def full(request):
+    return request.config.getoption("full")
 
 
 @pytest.fixture(autouse=True)
@@ -12,6 +33,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")  # Tests run side by side.
 
 
 @pytest.fixture(scope="session")
@@ -30,3 +52,58 @@ def server(tmp_path, monkeypatch):
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield f"http://127.0.0.1:{running.server_port}"
         running.shutdown()
+
+
+@pytest.fixture(scope="session")
+def checkpoint():
+    """The bundled model's backbone, as timm would have saved it."""
+    tensors = load_file(ROOT / "models/default.safetensors")
+    tensors = {name.removeprefix("backbone."): values for name, values in tensors.items()}
+    return save(tensors | {"bn1.num_batches_tracked": np.array(7)})
+
+
+@pytest.fixture
+def hub(server, checkpoint, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", server)
+    write(HUB_FILE, checkpoint)
+    sha256 = hashlib.sha256(checkpoint).hexdigest()
+    write("r.toml", RECIPE.format(weights=f'weights = "owner/net"\nsha256 = "{sha256}"'))
+
+
+class Host(BaseHTTPRequestHandler):
+    """Serves one file, and breaks off each answer after the next of `server.limits` bytes."""
+
+    def do_GET(self):
+        asked = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+        self.server.asked.append(asked)
+        start, whole = asked if self.server.resumes else 0, self.server.content
+        limit = self.server.limits.pop(0) if self.server.limits else len(whole)
+        if not limit or start >= len(whole):
+            self.send_error(416 if limit else 503)
+            return
+        self.send_response(206 if start else 200)
+        if start:
+            self.send_header("Content-Range", f"bytes {start}-{len(whole) - 1}/{len(whole)}")
+        self.send_header("Content-Length", len(whole) - start)
+        self.end_headers()
+        with suppress(ConnectionError):
+            for part in batched(whole[start : start + limit], 1 << 14):
+                self.wfile.write(bytes(part))
+
+
+@pytest.fixture
+def host(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.write(PHOTO, "BenchmarkIMAGES/i1.jpg")
+    with HTTPServer(("127.0.0.1", 0), Host) as server:
+        server.content, server.resumes, server.limits, server.asked = (
+            packed.getvalue(),
+            True,
+            [],
+            [],
+        )
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()

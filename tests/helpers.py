@@ -1,9 +1,14 @@
 import csv
+import io
 import json
 import os
 import pty
+import struct
 import subprocess
-from contextlib import contextmanager, suppress
+import sys
+import zlib
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +16,41 @@ import pytest
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[1]
-FOVEA = ROOT / "build/bin/fovea"
+FOVEA = ROOT / os.environ.get("FOVEA", "build/bin/fovea")
 PHOTO = ROOT / "examples/astronaut.jpg"
 SHARED = ROOT.parent / "shared"
 DATA = SHARED / "data"
+
+RECIPE = """
+batch = 2
+checkpoint_every = 5
+[network]
+backbone = "mobilenetv3_large_100_cut"
+width = 8
+dropout = 0.1
+{weights}
+[input]
+pixels = 6144
+min_side = 64
+[augment]
+crop = 0.8
+colour = 0.1
+[[data]]
+name = "study"
+[validation]
+data = ["study"]
+every = 10
+[[stage]]
+name = "=frozen"
+steps = 5
+rates = {{ decoder = 1e-3, output = 1e-2 }}
+[[stage]]
+name = "tuned"
+steps = 25
+decay = "cosine"
+rates = {{ decoder = 1e-3, output = 1e-2, "backbone.blocks.4" = 1e-4 }}
+"""
+HUB_FILE = "served/owner/net/resolve/main/model.safetensors"
 
 needs_shared = pytest.mark.skipif(not DATA.exists(), reason="needs ../shared")
 
@@ -23,6 +59,31 @@ def fovea(*arguments, status=0):
     done = subprocess.run([FOVEA, *map(str, arguments)], capture_output=True, text=True)
     assert done.returncode == status, done.stderr
     return done
+
+
+def peak_megabytes(*arguments):
+    """Through a small process, because a child starts with its parent's peak."""
+    script = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
+    command = [sys.executable, "-Sc", script, FOVEA, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.stderr == ""
+    return int(done.stdout.split()[-1]) * 1024 / 1e6
+
+
+def ask(port, path, body=None, **headers):
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+        connection.request("GET" if body is None else "POST", path, body, headers)
+        response = connection.getresponse()
+        return response.status, response.read()
+
+
+def png_that_claims(width, height):
+    """Its pixels are missing."""
+    png = io.BytesIO()
+    Image.new("RGB", (9, 9)).save(png, "PNG")
+    png = png.getvalue()
+    header = b"IHDR" + struct.pack(">II", width, height) + png[24:29]
+    return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
 
 
 def predict(*arguments, status=0):

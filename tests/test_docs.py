@@ -61,10 +61,12 @@ def test_requests():
     assert Image.open("map.png").size == (512, 512) and Image.open("thumb.jpg").size == (256, 256)
 
 
+@pytest.mark.plain_build
 def test_python():
     run(sys.executable, "-c", "\n".join(blocks("python.md", "python")))
 
 
+@pytest.mark.plain_build
 def test_the_cpp_example_is_the_one_that_is_built():
     (shown,) = blocks("cpp.md", "cpp")
     source = re.sub(r"\s+", " ", (ROOT / "examples/tour.cc").read_text())

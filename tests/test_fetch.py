@@ -1,50 +1,8 @@
 import hashlib
-import io
 import json
-import threading
-import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-import pytest
 from helpers import PHOTO, files_in, fovea, write
-
-
-class Host(BaseHTTPRequestHandler):
-    """Serves one file, and breaks off each answer after the next of `server.limits` bytes."""
-
-    def do_GET(self):
-        asked = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
-        self.server.asked.append(asked)
-        start, whole = asked if self.server.resumes else 0, self.server.content
-        limit = self.server.limits.pop(0) if self.server.limits else len(whole)
-        if not limit or start >= len(whole):
-            self.send_error(416 if limit else 503)
-            return
-        self.send_response(206 if start else 200)
-        if start:
-            self.send_header("Content-Range", f"bytes {start}-{len(whole) - 1}/{len(whole)}")
-        self.send_header("Content-Length", len(whole) - start)
-        self.end_headers()
-        self.wfile.write(whole[start : start + limit])
-
-
-@pytest.fixture
-def host(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        archive.write(PHOTO, "BenchmarkIMAGES/i1.jpg")
-    with HTTPServer(("127.0.0.1", 0), Host) as server:
-        server.content, server.resumes, server.limits, server.asked = (
-            packed.getvalue(),
-            True,
-            [],
-            [],
-        )
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def fetch(host, status=0, **entry):

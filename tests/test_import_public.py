@@ -247,10 +247,25 @@ def test_damaged_files_are_named():
     assert "fixations.mat" in refused_import("osie")
 
 
-def test_an_archive_cannot_write_outside_its_folder():
+@pytest.mark.parametrize("name", ["../../../../out.csv", "a/../../../../../out.csv", "{}/out.csv"])
+def test_an_archive_cannot_write_outside_its_folder(name):
     with zipfile.ZipFile("a.zip", "w") as archive:
-        archive.writestr("../../../../escaped.csv", "x,y")
+        archive.writestr(zipfile.ZipInfo(name.format(Path.cwd())), "x,y")
     assert "not within the archive" in refused_import("a.zip")
+
+
+@pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE])
+def test_an_archives_links_lead_nowhere(kind):
+    write("mine/notes.csv", "kept")
+    with tarfile.open("a.tar", "w") as archive:
+        for name, target in (("folder", "mine"), ("notes.csv", "mine/notes.csv")):
+            link = tarfile.TarInfo(name)
+            link.type, link.linkname = kind, str(Path(target).absolute())
+            archive.addfile(link)
+        for name in ("folder/notes.csv", "notes.csv"):
+            archive.addfile(tarfile.TarInfo(name))
+    refused_import("a.tar")
+    assert Path("mine/notes.csv").read_text() == "kept"
 
 
 def test_a_tar_is_read_and_a_set_that_exists_is_kept():

@@ -82,3 +82,42 @@ def test_a_journal_that_was_cut_short_costs_only_its_last_picture():
     journal.write_bytes(journal.read_bytes()[:-9])
     done = fovea("predict", "in", "--write=map", "-o", "out", "--resume")
     assert done.stdout == "1 picture written to out; 11 up to date\n"
+
+
+def test_a_change_that_keeps_a_files_size_and_time_is_seen(photo):
+    def replace(file, content):
+        stat = Path(file).stat()
+        assert len(content) == stat.st_size
+        write(file, content)
+        os.utime(file, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+
+    def redone():
+        before = times()
+        predict("a.tif", "b.tif", "--write=map", "--resume")
+        return rewritten(before)
+
+    photo.save("a.tif")
+    photo.rotate(180).save("b.tif")
+    assert len(redone()) == 2
+    replace("b.tif", Path("b.tif").read_bytes())
+    assert redone() == []
+    replace("a.tif", Path("b.tif").read_bytes())
+    assert redone() == ["map/a.png"]
+    write("out/map/b.png", b"")  # As a power cut may leave it.
+    assert redone() == ["map/b.png"]
+
+
+def test_a_model_file_that_was_replaced_is_seen():
+    for name in ("centre", "default"):
+        shutil.copy(ROOT / f"models/{name}.safetensors", "mine")
+        before = times()
+        predict("in", "--write=map", "--model=mine", "--resume")
+        assert len(rewritten(before)) == 12
+
+
+def test_a_journal_does_not_grow_with_the_runs():
+    sizes = []
+    for _ in range(6):
+        predict("in", "--write=map", "--model=centre")
+        sizes.append(Path("out/.fovea-journal").stat().st_size)
+    assert max(sizes) < 2.5 * sizes[0]

@@ -66,6 +66,7 @@ def test_models_lists_what_is_ready():
     assert str(listed["default"]["parameters"]) in fovea("models").stdout
 
 
+@pytest.mark.plain_build
 def test_a_network_is_trained_by_the_command_that_it_prints(photo, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "Ann's files"))
     make_data_set("DATA/study", photo)

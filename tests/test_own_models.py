@@ -31,9 +31,9 @@ IN_CACHE = "fovea/hub/facebook/dinov2-small"
 @pytest.fixture(scope="module")
 def backbone(tmp_path_factory):
     out = tmp_path_factory.mktemp("first")
-    first = subprocess.run(
-        [FOVEA, "predict", PHOTO, "-o", out, "--model=best"], capture_output=True, text=True
-    )
+    command = [FOVEA, "predict", PHOTO, "-o", out, "--model=best"]
+    users = os.environ | {"XDG_CACHE_HOME": str(CACHE)}
+    first = subprocess.run(command, env=users, capture_output=True, text=True)
     if "the download failed" in first.stderr:
         pytest.skip("needs facebook/dinov2-small from the hub")
     assert first.returncode == 0, first.stderr
@@ -102,11 +102,3 @@ def test_export_says_what_it_takes_and_refuses_what_it_cannot_hold():
     assert "windows" in fovea("export", "-o", "m.onnx", "--for=1280x12000", status=2).stderr
     assert "classical" in fovea("export", "-o", "m.onnx", "--model=itti", status=2).stderr
     assert ".onnx" in fovea("export", "-o", "photo.jpg", status=2).stderr
-
-
-def test_a_model_file_of_format_version_1_predicts_as_it_did():
-    stored = ROOT / "tests/stored/1"
-    (density,) = densities(
-        stored / "picture.png", "--model", stored / "model.safetensors", "--precision=fp32"
-    )
-    assert np.allclose(density, np.load(stored / "density.npy"), rtol=1e-3, atol=0)

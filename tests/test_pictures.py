@@ -1,14 +1,12 @@
 """Every ordinary form of a picture gives the prediction of the plain one."""
 
 import io
-import struct
 import subprocess
-import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import correlation, densities, files_in, predict, write
+from helpers import correlation, densities, files_in, png_that_claims, predict, write
 from PIL import Image, ImageOps
 
 ORIENTATION = 0x0112
@@ -238,10 +236,8 @@ def test_a_png_with_damaged_pixels(photo):
     assert predict("a.png", status=1)[0]["code"] == "corrupt"
 
 
-def test_too_many_pixels_are_refused_by_the_header(photo):
-    png = encoded(photo, "PNG")
-    header = b"IHDR" + struct.pack(">II", 30_000, 20_000) + png[24:29]
-    write("a.png", png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:])
+def test_too_many_pixels_are_refused_by_the_header():
+    write("a.png", png_that_claims(30_000, 20_000))
     (line,) = predict("a.png", status=1)
     assert line["code"] == "too_large"
     assert "500 megapixels" in line["error"] and "--max-megapixels" in line["error"]

@@ -162,6 +162,7 @@ def test_progress_shows_on_a_terminal():
     assert "1/3" in stderr_on_terminal("predict", "in", "-o", "out")
 
 
+@pytest.mark.plain_build
 def test_the_command_stands_alone_without_libtorch():
     shutil.copy(FOVEA, "fovea")
     done = subprocess.run(

@@ -81,6 +81,8 @@ def test_errors_are_pythons_own():
         (lambda: fovea.predict(np.full((9, 9), np.nan)), "nan"),
         (lambda: fovea.crop(PHOTO, "0:1"), "0:1"),
         (lambda: fovea.Model(precision="fp8"), "fp8"),
+        (lambda: fovea.Model(max_megapixels=0.2).predict(PHOTO), "0.2 megapixels"),
+        (lambda: fovea.Model(max_megapixels=0.2).crop(PHOTO.read_bytes(), "1:1"), "megapixels"),
     ]:
         with pytest.raises(ValueError, match=words):
             call()
@@ -106,7 +108,7 @@ def test_python_runs_on_while_a_model_predicts(photo):
     begun, ended = threading.Event(), threading.Event()
 
     def work():
-        image = fovea._core.Image.open("a.png")
+        image = fovea._core.Image.open("a.png", 500)
         begun.set()
         density = model._predictor.density(image, 1)
         ended.set()

@@ -116,6 +116,7 @@ def test_a_region_outside_only_one_draft_fails_only_that_one():
         (["--region=0,0,10,10"], "NAME="),
         (["--region=a=0,0,9,9", "--region=a=5,5,9,9"], "two regions"),
         (["--regions=shares.csv"], "shares.csv:2"),
+        (["--regions=ansi.csv"], "not in UTF-8"),
         (["--regions=gone.csv"], "gone.csv"),
         (["--viewport=1280"], "1280"),
         (["--viewport=1280x1"], "screens"),
@@ -124,4 +125,5 @@ def test_a_region_outside_only_one_draft_fails_only_that_one():
 )
 def test_wrong_calls(arguments, words):
     write("shares.csv", "name,x,y,width,height\nlogo,0.1,0.1,0.3,0.2")
+    write("ansi.csv", "name,x,y,width,height\nMenü,1,1,30,20".encode("cp1252"))
     assert words in fovea("regions", PHOTO, *arguments, status=2).stderr

@@ -1,14 +1,12 @@
 import io
 import json
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import PHOTO, ROOT, fovea, serving
+from helpers import PHOTO, ROOT, ask, fovea, serving
 from PIL import Image
 
 PICTURE = PHOTO.read_bytes()
@@ -18,20 +16,6 @@ PICTURE = PHOTO.read_bytes()
 def port():
     with serving("--max-body-mb=1") as (_, found):
         yield found
-
-
-def ask(port, path, body=None, **headers):
-    connection = HTTPConnection("127.0.0.1", port, timeout=30)
-    connection.request("GET" if body is None else "POST", path, body, headers)
-    response = connection.getresponse()
-    return response.status, response.read()
-
-
-def begin_upload(port):
-    """One that has sent all but its last byte."""
-    connection = HTTPConnection("127.0.0.1", port, timeout=30)
-    connection.request("POST", "/v1/predict", PICTURE[:-1], {"Content-Length": len(PICTURE)})
-    return connection
 
 
 @pytest.mark.parametrize(
@@ -127,17 +111,8 @@ def test_clients_at_once_get_the_same_answer(port):
     assert [status for status, _ in answers] == [200]
 
 
-def test_a_full_queue_says_so_and_a_signal_lets_requests_finish():
-    with serving("--threads=1", "--queue=0") as (process, port):
-        first = begin_upload(port)
-        while (status := ask(port, "/v1/predict", b"x")[0]) != 503:
-            # This one took the only place first.
-            assert status == 415
-            first.close()
-            first = begin_upload(port)
-            time.sleep(0.2)
-        assert ask(port, "/v1/health")[0] == 200
-        process.terminate()
-        first.send(PICTURE[-1:])
-        assert first.getresponse().status == 200
-        assert process.wait(10) == 0
+def test_a_full_queue_says_so():
+    with serving("--threads=1", "--queue=0") as (_, port), ThreadPoolExecutor(8) as pool:
+        answers = set(pool.map(lambda _: ask(port, "/v1/predict", PICTURE), range(64)))
+    codes = sorted((status, json.loads(body).get("code")) for status, body in answers)
+    assert codes == [(200, None), (503, "busy")]

@@ -1,5 +1,4 @@
 import csv
-import hashlib
 import json
 import shutil
 import subprocess
@@ -11,7 +10,9 @@ import numpy as np
 import pytest
 from helpers import (
     FOVEA,
+    HUB_FILE,
     PHOTO,
+    RECIPE,
     ROOT,
     correlation,
     densities,
@@ -24,59 +25,15 @@ from helpers import (
 from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
-RECIPE = """
-batch = 2
-checkpoint_every = 5
-[network]
-backbone = "mobilenetv3_large_100_cut"
-width = 8
-dropout = 0.1
-{weights}
-[input]
-pixels = 6144
-min_side = 64
-[augment]
-crop = 0.8
-colour = 0.1
-[[data]]
-name = "study"
-[validation]
-data = ["study"]
-every = 10
-[[stage]]
-name = "=frozen"
-steps = 5
-rates = {{ decoder = 1e-3, output = 1e-2 }}
-[[stage]]
-name = "tuned"
-steps = 25
-decay = "cosine"
-rates = {{ decoder = 1e-3, output = 1e-2, "backbone.blocks.4" = 1e-4 }}
-"""
+pytestmark = pytest.mark.plain_build
+
 TRAIN = ["train", "r.toml", "--data-root", "data", "-o"]
-HUB_FILE = "served/owner/net/resolve/main/model.safetensors"
 
 
 @pytest.fixture(autouse=True)
 def study(in_scratch_folder, photo):
     make_data_set("data/study", photo)
     write("r.toml", RECIPE.format(weights=""))
-
-
-@pytest.fixture(scope="module")
-def checkpoint():
-    """The bundled model's backbone, as timm would have saved it."""
-    tensors = load_file(ROOT / "models/default.safetensors")
-    tensors = {name.removeprefix("backbone."): values for name, values in tensors.items()}
-    return save(tensors | {"bn1.num_batches_tracked": np.array(7)})
-
-
-@pytest.fixture
-def hub(server, checkpoint, monkeypatch):
-    monkeypatch.setenv("HF_ENDPOINT", server)
-    write(HUB_FILE, checkpoint)
-    sha256 = hashlib.sha256(checkpoint).hexdigest()
-    write("r.toml", RECIPE.format(weights=f'weights = "owner/net"\nsha256 = "{sha256}"'))
 
 
 def has_pretrained_stem(model):

@@ -61,6 +61,12 @@ struct BatchOptions {
   // Whether to pass over the pictures that a run with the same model and options has written, and
   // that have not changed since.
   bool resume = false;
+  // What the pictures in hand may take together, whatever the threads. 0 for the default that
+  // docs/reliability.md gives.
+  int memory_mb = 0;
+  // A resumed run calls this, one at a time, for each picture that an earlier run died over. It
+  // throws Error for one that is not to be opened again. The command decodes it in another process.
+  std::function<void(const std::filesystem::path& picture)> vet = {};
 };
 
 struct BatchSummary {

@@ -41,6 +41,9 @@ class Image {
   [[nodiscard]] Size stored_size() const;   // Before that.
   [[nodiscard]] FileFormat format() const;  // To write it in: PNG for a GIF, and for pixels.
 
+  // About the most memory that rgb(size) takes, in bytes, with its result.
+  [[nodiscard]] std::uint64_t memory_for(Size size) const;
+
   // These decode the picture, and throw Error if it is cut off or damaged.
   [[nodiscard]] Rgb rgb() const;
   // Stretched to `size`. A large JPEG or WebP is decoded at reduced size.

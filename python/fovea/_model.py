@@ -63,6 +63,7 @@ class Model:
     """A loaded model. Threads may share one, and it is pickled as its name or its file's path.
 
     `threads` are for one picture, and 0 is every core. Give 1 where there are several workers.
+    A file with more than `max_megapixels` is refused before it is decoded.
     """
 
     def __init__(
@@ -72,12 +73,14 @@ class Model:
         precision: Literal["auto", "fp32", "bf16", "int8"] = "auto",
         backbone: Name | None = None,
         threads: int = 0,
+        max_megapixels: float = 500,
     ) -> None:
         self.name = os.fspath(name)
         is_file = Path(name).is_file() and all(self.name != model["name"] for model in models())
         folder = str(Path(backbone).absolute()) if backbone else ""
         self._source = (str(Path(name).absolute()) if is_file else self.name, precision, folder)
         self._threads = threads
+        self._max_megapixels = max_megapixels
         self._predictor = _core.Predictor.load(*self._source)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -92,7 +95,7 @@ class Model:
 
     def predict(self, picture: Picture) -> NDArray[np.float32]:
         """For each pixel, the chance that a fixation lands on it: height x width, summing to 1."""
-        return self._predictor.density(as_image(picture), self._threads)
+        return self._predictor.density(as_image(picture, self._max_megapixels), self._threads)
 
     def crop(
         self,
@@ -106,7 +109,7 @@ class Model:
         """A box for each aspect, and then for each size, as `fovea crop` finds them."""
         shapes = _texts(aspect, ":"), _texts(size, "x")
         line = self._predictor.crop(
-            as_image(picture), *shapes, zoom, _texts(keep, ","), self._threads
+            as_image(picture, self._max_megapixels), *shapes, zoom, _texts(keep, ","), self._threads
         )
         crops: list[Crop] = json.loads(line)["crops"]
         return crops
@@ -128,7 +131,9 @@ class Model:
     ) -> Any:
         boxes = [f"{name}={','.join(map(str, box))}" for name, box in (regions or {}).items()]
         return json.loads(
-            self._predictor.regions(as_image(picture), boxes, viewport, self._threads)
+            self._predictor.regions(
+                as_image(picture, self._max_megapixels), boxes, viewport, self._threads
+            )
         )
 
 

@@ -1,6 +1,7 @@
 """Turns what users hold into the library's Image."""
 
 import io
+import math
 import os
 import sys
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -19,11 +20,11 @@ Picture: TypeAlias = (
 )
 
 
-def as_image(picture: Picture) -> _core.Image:
+def as_image(picture: Picture, max_megapixels: float) -> _core.Image:
     if isinstance(picture, str | os.PathLike):
-        return _core.Image.open(picture)
+        return _core.Image.open(picture, max_megapixels)
     if isinstance(picture, bytes | bytearray | memoryview):
-        return _core.Image.from_bytes(bytes(picture))
+        return _core.Image.from_bytes(bytes(picture), max_megapixels)
     if isinstance(picture, np.ndarray):
         return _core.Image.from_pixels(_as_rgb(picture))
     # Pillow is no dependency: whoever has one of its images has imported it.
@@ -39,10 +40,9 @@ def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
 
     upright = ImageOps.exif_transpose(picture)
     profile = upright.info.get("icc_profile")
-    if upright.mode in ("F", "I"):
-        return as_image(np.asarray(upright))
-    if upright.mode in ("RGB", "L") and not profile and "transparency" not in upright.info:
-        return as_image(np.asarray(upright))
+    is_plain = upright.mode in ("RGB", "L") and not profile and "transparency" not in upright.info
+    if is_plain or upright.mode in ("F", "I"):
+        return _core.Image.from_pixels(_as_rgb(np.asarray(upright)))
     # Through a file, so that profiles, inks and palettes are read just as the command reads them.
     file = io.BytesIO()
     if upright.mode == "CMYK":
@@ -53,7 +53,7 @@ def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
         upright.convert("RGBA" if upright.has_transparency_data else "RGB").save(
             file, "PNG", compress_level=0
         )
-    return _core.Image.from_bytes(file.getvalue())
+    return _core.Image.from_bytes(file.getvalue(), math.inf)
 
 
 def _as_rgb(array: NDArray[Any]) -> NDArray[np.uint8]:

@@ -12,6 +12,8 @@ namespace {
 // `place` is where it was read.
 NamedBox region_of(const std::string& place, std::string_view name, std::string_view image,
                    const std::array<double, 4>& numbers) {
+  if (const std::string remedy = encoding_remedy(message(name, image)); !remedy.empty())
+    fail(ErrorCode::invalid_argument, place, ": a name cannot be read.", remedy);
   try {
     NamedBox region = NamedBox::parse(
         std::format("{}={},{},{},{}", name, numbers[0], numbers[1], numbers[2], numbers[3]));
@@ -25,7 +27,7 @@ NamedBox region_of(const std::string& place, std::string_view name, std::string_
 std::vector<NamedBox> from_json(const TextFile& file) {
   std::vector<NamedBox> regions;
   try {
-    const nlohmann::json whole = nlohmann::json::parse(file.content);
+    const nlohmann::json whole = file.json();
     // An object is a line of `fovea regions --json`.
     for (const nlohmann::json& item : whole.is_object() ? whole.at("regions") : whole) {
       regions.push_back(
@@ -57,7 +59,7 @@ std::vector<NamedBox> from_table(const TextFile& file) {
 }  // namespace
 
 std::vector<NamedBox> read_regions(const std::filesystem::path& file) {
-  const TextFile text = TextFile::read(file);
+  const TextFile text = TextFile::read(file, limits::kSettings);
   const std::size_t first = text.content.find_first_not_of(" \t\r\n");
   const bool is_json =
       first != std::string::npos && (text.content[first] == '[' || text.content[first] == '{');

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "attention/boxes.h"
+#include "attention/region_index.h"
 #include "attention/shares.h"
 #include "core/resample.h"
 
@@ -30,19 +31,12 @@ std::vector<Box> screens_of(Size page, Size viewport) {
 
 }  // namespace
 
-bool NamedBox::is_for(const fs::path& picture) const {
-  if (image.empty()) return true;
-  const std::string end = '/' + fs::path(image).lexically_normal().relative_path().string();
-  fs::path path = fs::absolute("." / picture).lexically_normal();
-  return path.string().ends_with(end) || path.replace_extension().string().ends_with(end);
-}
-
 std::vector<NamedBox> RegionOptions::regions_for(const fs::path& picture, Size size) const {
   if (viewport) screens_of(size, *viewport);
   std::vector<NamedBox> own;
   std::set<std::string> names;
-  for (const NamedBox& region : regions) {
-    if (!region.is_for(picture)) continue;
+  for (const std::size_t place : RegionIndex(regions).of(picture)) {
+    const NamedBox& region = regions[place];
     require_inside(region.box, size, "the region " + region.name + '=');
     if (!names.insert(region.name).second) {
       fail(ErrorCode::invalid_argument, "two regions are called ", region.name,

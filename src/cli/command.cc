@@ -3,6 +3,9 @@
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 #include <algorithm>
 #include <exception>
@@ -12,6 +15,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "cli/signals.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/text.h"
@@ -43,10 +47,10 @@ int run_main(CLI::App& app, int argc, char** argv, const Action& action) {
   try {
     app.set_version_flag("--version", "fovea " FOVEA_VERSION);
     parse_literally(app, argc, argv);
+    watch_for_signals();
     const int status = action();
-    if (std::cout.flush()) return status;
-    complain("the results could not be written to standard output.");
-    return kSomeFailed;
+    flush_results();
+    return status;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kAllDone : kWrongCall;
   } catch (const Error& error) {
@@ -55,6 +59,9 @@ int run_main(CLI::App& app, int argc, char** argv, const Action& action) {
     const bool midway = code == ErrorCode::write_failed || code == ErrorCode::disk_full ||
                         code == ErrorCode::internal;
     return midway ? kSomeFailed : kWrongCall;
+  } catch (const std::bad_alloc&) {
+    complain("memory ran out. Give the command more, or fewer threads or smaller inputs.");
+    return kSomeFailed;
   } catch (const std::exception& error) {
     complain(error.what());
     return kSomeFailed;
@@ -66,6 +73,7 @@ Action declare_subcommands(CLI::App& parent, std::initializer_list<Subcommand> s
   std::map<const CLI::App*, Action> actions;
   for (const auto& [name, purpose, declare] : subcommands) {
     CLI::App* command = parent.add_subcommand(name, purpose);
+    if (*purpose == '\0') command->group("");
     if (declare != nullptr) actions[command] = declare(*command);
   }
   return [&parent, actions] {
@@ -91,6 +99,13 @@ void declare_precision(CLI::App& command, std::string& precision) {
 
 void declare_limit(CLI::App& command, ImageOptions& image) {
   command.add_option("--max-megapixels", image.max_megapixels, "Refuse larger pictures [500]");
+}
+
+void declare_memory(CLI::App& command, int& megabytes) {
+  command
+      .add_option("--max-memory-mb", megabytes,
+                  "For the pictures in hand, together [1000, or 125 for each core]")
+      ->check(CLI::Range(1, 100'000'000));
 }
 
 void declare_backbone(CLI::App& command, std::string& backbone) {
@@ -125,11 +140,19 @@ std::vector<double> numbers_in(const std::string& text, std::string_view separat
 }
 
 void check_output(const std::filesystem::path& file, std::string_view extension) {
-  if (lower_case(file.extension()) != extension || std::filesystem::is_directory(file)) {
-    throw Error(ErrorCode::invalid_argument,
-                std::format("{}: give a file's name that ends in {}.", file.string(), extension));
-  }
+  check_output_name(file, extension);
   make_folder(file.parent_path());
+}
+
+std::filesystem::path this_program() {
+#ifdef __APPLE__
+  std::string path(4096, '\0');
+  auto size = static_cast<std::uint32_t>(path.size());
+  _NSGetExecutablePath(path.data(), &size);
+  return std::filesystem::canonical(path.c_str());
+#else
+  return std::filesystem::canonical("/proc/self/exe");
+#endif
 }
 
 void keep_freed_memory() {
@@ -152,6 +175,12 @@ Dataset open_dataset(const std::filesystem::path& folder) {
   data.require_gaze();
   for (const std::string& note : data.notes) complain(note);
   return data;
+}
+
+void flush_results() {
+  if (std::cout.flush()) return;
+  fail(ErrorCode::write_failed,
+       "the results could not be written to standard output. Check that its disk has room.");
 }
 
 void print_json(const nlohmann::ordered_json& value) {

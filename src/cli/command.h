@@ -33,14 +33,17 @@ Action declare_adapt(CLI::App& command);
 Action declare_export(CLI::App& command);
 Action declare_models(CLI::App& command);
 Action declare_bench(CLI::App& command);
+Action declare_vet(CLI::App& command);
 
 struct Subcommand {
   const char* name;
-  const char* purpose;
+  const char* purpose;           // Empty for one that the help leaves out.
   Action (*declare)(CLI::App&);  // Null for one that is only listed in the help.
 };
 // The action runs the subcommand that was chosen, or shows the help.
 Action declare_subcommands(CLI::App& parent, std::initializer_list<Subcommand> subcommands);
+
+std::filesystem::path this_program();
 
 // Replaces this process with fovea-train. `arguments` is an argv, and its first is overwritten.
 int run_trainer(char** arguments);
@@ -65,13 +68,14 @@ void declare_threads(CLI::App& command, int& threads);
 void declare_model(CLI::App& command, std::string& model);
 void declare_precision(CLI::App& command, std::string& precision);
 void declare_limit(CLI::App& command, ImageOptions& image);
+void declare_memory(CLI::App& command, int& megabytes);
 void declare_backbone(CLI::App& command, std::string& backbone);
 
 // Just `count` of them, or else an Error that shows `example`.
 std::vector<double> numbers_in(const std::string& text, std::string_view separators,
                                std::size_t count, std::string_view example);
 
-// For before work that may take long. The extension also keeps pictures and maps safe.
+// For before work that may take long.
 void check_output(const std::filesystem::path& file, std::string_view extension);
 
 // For work that frees and takes the same large buffers again and again. Left to itself, glibc would
@@ -82,6 +86,9 @@ void keep_some_freed_memory();
 
 // Opens a data set that has gaze, and says on stderr what had to be left out.
 Dataset open_dataset(const std::filesystem::path& folder);
+
+// Throws Error if stdout has lost anything.
+void flush_results();
 
 // One line on stdout. Bytes of a file's name that are not UTF-8 come out as U+FFFD.
 void print_json(const nlohmann::ordered_json& value);

@@ -7,6 +7,7 @@
 
 #include "cli/progress.h"
 #include "core/fail.h"
+#include "core/files.h"
 #include "core/text.h"
 #include "fovea/json.h"
 
@@ -22,6 +23,7 @@ std::vector<fs::path> listed_in(const std::string& file) {
   if (file != "-" && (!opened || fs::is_directory(file))) {
     fail(ErrorCode::not_found, file, ": this list of pictures cannot be read. Check the path.");
   }
+  if (file != "-" && fs::is_regular_file(file)) require_within(file, limits::kList);
   const std::string bytes(std::istreambuf_iterator<char>(file == "-" ? std::cin : opened), {});
   std::string_view text = bytes;
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
@@ -58,6 +60,7 @@ void PictureFlags::declare(CLI::App& command) {
   command.add_flag("--resume", resume, "Pass over the pictures whose outputs are up to date");
   declare_model(command, model);
   declare_limit(command, image);
+  declare_memory(command, memory_mb);
   run.declare(command);
 }
 
@@ -71,6 +74,8 @@ int PictureFlags::process(BatchOptions options,
   options.image = image;
   options.shard = shard_of(shard);
   options.resume = resume;
+  options.memory_mb = memory_mb;
+  options.vet = [this](const fs::path& picture) { vet(picture, image); };
 
   keep_some_freed_memory();
   Progress progress;
@@ -80,7 +85,8 @@ int PictureFlags::process(BatchOptions options,
     const std::string text = item.error || !take ? "" : take(item);
     if (item.error || run.json || !text.empty()) progress.hide();
     if (item.error) complain(item.error->what());
-    std::cout << (run.json ? json_line(item) + '\n' : text) << std::flush;
+    std::cout << (run.json ? json_line(item) + '\n' : text);
+    flush_results();
     resumed += item.resumed ? 1 : 0;
     progress.show(++seen, total);
   };

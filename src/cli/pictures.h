@@ -17,6 +17,7 @@ struct PictureFlags {
   bool resume = false;
   std::string model;
   ImageOptions image;
+  int memory_mb = 0;
   RunFlags run;
 
   void declare(CLI::App& command);
@@ -25,5 +26,8 @@ struct PictureFlags {
   int process(BatchOptions options,
               const std::function<std::string(const BatchItem&)>& take = {}) const;
 };
+
+// Throws Error if decoding the picture hangs or kills a process.
+void vet(const std::filesystem::path& picture, const ImageOptions& options);
 
 }  // namespace fovea::cli

@@ -1,12 +1,8 @@
-#include <pthread.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <iostream>
 #include <memory>
-#include <thread>
 
 #include "cli/command.h"
+#include "cli/signals.h"
 #include "serve/server.h"
 
 namespace fovea::cli {
@@ -18,24 +14,13 @@ struct Flags {
 };
 
 int serve(const Flags& flags) {
-  // Blocked in every thread, so that the one below takes them.
-  sigset_t endings;
-  sigemptyset(&endings);
-  sigaddset(&endings, SIGINT);
-  sigaddset(&endings, SIGTERM);
   ServeOptions options = flags.serve;
   options.predictor.precision = parse_precision(flags.precision);
+  keep_some_freed_memory();
   Server server(options);
-  pthread_sigmask(SIG_BLOCK, &endings, nullptr);
-
+  on_next_signal([server]() mutable { server.stop(); });
   std::cout << "Serving on " << printable(server.url()) << '\n' << std::flush;
-  const std::jthread waiter([&] {
-    int taken = 0;
-    sigwait(&endings, &taken);
-    server.stop();
-  });
   server.run();
-  kill(getpid(), SIGTERM);  // Frees the waiter, if the server ended for another reason.
   return kAllDone;
 }
 
@@ -52,6 +37,7 @@ Action declare_serve(CLI::App& command) {
   declare_backbone(command, options.predictor.backbone);
   declare_threads(command, options.threads);
   declare_limit(command, options.image);
+  declare_memory(command, options.memory_mb);
   command.add_option("--max-body-mb", options.max_body_mb, "Refuse larger uploads [64]")
       ->check(CLI::Range(1, 4000));
   command.add_option("--queue", options.queue, "How many requests may wait their turn [32]")

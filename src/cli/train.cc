@@ -1,30 +1,11 @@
 #include <unistd.h>
 
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#endif
-
 #include <cerrno>
 #include <cstring>
-#include <filesystem>
 
 #include "cli/command.h"
 
 namespace fovea::cli {
-namespace {
-
-std::filesystem::path this_program() {
-#ifdef __APPLE__
-  std::string path(4096, '\0');
-  auto size = static_cast<std::uint32_t>(path.size());
-  _NSGetExecutablePath(path.data(), &size);
-  return std::filesystem::canonical(path.c_str());
-#else
-  return std::filesystem::canonical("/proc/self/exe");
-#endif
-}
-
-}  // namespace
 
 int run_trainer(char** arguments) {
   std::string trainer = this_program().replace_filename("fovea-train");

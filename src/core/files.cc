@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -11,6 +10,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/text.h"
 
 namespace fovea {
 namespace {
@@ -69,6 +69,25 @@ std::string read_file(const fs::path& file, std::size_t at_most) {
   return bytes;
 }
 
+void require_within(const fs::path& file, const limits::File& limit) {
+  open_to_read(file);
+  require_within(file, fs::file_size(file), limit);
+}
+
+void require_within(const std::string& name, std::uint64_t bytes, const limits::File& limit) {
+  if (bytes <= limit.bytes) return;
+  std::uint64_t most = limit.bytes / 1000;
+  const char* unit = "kMG";
+  for (; most >= 1000; most /= 1000) ++unit;
+  fail(ErrorCode::too_large, name, ": is over the limit of ", most, ' ', *unit, "B for ",
+       limit.kind, ". ", limit.remedy);
+}
+
+std::string read_file(const fs::path& file, const limits::File& limit) {
+  require_within(file, limit);
+  return read_file(file, limit.bytes);
+}
+
 void read_in_parts(const fs::path& file, const std::function<void(std::string_view)>& take) {
   const File in = open_to_read(file);
   std::string part(std::size_t{1} << 18U, '\0');
@@ -81,36 +100,45 @@ void read_in_parts(const fs::path& file, const std::function<void(std::string_vi
 
 void make_folder(const fs::path& folder) {
   if (folder.empty()) return;
+  keep_partials();  // What a process has abandoned is not made again.
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) fail_to_write(folder, error);
   if (access(folder.c_str(), W_OK) != 0) fail_to_write(folder, last_error());
 }
 
-fs::path partial_path(const fs::path& folder) {
-  // The host is in the name because jobs on several machines may share a folder.
-  static const std::string process = [] {
-    std::string host(256, '\0');
-    gethostname(host.data(), host.size() - 1);
-    return message(host.substr(0, host.find('\0')), '-', getpid());
-  }();
-  static std::atomic<std::uint64_t> count;
-  return folder / message(".fovea-", process, '-', count++, ".part");
-}
-
-bool is_partial(const fs::path& path) {
-  return path.filename().string().starts_with(".fovea-") && path.extension() == ".part";
+void check_output_name(const fs::path& file, std::string_view extension) {
+  if (lower_case(file.extension()) == extension && !fs::is_directory(file)) return;
+  fail(ErrorCode::invalid_argument, file, ": give a file's name that ends in ", extension, '.');
 }
 
 void write_file(const fs::path& file, std::string_view bytes, Durability durability) {
   make_folder(file.parent_path());
-  const fs::path partial = partial_path(file.parent_path());
-  std::error_code error = write_all(partial, bytes, durability);
-  if (!error) fs::rename(partial, file, error);
-  if (error) {
-    std::error_code ignored;
-    fs::remove(partial, ignored);
+  if (durability == Durability::machine) sweep_partials(file.parent_path());
+  const Partial partial(file.parent_path());
+  if (const std::error_code error = write_all(partial.path(), bytes, durability))
     fail_to_write(file, error);
+  move_into_place(partial.path(), file);
+}
+
+void move_into_place(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  fs::rename(from, to, error);
+  if (error) fail_to_write(to, error);
+}
+
+OutputFolder::OutputFolder(const fs::path& folder, const std::vector<fs::path>& trees)
+    : mark_(folder) {
+  // The mark comes first, so that there is still one if this run is killed while it sweeps.
+  FileAppender(mark_.path()).close();
+  if (!sweep_partials(folder)) return;
+  for (const fs::path& tree : trees) {
+    sweep_partials(tree);
+    std::error_code ignored;
+    for (fs::recursive_directory_iterator walk(tree, ignored); walk != end(walk);
+         walk.increment(ignored)) {
+      if (walk->is_directory(ignored)) sweep_partials(*walk);
+    }
   }
 }
 

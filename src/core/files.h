@@ -9,6 +9,10 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "core/limits.h"
+#include "core/partial.h"
 
 namespace fovea {
 
@@ -16,13 +20,18 @@ namespace fovea {
 std::string read_file(const std::filesystem::path& file,
                       std::size_t at_most = std::numeric_limits<std::size_t>::max());
 
+// These throw Error past the limit, without reading.
+std::string read_file(const std::filesystem::path& file, const limits::File& limit);
+void require_within(const std::filesystem::path& file, const limits::File& limit);
+void require_within(const std::string& name, std::uint64_t bytes, const limits::File& limit);
+
 // For a file too large to hold: calls `take` with each part in turn.
 void read_in_parts(const std::filesystem::path& file,
                    const std::function<void(std::string_view)>& take);
 
 enum class Durability : std::uint8_t {
   process,  // Whole or absent if the process dies. For files that are cheap to make again.
-  machine,  // Also if the power fails: waits for the disk.
+  machine,  // Also if the power fails: waits for the disk. Sweeps the folder's partials too.
 };
 
 // Writes under a hidden name and renames, so `file` is never seen in part. Makes its folders.
@@ -32,9 +41,21 @@ void write_file(const std::filesystem::path& file, std::string_view bytes,
 // Throws unless `folder` exists or could be made, and may be written to.
 void make_folder(const std::filesystem::path& folder);
 
-// A hidden name in `folder` that no other thread or process will choose.
-std::filesystem::path partial_path(const std::filesystem::path& folder);
-bool is_partial(const std::filesystem::path& path);
+void move_into_place(const std::filesystem::path& from, const std::filesystem::path& to);
+
+// Throws Error for a folder, or for another extension, which also keeps pictures and maps safe.
+void check_output_name(const std::filesystem::path& file, std::string_view extension);
+
+// Marks a folder while a run writes many files into `trees` below it. Only the mark of a run that
+// was killed makes the next one search those for its partials.
+class OutputFolder {
+ public:
+  OutputFolder(const std::filesystem::path& folder,
+               const std::vector<std::filesystem::path>& trees);
+
+ private:
+  Partial mark_;
+};
 
 struct CloseFile {
   void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }

@@ -1,9 +1,5 @@
 #include "core/parallel.h"
 
-#ifdef __linux__
-#include <sched.h>
-#endif
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -11,6 +7,7 @@
 #include <vector>
 
 #include "core/fail.h"
+#include "core/machine.h"
 
 namespace fovea {
 
@@ -20,12 +17,7 @@ int resolve_threads(int requested) {
     fail(ErrorCode::invalid_argument, "threads is ", requested, ". Give 1 to ", kMostThreads,
          ", or 0 for every core.");
   }
-  if (requested > 0) return requested;
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  return requested > 0 ? requested : usable_cores();
 }
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& work) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -83,15 +84,17 @@ Map filter_down(const Map& map, const AxisFilter& down) {
 
 // Each pixel is summed as one vector of four, so `row` must hold one float past its last pixel.
 FOVEA_VECTORISED void mix_pixels(const float* row, const AxisFilter& across, float* out) {
-  using Vector = float __attribute__((vector_size(16), aligned(4), may_alias));
+  using Vector = float __attribute__((vector_size(16)));
   for (int x = 0; x < across.outputs(); ++x, out += 3) {
     const float* pixel = row + std::ptrdiff_t{3} * across.first[x];
     Vector sum = {};
     for (const float weight : across.weights_of(x)) {
-      sum += weight * *reinterpret_cast<const Vector*>(pixel);
+      Vector colours;
+      std::memcpy(&colours, pixel, sizeof colours);
+      sum += weight * colours;
       pixel += 3;
     }
-    *reinterpret_cast<Vector*>(out) = sum;
+    std::memcpy(out, &sum, sizeof sum);
   }
 }
 

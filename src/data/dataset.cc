@@ -5,9 +5,9 @@
 
 #include "core/fail.h"
 #include "data/description.h"
+#include "data/fixation_table.h"
 #include "data/map_files.h"
 #include "data/numbering.h"
-#include "data/table.h"
 #include "fovea/image.h"
 #include "image/format.h"
 
@@ -42,7 +42,7 @@ std::vector<Stimulus> read_stimuli(const fs::path& folder) {
 }
 
 // Fixations with no observer might be anyone's, so then nobody can be predicted from the others.
-void keep_observers(const Numbering& observers, int first_unnamed_line, Dataset& data) {
+void keep_observers(const Numbering& observers, std::size_t first_unnamed_line, Dataset& data) {
   if (first_unnamed_line == 0) {
     data.observers = observers.names();
     return;
@@ -54,36 +54,23 @@ void keep_observers(const Numbering& observers, int first_unnamed_line, Dataset&
 }
 
 void read_fixations(const fs::path& file, Dataset& data) {
-  std::map<std::string, Stimulus*, std::less<>> by_file;
-  for (Stimulus& stimulus : data.stimuli) by_file[stimulus.image.filename()] = &stimulus;
-
-  const TextFile text = TextFile::read(file);
-  Table table = Table::open(text, {"image", "x", "y"});
-  const std::size_t image = table.require({"image"});
-  const std::size_t x = table.require({"x"});
-  const std::size_t y = table.require({"y"});
-  const Column observer = table.column({"observer"});
-
+  FixationTable table(data);
   Numbering observers;
-  int first_unnamed_line = 0;
+  std::size_t first_unnamed_line = 0;
   std::size_t rows = 0;
   std::size_t in_unit_square = 0;
   for (; table.next(); ++rows) {
-    const auto found = by_file.find(table.text(image));
-    if (found == by_file.end()) {
-      fail(ErrorCode::not_found, table.place(), ": there is no picture \"", table.text(image),
-           "\" in ", data.folder / "images", ". Give the file's name, with its extension.");
-    }
-    const Point p{table.number(x), table.number(y)};
+    Stimulus& stimulus = data.stimuli[table.stimulus()];
+    const Point p = table.point();
     if (p.x >= 0 && p.x <= 1 && p.y >= 0 && p.y <= 1) ++in_unit_square;
-    Stimulus& stimulus = *found->second;
     if (!stimulus.size.contains(p)) {
       ++data.dropped_fixations;
       continue;
     }
     stimulus.fixations.push_back(p);
-    stimulus.observers.push_back(observers.number_of(table.text(observer)));
-    if (stimulus.observers.back() < 0 && first_unnamed_line == 0) first_unnamed_line = table.line();
+    stimulus.observers.push_back(observers.number_of(table.observer()));
+    if (stimulus.observers.back() < 0 && first_unnamed_line == 0)
+      first_unnamed_line = table.cells().line();
   }
   keep_observers(observers, first_unnamed_line, data);
 

@@ -55,6 +55,14 @@ TEST_F(DatasetTest, ReadsAQuotedName) {
   EXPECT_EQ(data.stimuli[1].fixations.size(), 1);
 }
 
+TEST_F(DatasetTest, AnAccentMatchesHoweverItIsComposed) {
+  write_file(scratch / "images/cafe\u0301.png", encode_png(Grey({20, 30})));
+  write_file(scratch / "images/d\u00E9.png", encode_png(Grey({20, 30})));
+  const Dataset data = with("image,x,y\ncaf\u00E9.png,5,6\nde\u0301.png,5,6\n");
+  EXPECT_TRUE(data.stimuli[2].has_gaze() && data.stimuli[3].has_gaze());
+  EXPECT_TRUE(refuses("image,x,y\ncaf\xE9.png,5,6\n", "not in UTF-8"));
+}
+
 TEST_F(DatasetTest, CountsFixationsOutsideThePicture) {
   const Dataset data = with("image,x,y\na.png,-0.4,5\na.png,5,30\na.png,0,29.9\na.png,9,9\n");
   EXPECT_EQ(data.dropped_fixations, 2);

@@ -17,8 +17,8 @@ constexpr int kVersion = 1;  // Also of a set that gives none.
 
 Description read_description(const std::filesystem::path& file) {
   try {
-    const auto json = nlohmann::json::parse(TextFile::read(file).content);
-    if (const int version = json.value(kVersionKey, kVersion); version > kVersion) {
+    const auto json = TextFile::read(file, limits::kSettings).json();
+    if (const double version = json.value(kVersionKey, double{kVersion}); version > kVersion) {
       fail(ErrorCode::unsupported_format, file, ": is of format version ", version,
            ", from a later fovea. Upgrade to read it.");
     }

@@ -2,6 +2,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/budget.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/parallel.h"
@@ -30,8 +31,12 @@ std::size_t write_gaze_maps(const Dataset& data, const GazeMapOptions& options) 
   const std::vector<const Stimulus*> pictures = data.with_gaze();
   std::size_t done = 0;
   std::mutex mutex;
+  MemoryBudget budget;
+  const OutputFolder folder(options.folder, {options.folder / "overlay", options.folder / "map"});
   parallel_for(pictures.size(), resolve_threads(options.threads), [&](std::size_t i) {
     const Stimulus& stimulus = *pictures[i];
+    constexpr std::uint64_t kBytesAPixel = 20;
+    const MemoryBudget::Share memory(budget, kBytesAPixel * stimulus.size.area(), stimulus.image);
     const Prediction gaze = recorded_gaze(stimulus, data.sigma_px);
     write_file(options.folder / "overlay" / (stimulus.name + ".jpg"),
                encode_jpeg(gaze.overlay(Image::open(stimulus.image))));

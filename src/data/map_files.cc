@@ -19,7 +19,7 @@ bool is_npy(const fs::path& file) { return lower_case(file.extension()) == ".npy
 }  // namespace
 
 Field read_map(const fs::path& file) {
-  Field map = is_npy(file) ? decode_npy(read_file(file), file)
+  Field map = is_npy(file) ? decode_npy(read_file(file, limits::kArray), file)
                            : converted<double>(Image::open(file).levels());
   if (!moments_of(map).finite()) {
     fail(ErrorCode::corrupt, file, ": holds NaN or infinity. Replace those values with numbers.");

@@ -3,32 +3,28 @@
 
 #include "core/fail.h"
 #include "core/random.h"
+#include "data/fixation_table.h"
 #include "data/staged_folder.h"
 #include "data/study.h"
-#include "data/table.h"
 #include "fovea/dataset.h"
 
 namespace fovea {
 namespace {
 
 // A Dataset holds only what scoring needs, so the table is read again for its other columns.
-void read_all_columns(const std::filesystem::path& file, Study& study) {
+void read_all_columns(const Dataset& data, Study& study) {
   std::map<std::string, Study::Picture*, std::less<>> by_name;
   for (Study::Picture& picture : study.pictures) by_name[picture.name] = &picture;
-  const TextFile text = TextFile::read(file);
-  Table table = Table::open(text, {"image", "x", "y"});
-  const std::size_t image = table.require({"image"});
-  const std::size_t x = table.require({"x"});
-  const std::size_t y = table.require({"y"});
-  const Column observer = table.column({"observer"});
+  FixationTable rows(data);
+  Table& table = rows.cells();
   const Column trial = table.column({"trial"});
   const Column onset = table.column({"onset_ms"});
   const Column duration = table.column({"duration_ms"});
-  while (table.next()) {
-    const auto found = by_name.find(table.text(image));
+  while (rows.next()) {
+    const auto found = by_name.find(data.stimuli[rows.stimulus()].image.filename().string());
     if (found == by_name.end()) continue;  // A picture with no fixation inside it.
-    found->second->fixations.push_back({.point = {table.number(x), table.number(y)},
-                                        .observer = study.observers.number_of(table.text(observer)),
+    found->second->fixations.push_back({.point = rows.point(),
+                                        .observer = study.observers.number_of(rows.observer()),
                                         .trial = study.trials.number_of(table.text(trial)),
                                         .onset_ms = table.optional_number(onset),
                                         .duration_ms = table.optional_number(duration)});
@@ -43,7 +39,7 @@ Study as_study(const Dataset& data) {
                               .size = stimulus->size,
                               .map = stimulus->map});
   }
-  if (data.fixations() > 0) read_all_columns(data.folder / "fixations.csv", study);
+  if (data.fixations() > 0) read_all_columns(data, study);
   return study;
 }
 

@@ -1,15 +1,22 @@
 #include "data/staged_folder.h"
 
 #include <algorithm>
-#include <set>
-#include <system_error>
+#include <vector>
 
 #include "core/fail.h"
 #include "core/files.h"
 
 namespace fovea {
+namespace {
 
 namespace fs = std::filesystem;
+
+fs::path new_folder(const fs::path& folder) {
+  require_new_folder(folder);
+  return named_folder(folder);
+}
+
+}  // namespace
 
 fs::path named_folder(const fs::path& folder) {
   const fs::path path = fs::weakly_canonical(fs::absolute(folder));
@@ -27,27 +34,23 @@ void require_new_folder(const fs::path& folder) {
 }
 
 // An existing folder may be a mount, or a shell's working folder, so it is filled and not replaced.
-StagedFolder::StagedFolder(const fs::path& target) {
-  require_new_folder(target);
-  target_ = named_folder(target);
-  hidden_ = partial_path(fs::exists(target_) ? target_ : target_.parent_path());
+StagedFolder::StagedFolder(const fs::path& target)
+    : target_(new_folder(target)), hidden_(fs::exists(target_) ? target_ : target_.parent_path()) {
+  sweep_partials(hidden_.path().parent_path());
   make_folder(content());
-}
-
-StagedFolder::~StagedFolder() {
-  std::error_code ignored;
-  fs::remove_all(hidden_, ignored);
 }
 
 void StagedFolder::publish() const {
   require_new_folder(target_);
-  if (hidden_.parent_path() != target_) {
-    fs::rename(content(), target_);
+  const auto whole = keep_partials();
+  if (hidden_.path().parent_path() != target_) {
+    move_into_place(content(), target_);
     return;
   }
-  // By name, so that a data set has its table before it has the images/ that lets it open.
-  const std::set<fs::path> entries(fs::directory_iterator(content()), {});
-  for (const fs::path& entry : entries) fs::rename(entry, target_ / entry.filename());
+  // A data set opens once it has images/, so that goes last.
+  std::vector<fs::path> entries(fs::directory_iterator(content()), {});
+  std::ranges::partition(entries, [](const fs::path& path) { return path.filename() != "images"; });
+  for (const fs::path& entry : entries) move_into_place(entry, target_ / entry.filename());
 }
 
 }  // namespace fovea

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "core/partial.h"
+
 namespace fovea {
 
 // A folder that is built under a hidden name, so that it appears whole or not at all.
@@ -9,18 +11,15 @@ class StagedFolder {
  public:
   // Throws Error if `target` exists, unless it is an empty folder.
   explicit StagedFolder(const std::filesystem::path& target);
-  StagedFolder(const StagedFolder&) = delete;
-  StagedFolder& operator=(const StagedFolder&) = delete;
-  ~StagedFolder();
 
-  [[nodiscard]] std::filesystem::path content() const { return hidden_ / "content"; }
+  [[nodiscard]] std::filesystem::path content() const { return hidden_.path() / "content"; }
   // For what is needed only meanwhile. It is on the target's disk, where there is likely room.
-  [[nodiscard]] std::filesystem::path scratch() const { return hidden_ / "scratch"; }
+  [[nodiscard]] std::filesystem::path scratch() const { return hidden_.path() / "scratch"; }
   void publish() const;
 
  private:
   std::filesystem::path target_;
-  std::filesystem::path hidden_;
+  Partial hidden_;
 };
 
 void require_new_folder(const std::filesystem::path& folder);

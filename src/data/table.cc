@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/fail.h"
 #include "core/text.h"
@@ -34,18 +35,26 @@ std::string csv_cell(std::string_view text) {
 }
 
 std::optional<Table> Table::find(const TextFile& file, Names columns) {
-  std::optional<Table> widest;  // With the wrong separator, a row falls into few cells.
+  // The first, and then the widest: with the wrong separator, a row falls into few cells.
+  const auto rank = [](const Table& table) {
+    return std::pair(table.line_, -std::ssize(table.header_));
+  };
+  std::optional<Table> best;
   for (const char separator : {',', ';', '\t'}) {
     Table table(file, separator);
     for (int row = 0; row <= kMostRowsAboveHeader && table.read_row(); ++row) {
       table.header_ = table.cells_;
       const auto has = [&](std::string_view name) { return table.column({name}).has_value(); };
       if (!std::ranges::all_of(columns, has)) continue;
-      if (!widest || table.header_.size() > widest->header_.size()) widest = table;
+      if (!best || rank(table) < rank(*best)) best = table;
       break;
     }
   }
-  return widest;
+  if (best && best->header_.size() > limits::kTableColumns) {
+    fail(ErrorCode::too_large, best->place(), ": is over the limit of ", limits::kTableColumns,
+         " columns. Export fewer.");
+  }
+  return best;
 }
 
 Table Table::open(const TextFile& file, Names columns) {
@@ -122,6 +131,7 @@ bool Table::read_row() {
   line_ = next_line_++;
   std::size_t count = 0;
   for (bool more = true; more; more = content[offset_++] == separator_) {
+    count = std::min(count, limits::kTableColumns);  // All past the limit go into one cell.
     if (count == cells_.size()) cells_.emplace_back();
     read_cell(cells_[count++]);
   }

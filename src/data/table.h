@@ -43,7 +43,7 @@ class Table {
   // From 1 or 0, or true or false in any case.
   [[nodiscard]] bool flag(std::size_t column) const;
 
-  [[nodiscard]] int line() const { return line_; }
+  [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] std::string place() const;  // "FILE:LINE"
 
  private:
@@ -60,8 +60,8 @@ class Table {
   bool any_length_ = false;
 
   std::size_t offset_ = 0;
-  int next_line_ = 1;
-  int line_ = 0;
+  std::size_t next_line_ = 1;
+  std::size_t line_ = 0;
   std::vector<std::string> cells_;
 
   char decimal_mark_ = 0;  // Once a number has shown it.

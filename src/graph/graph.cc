@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/limits.h"
 #include "core/random.h"
 
 namespace fovea {
@@ -154,6 +155,8 @@ NodeId Graph::attention(NodeId queries, NodeId keys, NodeId values, int heads) {
 
 NodeId Graph::append(Node node) {
   const std::size_t id = nodes_.size();
+  if (id >= limits::kGraphNodes)
+    fail(ErrorCode::too_large, "its graph is over the limit of ", limits::kGraphNodes, " nodes");
   require(node.op != Op::input, id, "is a second input");
   require(has_right_inputs(node), id, "has the wrong number of inputs");
   for (const NodeId input : node.inputs) {
@@ -260,6 +263,8 @@ std::vector<Size> Graph::sizes(Size input) const {
         break;
     }
     require(size.width > 0 && size.height > 0, sizes.size(), "has too small an input");
+    require(size.area() * node.channels <= limits::kMapValues, sizes.size(),
+            "is over the limit of 2^30 values");
     sizes.push_back(size);
   }
   return sizes;

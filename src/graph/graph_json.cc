@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
-#include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 
 #include "core/fail.h"
+#include "core/json.h"
 
 namespace fovea {
 namespace {
@@ -94,6 +95,19 @@ Node node_from_json(const json& in) {
 }
 
 }  // namespace
+
+json parse_model_json(std::string_view text) {
+  json whole = parse_json(text);
+  for (std::vector<const json*> left = {&whole}; !left.empty();) {
+    const json& value = *left.back();
+    left.pop_back();
+    if (value.is_number() && std::abs(value.get<double>()) > 1e9)
+      fail(ErrorCode::corrupt, "its metadata has the number ", value, ", which is out of range");
+    if (!value.is_structured()) continue;
+    for (const json& part : value) left.push_back(&part);
+  }
+  return whole;
+}
 
 json graph_to_json(const Graph& graph) {
   json nodes = json::array();

@@ -2,14 +2,17 @@
 
 #include <zlib.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
-#include <nlohmann/json.hpp>
 #include <vector>
 
 #include "core/fail.h"
+#include "core/files.h"
+#include "core/json.h"
 #include "core/simd.h"
 
 namespace fovea {
@@ -41,6 +44,18 @@ FOVEA_VECTORISED void widen_fp16(std::string_view bytes, std::vector<float>& val
   }
 }
 
+// A fraction would be cut in silence.
+template <typename T>
+T whole_numbers(const json& list) {
+  if (!std::ranges::all_of(list, &json::is_number_unsigned))
+    fail(ErrorCode::corrupt, "its header has a size or offset that is not a whole number");
+  return list.get<T>();
+}
+
+std::array<std::size_t, 2> offsets_of(const json& entry) {
+  return whole_numbers<std::array<std::size_t, 2>>(entry.at("data_offsets"));
+}
+
 // CRC-32 of the metadata and of each tensor's name, type, shape and bytes, in the order of their
 // names. It does not depend on the layout, so it survives a rewrite by another safetensors library.
 std::string checksum(const json& header, std::string_view data) {
@@ -53,8 +68,7 @@ std::string checksum(const json& header, std::string_view data) {
   }
   for (const auto& [name, entry] : header.items()) {
     if (name == kMetadataKey) continue;
-    const std::size_t begin = entry.at("data_offsets").at(0);
-    const std::size_t end = entry.at("data_offsets").at(1);
+    const auto [begin, end] = offsets_of(entry);
     add(name + entry.at("dtype").get<std::string>() + entry.at("shape").dump());
     add(data.substr(begin, end - begin));
   }
@@ -93,8 +107,7 @@ TensorFile decode(const json& header, std::string_view data) {
       entry.get_to(file.metadata);
       continue;
     }
-    const std::size_t begin = entry.at("data_offsets").at(0);
-    const std::size_t end = entry.at("data_offsets").at(1);
+    const auto [begin, end] = offsets_of(entry);
     if (end > data.size()) fail(ErrorCode::corrupt, "it is cut off before the end of ", name);
     used += end - begin;
     if (begin > end || used > data.size()) {
@@ -102,7 +115,7 @@ TensorFile decode(const json& header, std::string_view data) {
     }
     const std::string type = entry.at("dtype");
     if (type == "F32" || type == "F16" || type == "BF16") {
-      file.tensors[name] = decode_tensor(name, type, entry.at("shape").get<Shape>(),
+      file.tensors[name] = decode_tensor(name, type, whole_numbers<Shape>(entry.at("shape")),
                                          data.substr(begin, end - begin));
     }
   }
@@ -111,6 +124,17 @@ TensorFile decode(const json& header, std::string_view data) {
 }
 
 }  // namespace
+
+bool is_safetensors(std::string_view head) {
+  return head.size() >= kSafetensorsHead && head[kLengthBytes] == '{' &&
+         load<std::uint64_t>(head, 0) <= kLongestHeader;
+}
+
+std::string read_safetensors(const std::filesystem::path& file) {
+  require_within(file, limits::kModel);
+  const std::string head = read_file(file, kSafetensorsHead);
+  return is_safetensors(head) ? read_file(file) : head;
+}
 
 std::string encode_safetensors(const TensorFile& file, Storage kernels) {
   json header = {{kMetadataKey, file.metadata}};
@@ -139,14 +163,12 @@ std::string encode_safetensors(const TensorFile& file, Storage kernels) {
 
 TensorFile decode_safetensors(std::string_view bytes, int latest_version) {
   if (bytes.size() <= kLengthBytes) fail(ErrorCode::corrupt, "it is empty or cut off");
+  if (!is_safetensors(bytes)) fail(ErrorCode::unsupported_format, "it is not a safetensors file");
   const auto length = load<std::uint64_t>(bytes, 0);
   bytes.remove_prefix(kLengthBytes);
-  if (bytes.front() != '{' || length > kLongestHeader) {
-    fail(ErrorCode::unsupported_format, "it is not a safetensors file");
-  }
   if (length > bytes.size()) fail(ErrorCode::corrupt, "it is cut off inside its header");
   try {
-    const json header = json::parse(bytes.substr(0, length));
+    const json header = parse_json(bytes.substr(0, length));
     const std::string version = header.value(kMetadataKey, json::object()).value(kVersionKey, "0");
     if (std::strtod(version.c_str(), nullptr) > latest_version) {
       throw LaterVersion(ErrorCode::unsupported_format,

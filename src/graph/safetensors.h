@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <map>
 #include <string>
@@ -31,7 +32,14 @@ class LaterVersion : public Error {
 // How to store conv kernels. Every other tensor is small, and is always stored in full.
 enum class Storage : std::uint8_t { fp32, fp16 };
 
+// By a file's first kSafetensorsHead bytes: a length, and the start of a header in JSON.
+inline constexpr std::size_t kSafetensorsHead = 9;
+bool is_safetensors(std::string_view head);
+
 std::string encode_safetensors(const TensorFile& file, Storage kernels);
+
+// The bytes of a file, or only its first few if they show that it is of another kind.
+std::string read_safetensors(const std::filesystem::path& file);
 
 // Reads F32, F16 and BF16 tensors, and passes over the rest, such as a batch norm's counter. Checks
 // the version and the checksum, if there are any. Throws Error with the cause alone: the caller

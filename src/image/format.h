@@ -12,6 +12,8 @@ struct Format {
   std::string_view name;
   std::string_view loader;  // libvips' operation, or empty for a format that fovea refuses.
   FileFormat written_as = FileFormat::png;
+  // How many copies of the stored samples its decoder may hold. 0 for one that gives row after row.
+  int copies = 0;
 };
 
 // What detect_format looks at.

@@ -60,12 +60,13 @@ struct Image::Impl {
   const Format* format = nullptr;
   Size stored_size;
   Orientation orientation;
+  std::uint64_t decoder_bytes = 0;  // What it holds, at whatever size the picture is wanted.
   // A JPEG in grey or RGB, which libjpeg alone reads sooner than libvips.
   bool is_simple_jpeg = false;
   std::string jpeg_profile;
   // A thumbnail is cut from the same pixels that the model's input came from.
   mutable std::mutex mutex;
-  mutable std::shared_ptr<const Rgb> last_jpeg;
+  mutable std::shared_ptr<Rgb> last_jpeg;
 
   void read_header(std::string_view head, const ImageOptions& options) {
     if (head.empty()) fail(ErrorCode::corrupt, name, ": the file is empty. Copy it again.");
@@ -79,10 +80,15 @@ struct Image::Impl {
            " files. Save it as PNG.");
     }
     start_vips();
+    bool has_passes = false;
     try {
       const VImage header = load(VIPS_FAIL_ON_ERROR, 1);
       stored_size = {header.width(), header.height()};
       orientation = Orientation(vips_image_get_orientation(header.get_image()));
+      has_passes = header.get_typeof("interlaced") != 0;
+      // A JPEG's passes are gathered as coefficients of two bytes.
+      decoder_bytes = stored_size.area() * VIPS_IMAGE_SIZEOF_PEL(header.get_image()) *
+                      std::max(format->copies, has_passes ? 2 : 0);
       const bool has_profile = header.get_typeof(VIPS_META_ICC_NAME) != 0;
       is_simple_jpeg = format->name == "JPEG" && header.format() == VIPS_FORMAT_UCHAR &&
                        (header.bands() == 3 || (header.bands() == 1 && !has_profile));
@@ -94,10 +100,30 @@ struct Image::Impl {
     } catch (const vips::VError&) {
       fail_as_damaged("its header cannot be read");
     }
+    require_within_limits(options);
+    if (format->name == "JPEG" && has_passes) require_few_scans();
+    if (!file.empty() && format->name != "PNG") decoder_bytes += std::filesystem::file_size(file);
+  }
+
+  void require_within_limits(const ImageOptions& options) const {
     if (static_cast<double>(stored_size.area()) > options.max_megapixels * 1e6) {
       fail(ErrorCode::too_large, name, ": at ", stored_size, " it is over the limit of ",
            options.max_megapixels, " megapixels. Raise the limit with --max-megapixels.");
     }
+    if (std::max(stored_size.width, stored_size.height) > limits::kPictureSide) {
+      fail(ErrorCode::too_large, name, ": at ", stored_size, " it is over the limit of ",
+           limits::kPictureSide, " pixels a side. Cut it into parts.");
+    }
+  }
+
+  void require_few_scans() const {
+    std::size_t scans = 0;
+    const auto add = [&](std::string_view part) {
+      if ((scans += count_scans(part)) <= limits::kJpegScans) return;
+      fail(ErrorCode::too_large, name, ": is over the limit of ", limits::kJpegScans,
+           " scans for a JPEG. Save it again.");
+    };
+    file.empty() ? add(bytes) : read_in_parts(file, add);
   }
 
   // `spare` is how many times smaller than stored the picture may come.
@@ -145,7 +171,7 @@ struct Image::Impl {
   }
 
   // Null for another kind of picture, and for one that is better not held whole.
-  [[nodiscard]] std::shared_ptr<const Rgb> simple_jpeg(int spare) const {
+  [[nodiscard]] std::shared_ptr<Rgb> simple_jpeg(int spare) const {
     constexpr std::size_t kMostHeld = 32'000'000;
     constexpr std::size_t kMostKept = 4'000'000;
     const int shrink = jpeg_shrink(spare);
@@ -225,6 +251,16 @@ FileFormat Image::format() const {
   return impl_->format != nullptr ? impl_->format->written_as : FileFormat::png;
 }
 
+std::uint64_t Image::memory_for(Size size) const {
+  const Size stored = impl_->stored_size;
+  const Size wanted =
+      impl_->orientation.turned({std::max(1, size.width), std::max(1, size.height)});
+  const std::uint64_t block = std::clamp(times_larger(stored, wanted) / 2, 1, 8);
+  const bool is_one_step = wanted == stored && impl_->jpeg_profile.empty() && !is_turned();
+  return impl_->decoder_bytes +
+         3 * (wanted.area() + (is_one_step ? 0 : stored.area() / block / block));
+}
+
 Rgb Image::rgb() const { return rgb(size()); }
 
 Rgb Image::rgb(Size size) const {
@@ -236,18 +272,17 @@ Rgb Image::rgb(Size size) const {
   }
   const Size wanted = impl_->orientation.turned(size);
   const int spare = times_larger(impl_->stored_size, wanted);
-  const auto fitted = [&](const Rgb& pixels) {
-    return impl_->orientation.upright(pixels.size == wanted ? pixels : resize(pixels, wanted));
-  };
-  if (impl_->jpeg_profile.empty()) {
-    if (const auto pixels = impl_->simple_jpeg(spare)) return fitted(*pixels);
-  }
-  return fitted(impl_->with_stored(spare, [&](VImage image) {
+  std::shared_ptr<Rgb> pixels = impl_->jpeg_profile.empty() ? impl_->simple_jpeg(spare) : nullptr;
+  const auto convert = [&](VImage image) {
     image = to_srgb_over_white(image);
     // Averaging blocks as the rows stream by keeps a huge picture out of memory.
     const int block = times_larger({image.width(), image.height()}, wanted) / 2;
     return pull<Rgb>(block > 1 ? image.shrink(block, block) : image);
-  }));
+  };
+  if (!pixels) pixels = std::make_shared<Rgb>(impl_->with_stored(spare, convert));
+  if (pixels->size != wanted) pixels = std::make_shared<Rgb>(resize(*pixels, wanted));
+  if (pixels.use_count() > 1) return impl_->orientation.upright(*pixels);  // It is being kept.
+  return impl_->orientation.upright(std::move(*pixels));
 }
 
 std::string Image::encode_part(Box box, Size size, FileFormat format) const {

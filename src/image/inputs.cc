@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "core/fail.h"
@@ -22,27 +23,24 @@ fs::path resolved(const fs::path& path) {
   return error ? path : real;
 }
 
-struct Found {
-  fs::path file;
-  fs::path relative;  // To the argument that it was found under.
-};
-
+// Names each file by its path below the argument that it was found under.
 class Search {
  public:
   explicit Search(const std::vector<fs::path>& skipped) {
     for (const fs::path& folder : skipped) skipped_.insert(resolved(folder / "") / "");
   }
 
-  void add_argument(const fs::path& path) {
-    std::error_code error;
-    fs::is_directory(path, error) ? add_folder(path, {}) : add_file(path, path.filename());
+  std::vector<Input> among(const std::vector<fs::path>& arguments) && {
+    for (const fs::path& path : arguments) {
+      std::error_code error;
+      fs::is_directory(path, error) ? add_folder(path, {}) : add_file(path, path.filename());
+    }
+    return std::move(found_);
   }
-
-  [[nodiscard]] const std::vector<Found>& found() const { return found_; }
 
  private:
   void add_file(const fs::path& file, const fs::path& relative) {
-    if (files_.insert(entry_path(file)).second) found_.push_back({file, relative});
+    if (files_.insert(entry_path_(file)).second) found_.push_back({file, relative});
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): the longest path that the system opens bounds the depth.
@@ -52,21 +50,25 @@ class Search {
     if (!folders_.insert(real).second) return;
 
     std::error_code error;
-    std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
+    const fs::directory_iterator listing(folder, error);
     if (error) add_file(folder, relative);
     // Links go last, so that a folder beside a link to it is known by its own name.
-    std::ranges::sort(entries, {}, [&](const fs::directory_entry& entry) {
-      return std::pair<bool, const fs::path&>(entry.is_symlink(error) && entry.is_directory(error),
-                                              entry.path());
-    });
-    for (const fs::directory_entry& entry : entries) {
-      const fs::path name = entry.path().filename();
-      if (name.string().starts_with('.')) continue;
+    enum class Kind : std::uint8_t { picture, subfolder };
+    std::vector<std::tuple<bool, std::string, Kind>> entries;
+    for (const fs::directory_entry& entry : listing) {
+      const std::string name = entry.path().filename();
+      if (name.starts_with('.')) continue;
       if (entry.is_directory(error)) {
-        if (!leads_back_up(entry, real)) add_folder(entry.path(), relative / name);
+        if (!leads_back_up(entry, real))
+          entries.emplace_back(entry.is_symlink(error), name, Kind::subfolder);
       } else if (!entry.is_other(error) && looks_like_picture(entry.path())) {
-        add_file(entry.path(), relative / name);
+        entries.emplace_back(false, name, Kind::picture);
       }
+    }
+    std::ranges::sort(entries);
+    for (const auto& [is_link, name, kind] : entries) {
+      kind == Kind::subfolder ? add_folder(folder / name, relative / name)
+                              : add_file(folder / name, relative / name);
     }
   }
 
@@ -76,9 +78,10 @@ class Search {
   }
 
   std::set<fs::path> skipped_;
-  std::set<fs::path> folders_;
-  std::set<fs::path> files_;
-  std::vector<Found> found_;
+  std::set<std::string> folders_;
+  std::set<std::string> files_;
+  EntryPaths entry_path_;
+  std::vector<Input> found_;
 };
 
 // Two names are the same if they would be one file.
@@ -90,49 +93,50 @@ std::string file_key(const std::string& name) {
 #endif
 }
 
-// Inputs that would share a name keep their extension. If that is not enough, the later ones are
-// numbered. An input whose name is its own always keeps it.
-std::vector<Input> named(const std::vector<Found>& found) {
-  const auto plain = [](const Found& item) {
-    return fs::path(item.relative).replace_extension().string();
-  };
-  std::map<std::string, std::set<fs::path>> spellings;
-  std::map<std::string, int> claims;
-  for (const Found& item : found) {
-    spellings[file_key(plain(item))].insert(item.relative);
-    ++claims[file_key(plain(item))];
-  }
-  std::set<std::string> taken;
-  for (const auto& [key, count] : claims) {
-    if (count == 1) taken.insert(key);
-  }
+std::string less_extension(const std::string& name) { return fs::path(name).replace_extension(); }
 
-  std::map<std::string, int> numbers;
-  std::vector<Input> inputs;
-  for (const Found& item : found) {
-    std::string name = plain(item);
-    const std::string key = file_key(name);
-    if (claims[key] > 1) {
-      const std::string base = spellings[key].size() > 1 ? item.relative.string() : name;
-      name = base;
-      while (!taken.insert(file_key(name)).second) name = message(base, '~', 1 + ++numbers[base]);
-    }
-    inputs.push_back({item.file, std::move(name)});
+// Names lose their extensions. Those that would then be the same keep them, and if that is not
+// enough, the later ones are numbered. An input whose name is its own always keeps it.
+void tell_apart(std::vector<Input>& inputs) {
+  struct Claims {
+    const Input* first;
+    int count = 0;
+    bool spelt_alike = true;
+  };
+  std::map<std::string, Claims> claims;
+  for (const Input& input : inputs) {
+    Claims& own = claims.try_emplace(file_key(less_extension(input.name)), &input).first->second;
+    ++own.count;
+    own.spelt_alike &= own.first->name == input.name;
   }
-  return inputs;
+  std::set<std::string> given;
+  const auto take = [&](const std::string& key) {
+    const auto owner = claims.find(key);
+    return (owner == claims.end() || owner->second.count > 1) && given.insert(key).second;
+  };
+  std::map<std::string, int> numbers;
+  for (Input& input : inputs) {
+    const Claims& own = claims.at(file_key(less_extension(input.name)));
+    if (own.spelt_alike) input.name = less_extension(input.name);
+    if (own.count == 1) continue;
+    for (const std::string base = input.name; !take(file_key(input.name));)
+      input.name = message(base, '~', 1 + ++numbers[base]);
+  }
 }
 
 }  // namespace
 
-fs::path entry_path(const fs::path& file) {
-  return resolved(file.has_parent_path() ? file.parent_path() : ".") / file.filename();
+std::string EntryPaths::operator()(const fs::path& file) {
+  const auto [folder, is_new] = folders_.try_emplace(file.parent_path());
+  if (is_new) folder->second = resolved(file.has_parent_path() ? file.parent_path() : ".") / "";
+  return folder->second + file.filename().string();
 }
 
 std::vector<Input> find_inputs(const std::vector<fs::path>& arguments,
                                const std::vector<fs::path>& skipped) {
-  Search search(skipped);
-  for (const fs::path& argument : arguments) search.add_argument(argument);
-  return named(search.found());
+  std::vector<Input> inputs = Search(skipped).among(arguments);
+  tell_apart(inputs);
+  return inputs;
 }
 
 }  // namespace fovea

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
 namespace fovea {
 
+// In strings, since a path takes several times the memory and a batch may have millions.
 struct Input {
-  std::filesystem::path file;
+  std::string file;
   std::string name;  // A relative path that no other input has, to name the outputs by.
 };
 
@@ -17,7 +19,13 @@ struct Input {
 std::vector<Input> find_inputs(const std::vector<std::filesystem::path>& arguments,
                                const std::vector<std::filesystem::path>& skipped);
 
-// `file` with the links in its folder resolved: one spelling for each entry of a folder.
-std::filesystem::path entry_path(const std::filesystem::path& file);
+// Spells each entry of a folder in one way, by resolving the links in the folder's path.
+class EntryPaths {
+ public:
+  std::string operator()(const std::filesystem::path& file);
+
+ private:
+  std::map<std::string, std::string> folders_;
+};
 
 }  // namespace fovea

@@ -83,4 +83,12 @@ std::optional<std::string> read_jpeg(std::string_view bytes, int shrink, Rgb* pi
   return check.message.data();
 }
 
+std::size_t count_scans(std::string_view bytes) {
+  constexpr std::string_view kStart("\xFF\xDA\0", 3);  // The marker, and half of a short length.
+  std::size_t count = 0;
+  for (auto at = bytes.find(kStart); at != std::string_view::npos; at = bytes.find(kStart, at + 1))
+    ++count;
+  return count;
+}
+
 }  // namespace fovea

@@ -21,10 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Several times the largest public set, SALICON.
-constexpr std::int64_t kMostGigabytes = 50;
-constexpr std::int64_t kMostEntries = 1'000'000;
-
 // libarchive gives names in the thread's locale, and none if that cannot spell them.
 class Utf8Names {
  public:
@@ -45,7 +41,7 @@ class Unpacker {
  public:
   explicit Unpacker(const fs::path& file) : file_(file) {
     if (!reader_) throw std::bad_alloc();
-    read_file(file, 0);  // For its errors.
+    require_within(file, limits::kArchive);
     archive_read_support_filter_gzip(reader_.get());
     archive_read_support_filter_bzip2(reader_.get());
     archive_read_support_filter_xz(reader_.get());
@@ -59,8 +55,12 @@ class Unpacker {
   fs::path next() {
     archive_entry* entry = nullptr;
     while (check(archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF) {
-      ++entries_;
-      require_within_limits(archive_entry_size(entry));
+      require_within(file_, promised_ += std::max<la_int64_t>(0, archive_entry_size(entry)),
+                     limits::kArchive);
+      if (++entries_ > limits::kArchiveEntries) {
+        fail(ErrorCode::too_large, file_, ": is over the limit of ", limits::kArchiveEntries,
+             " files for an archive. ", limits::kArchive.remedy);
+      }
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
       const char* name = archive_entry_pathname(entry);
       fs::path path = fs::path(name != nullptr ? name : "").lexically_normal();
@@ -73,13 +73,17 @@ class Unpacker {
     return {};
   }
 
+  // Unless it is compressed as a whole, its entries can be listed without reading them.
+  [[nodiscard]] bool has_index() const {
+    return archive_filter_code(reader_.get(), 0) == ARCHIVE_FILTER_NONE;
+  }
+
   void write_to(const fs::path& target) {
     fs::remove(target);  // Of two entries with one name, the later counts.
     FileAppender out(target);
     while (const auto length = archive_read_data(reader_.get(), buffer_.data(), buffer_.size())) {
       if (length < 0) check(ARCHIVE_FATAL);  // A wrong checksum is only a warning to libarchive.
-      bytes_ += length;
-      require_within_limits(0);
+      require_within(file_, written_ += length, limits::kArchive);
       out.append({buffer_.data(), static_cast<std::size_t>(length)});
     }
     out.close();
@@ -93,19 +97,14 @@ class Unpacker {
          "). Download it again, or unpack it yourself and give the folder.");
   }
 
-  void require_within_limits(std::int64_t promised) const {
-    if (entries_ <= kMostEntries && promised <= kMostGigabytes * 1'000'000'000 - bytes_) return;
-    fail(ErrorCode::too_large, file_, ": holds more than ", kMostGigabytes, " GB or ", kMostEntries,
-         " files. Unpack it yourself, and give the folder.");
-  }
-
   fs::path file_;
   Utf8Names names_;
   std::unique_ptr<archive, decltype(&archive_read_free)> reader_{archive_read_new(),
                                                                  &archive_read_free};
   std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 18U);
-  std::int64_t entries_ = 0;
-  std::int64_t bytes_ = 0;
+  std::size_t entries_ = 0;
+  std::uint64_t promised_ = 0;
+  std::uint64_t written_ = 0;
 };
 
 }  // namespace
@@ -122,6 +121,9 @@ bool is_litter(const fs::path& name) {
 }
 
 void unpack(const fs::path& file, const fs::path& folder, std::string_view ending) {
+  // What would be refused is, if it can be, before anything is written.
+  for (Unpacker listing(file); listing.has_index() && !listing.next().empty();) {
+  }
   Unpacker unpacker(file);
   make_folder(folder);
   for (fs::path path = unpacker.next(); !path.empty(); path = unpacker.next()) {

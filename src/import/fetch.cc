@@ -26,14 +26,14 @@ std::string on_drive(const std::string& id) {
 // `file` is not yet checked, so a member is unpacked alone, into a folder that is then deleted.
 bool has_hash(const fs::path& file, const Download& download) {
   if (download.member.empty()) return md5_of_file(file) == lower_case(download.md5);
-  const StagedFolder unpacked(partial_path(file.parent_path()));
+  const Partial unpacked(file.parent_path());
   try {
-    unpack(file, unpacked.content(), download.member);
+    unpack(file, unpacked.path(), download.member);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::corrupt) throw;
     return false;
   }
-  for (const auto& entry : fs::recursive_directory_iterator(unpacked.content())) {
+  for (const auto& entry : fs::recursive_directory_iterator(unpacked.path())) {
     if (entry.is_regular_file()) return md5_of_file(entry) == lower_case(download.md5);
   }
   return false;
@@ -48,6 +48,7 @@ bool carry_on(const fs::path& partial, const Download& download, const FetchOpti
   FileAppender out(partial);
   const bool resumed =
       transfer(download.url, from, [&](std::string_view bytes, std::uint64_t rest) {
+        require_within(download.file, std::max(from + rest, have), limits::kArchive);
         out.append(bytes);
         have += bytes.size();
         if (options.on_progress)
@@ -87,7 +88,8 @@ void fetch_file(const fs::path& file, const Download& download, const FetchOptio
       fail(ErrorCode::corrupt, "its MD5 is not ", download.md5);
     }
   } catch (const Error& error) {
-    const bool resumable = size_of(partial) > 0;
+    if (error.code() == ErrorCode::disk_full) throw;
+    const bool resumable = size_of(partial) > 0 && error.code() != ErrorCode::too_large;
     std::error_code ignored;
     if (!resumable) fs::remove(partial, ignored);
     fs::remove(file.parent_path(), ignored);  // If it is empty.
@@ -95,7 +97,7 @@ void fetch_file(const fs::path& file, const Download& download, const FetchOptio
          resumable ? "Run again to resume it, or fetch" : "Fetch", " the file by hand, save it as ",
          file, " and run again.");
   }
-  fs::rename(partial, file);
+  move_into_place(partial, file);
 }
 
 }  // namespace
@@ -142,7 +144,7 @@ Catalogue public_catalogue() {
 Catalogue read_catalogue(const fs::path& json_file) {
   try {
     Catalogue catalogue;
-    const auto json = nlohmann::json::parse(TextFile::read(json_file).content);
+    const auto json = TextFile::read(json_file, limits::kSettings).json();
     for (const auto& [name, files] : json.get<std::map<std::string, nlohmann::json::array_t>>()) {
       for (const nlohmann::json& file : files) {
         catalogue[name].push_back(
@@ -168,6 +170,7 @@ std::vector<ImportedSet> fetch_dataset(const std::string& name, const Catalogue&
   require_new_folder(import.folder);
 
   const fs::path downloads = named_folder(import.folder).string() + ".download";
+  sweep_partials(downloads);
   std::vector<fs::path> files;
   for (const Download& download : catalogue.at(name)) {
     if (download.file.empty() || download.file.find('/') != std::string::npos ||

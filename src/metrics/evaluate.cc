@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 
+#include "core/budget.h"
 #include "core/fail.h"
 #include "core/parallel.h"
 #include "metrics/emd.h"
@@ -14,6 +15,9 @@
 
 namespace fovea {
 namespace {
+
+// The truth, and the maps of one row at a time.
+constexpr std::uint64_t kBytesAPixel = 48;
 
 // What the data lacks for a metric, or nothing.
 std::string lack(const Dataset& data, Metric metric) {
@@ -137,8 +141,10 @@ void score_pictures(const std::vector<Candidate>& candidates, const Dataset& dat
   std::vector<std::size_t> resized(candidates.size());
   std::size_t done = 0;
   std::mutex mutex;
+  MemoryBudget budget;
   parallel_for(pictures.size(), resolve_threads(options.threads), [&](std::size_t i) {
     const Stimulus& stimulus = *pictures[by_size[i]];
+    const MemoryBudget::Share memory(budget, kBytesAPixel * stimulus.size.area(), stimulus.image);
     const Verdict verdict = judge.score(by_size[i], candidates);
     const std::scoped_lock lock(mutex);
     for (std::size_t c = 0; c < candidates.size(); ++c) {

@@ -15,7 +15,8 @@ using Filter = BasicFilter<double>;
 constexpr std::size_t kLanes = 4;
 constexpr std::size_t kBlock = 8 * kLanes;  // As many sums as the vector registers hold.
 using Vector = double __attribute__((vector_size(8 * kLanes)));
-using Unaligned = double __attribute__((vector_size(8 * kLanes), aligned(8), may_alias));
+using Unaligned [[gnu::aligned(8), gnu::may_alias]] = Vector;
+static_assert(alignof(Unaligned) == 8);
 
 struct alignas(64) Block {
   std::array<double, kBlock> values;

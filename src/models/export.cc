@@ -159,9 +159,7 @@ class Exporter {
 }  // namespace
 
 Size export_onnx(const std::string& model, const ExportOptions& options) {
-  if (options.file.extension() != ".onnx" || std::filesystem::is_directory(options.file)) {
-    fail(ErrorCode::invalid_argument, options.file, ": give a file's name that ends in .onnx.");
-  }
+  check_output_name(options.file, ".onnx");
   if (options.picture.width < 1 || options.picture.height < 1) {
     fail(ErrorCode::invalid_argument, "a picture cannot be ", options.picture,
          ". Give a positive size.");

@@ -1,5 +1,6 @@
 #include "models/hub.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "core/fail.h"
@@ -24,7 +25,7 @@ bool has_hash(const std::string& bytes, const std::string& sha256) {
 std::string read_from_hub(const std::string& name, const std::string& sha256) {
   const fs::path cached = cached_download(name);
   if (fs::exists(cached)) {
-    std::string bytes = read_file(cached);
+    std::string bytes = read_safetensors(cached);
     if (has_hash(bytes, sha256)) return bytes;
   }
 
@@ -33,7 +34,10 @@ std::string read_from_hub(const std::string& name, const std::string& sha256) {
   const std::string url = message(endpoint, '/', name, "/resolve/main/", kFileName);
   std::string bytes;
   try {
-    transfer(url, 0, [&](std::string_view part, std::uint64_t) { bytes += part; });
+    transfer(url, 0, [&](std::string_view part, std::uint64_t total) {
+      require_within(kFileName, std::max<std::uint64_t>(total, bytes.size()), limits::kModel);
+      bytes += part;
+    });
     if (!has_hash(bytes, sha256)) fail(ErrorCode::corrupt, "its SHA-256 is not ", sha256);
     decode_safetensors(bytes);  // A proxy's login page is not to be cached.
   } catch (const Error& error) {
@@ -60,7 +64,7 @@ std::string read_pretrained(const std::string& source, const std::string& sha256
     return read_from_hub(source, sha256);
   }
   const fs::path file = fs::is_directory(source) ? fs::path(source) / kFileName : fs::path(source);
-  std::string bytes = read_file(file);
+  std::string bytes = read_safetensors(file);
   if (!has_hash(bytes, sha256)) {
     fail(ErrorCode::corrupt, file, ": its SHA-256 is not ", sha256,
          ". Fetch it again. In a recipe, change sha256 if these are the weights you mean.");

@@ -79,18 +79,18 @@ Model decode(TensorFile file) {
 
   Model model;
   model.checksum = file.metadata[kChecksumKey];
-  json::parse(file.metadata["provenance"]).get_to(model.provenance);
+  parse_model_json(file.metadata["provenance"]).get_to(model.provenance);
   if (model.method = file.metadata["method"]; !model.method.empty()) {
     model.weights = std::move(file.tensors);
     return model;
   }
-  json::parse(file.metadata["input"]).get_to(model.input);
-  json::parse(file.metadata["output"]).get_to(model.output);
-  model.graph = graph_from_json(json::parse(file.metadata["graph"]));
+  parse_model_json(file.metadata["input"]).get_to(model.input);
+  parse_model_json(file.metadata["output"]).get_to(model.output);
+  model.graph = graph_from_json(parse_model_json(file.metadata["graph"]));
   model.output.centre_bias = take_centre_bias(file.tensors);
   model.calibration = take_calibration(model.graph, file.tensors);
   if (file.metadata.contains("backbone"))
-    model.backbone = json::parse(file.metadata["backbone"]).get<Pretrained>();
+    model.backbone = parse_model_json(file.metadata["backbone"]).get<Pretrained>();
   model.weights = std::move(file.tensors);
   model.input.validate();
   model.output.validate();
@@ -111,9 +111,8 @@ void check_model_path(const std::filesystem::path& file) {
   if (!file.has_filename() || std::filesystem::is_directory(file)) {
     fail(ErrorCode::invalid_argument, file, ": is a folder. Name the model's file.");
   }
-  // Eight bytes of length come first, and then a header in JSON.
-  const std::string head = std::filesystem::exists(file) ? read_file(file, 9) : "";
-  if (!head.empty() && !head.ends_with(std::string_view("\0{", 2))) {
+  const std::string head = std::filesystem::exists(file) ? read_file(file, kSafetensorsHead) : "";
+  if (!head.empty() && !is_safetensors(head)) {
     fail(ErrorCode::invalid_argument, file, ": exists, and is not a model. Give another name.");
   }
 }
@@ -149,8 +148,8 @@ Model decode_model(std::string_view bytes, const std::string& name) {
   } catch (const LaterVersion& error) {
     fail(error.code(), name, ": ", error.what(), ". Upgrade fovea to use it.");
   } catch (const Error& error) {
-    const bool foreign = error.code() == ErrorCode::unsupported_format;
-    fail(foreign ? error.code() : ErrorCode::corrupt, name, ": ", error.what(), ". ", kRemedy);
+    fail(error.code() == ErrorCode::invalid_argument ? ErrorCode::corrupt : error.code(), name,
+         ": ", error.what(), ". ", kRemedy);
   } catch (const json::exception&) {
     fail(ErrorCode::corrupt, name, ": its metadata is incomplete. ", kRemedy);
   }

@@ -70,7 +70,7 @@ Model load_named(const Entry& entry) {
   if (!entry.learns()) return {.method = name};
   if (entry.is_published_network) {
     const fs::path file = trained_file(name);
-    if (fs::exists(file)) return decode_model(read_file(file), file);
+    if (fs::exists(file)) return decode_model(read_safetensors(file), file);
     fail(ErrorCode::not_found, name,
          " has no weights yet. In fovea's checkout, train it with `fovea ", "train recipes/", name,
          ".toml -o ", for_shell(file), " --data-root DATA`.");
@@ -106,7 +106,7 @@ Model load_file(const std::string& file) {
     fail(ErrorCode::not_found, file,
          ": no model has this name or path. `fovea models` lists the names.");
   }
-  return decode_model(read_file(file), file);
+  return decode_model(read_safetensors(file), file);
 }
 
 }  // namespace
@@ -144,10 +144,7 @@ void fit_method(const std::string& name, const std::vector<Dataset>& data,
     fail(ErrorCode::invalid_argument, name,
          " cannot be fitted. Give aim, judd or centre, and data.");
   }
-  if (options.model.extension() != ".safetensors" || fs::is_directory(options.model)) {
-    fail(ErrorCode::invalid_argument, options.model,
-         ": give a file's name that ends in .safetensors.");
-  }
+  check_output_name(options.model, ".safetensors");
   make_folder(options.model.parent_path());
   Model model;
   model.method = name;

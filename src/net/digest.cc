@@ -1,5 +1,6 @@
 #include "net/digest.h"
 
+#include <isa-l/crc64.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -42,6 +43,14 @@ std::string sha256_of(std::string_view bytes) {
   Digest digest(EVP_sha256());
   digest.add(bytes);
   return digest.finish();
+}
+
+std::uint64_t crc_of_file(const std::filesystem::path& file) {
+  std::uint64_t crc = 0;
+  read_in_parts(file, [&](std::string_view part) {
+    crc = crc64_ecma_refl(crc, reinterpret_cast<const unsigned char*>(part.data()), part.size());
+  });
+  return crc;
 }
 
 std::string md5_of_file(const std::filesystem::path& file) {

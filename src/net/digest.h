@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -9,5 +10,8 @@ namespace fovea {
 
 std::string sha256_of(std::string_view bytes);
 std::string md5_of_file(const std::filesystem::path& file);
+
+// Many times as quick, and enough to notice a change.
+std::uint64_t crc_of_file(const std::filesystem::path& file);
 
 }  // namespace fovea

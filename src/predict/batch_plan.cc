@@ -40,20 +40,33 @@ void check_options(const BatchOptions& options) {
   }
 }
 
+void require_pictures_for_regions(const std::vector<Input>& inputs,
+                                  const std::vector<NamedBox>& regions) {
+  const RegionIndex index(regions);
+  std::vector<bool> used(regions.size());
+  for (const Input& input : inputs) {
+    for (const std::size_t place : index.of(input.file)) used[place] = true;
+  }
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    if (used[i]) continue;
+    fail(ErrorCode::invalid_argument, "the region ", regions[i].name, " is for ", regions[i].image,
+         ", which is not among the pictures. Correct the name, or add that picture.");
+  }
+}
+
 // A box that suits no picture is a wrong call. One that suits only some fails for the others.
 void check_boxes(const std::vector<Input>& inputs, const BatchOptions& options) {
   const Questions& questions = options.questions;
-  for (const NamedBox& region : questions.regions.value_or(RegionOptions()).regions) {
-    if (std::ranges::any_of(inputs, [&](const Input& input) { return region.is_for(input.file); }))
-      continue;
-    fail(ErrorCode::invalid_argument, "the region ", region.name, " is for ", region.image,
-         ", which is not among the pictures. Correct the name, or add that picture.");
+  if (!questions.regions && (!questions.crop || questions.crop->keep.empty())) {
+    questions.check({}, {1, 1});  // No picture need be opened.
+    return;
   }
-  if (!questions.crop && !questions.regions) return;
+  if (questions.regions) require_pictures_for_regions(inputs, questions.regions->regions);
+  const OwnQuestions own(questions);
   std::optional<Error> first;
   for (const Input& input : inputs) {
     try {
-      questions.check(input.file, Image::open(input.file, options.image).size());
+      own.of(input).check(input.file, Image::open(input.file, options.image).size());
       return;
     } catch (const Error& error) {
       if (!first && error.code() == ErrorCode::invalid_argument) first = about(input.file, error);
@@ -63,7 +76,8 @@ void check_boxes(const std::vector<Input>& inputs, const BatchOptions& options) 
 }
 
 void refuse_to_overwrite_inputs(const std::vector<Input>& inputs, const BatchOptions& options) {
-  std::set<fs::path> read;
+  EntryPaths entry_path;
+  std::set<std::string> read;
   for (const Input& input : inputs) {
     std::error_code missing;
     read.insert(entry_path(input.file));
@@ -79,10 +93,7 @@ void refuse_to_overwrite_inputs(const std::vector<Input>& inputs, const BatchOpt
     for (const Output output : options.outputs) check(path_of(output, input, options));
     for (const CropShape& shape : crop_shapes(options)) {
       // Which format it will have is not known until it is opened.
-      for (const FileFormat format : kFileFormats) {
-        if (const fs::path path = path_of(shape, format, input, options); fs::exists(path))
-          check(path);
-      }
+      for (const FileFormat format : kFileFormats) check(path_of(shape, format, input, options));
     }
   }
 }
@@ -90,21 +101,33 @@ void refuse_to_overwrite_inputs(const std::vector<Input>& inputs, const BatchOpt
 bool is_in(Shard shard, const Input& input) {
   if (shard.count == 1) return true;
   const auto hash =
-      std::stoull(sha256_of(input.file.filename().string()).substr(0, 15), nullptr, 16);
+      std::stoull(sha256_of(fs::path(input.file).filename().string()).substr(0, 15), nullptr, 16);
   return std::cmp_equal(hash % shard.count, shard.index);
 }
 
-// A search for inputs passes over these.
-std::vector<fs::path> output_folders(const BatchOptions& options) {
-  if (options.folder.empty()) return {};
-  std::vector<fs::path> folders = {options.folder};
-  for (const std::string_view name : kNames) folders.push_back(options.folder / name);
-  for (const CropShape& shape : crop_shapes(options))
-    folders.push_back(options.folder / shape.name());
-  return folders;
+}  // namespace
+
+OwnQuestions::OwnQuestions(Questions all)
+    : regions_(all.regions ? std::exchange(all.regions->regions, {}) : std::vector<NamedBox>()),
+      index_(regions_),
+      common_(std::move(all)) {}
+
+Questions OwnQuestions::of(const Input& input) const {
+  Questions own = common_;
+  if (!own.regions) return own;
+  for (const std::size_t place : index_.of(input.file))
+    own.regions->regions.push_back(regions_[place]);
+  return own;
 }
 
-}  // namespace
+std::vector<fs::path> output_trees(const BatchOptions& options) {
+  std::vector<fs::path> trees;
+  if (options.folder.empty()) return trees;
+  for (const std::string_view name : kNames) trees.push_back(options.folder / name);
+  for (const CropShape& shape : crop_shapes(options))
+    trees.push_back(options.folder / shape.name());
+  return trees;
+}
 
 std::string_view to_string(Output output) { return kNames.at(static_cast<std::size_t>(output)); }
 
@@ -134,7 +157,9 @@ Error about(const fs::path& file, const Error& error) {
 // Names are given before the shards are dealt, so that no two shards write one file.
 std::vector<Input> plan_batch(const std::vector<fs::path>& arguments, const BatchOptions& options) {
   check_options(options);
-  std::vector<Input> inputs = find_inputs(arguments, output_folders(options));
+  std::vector<fs::path> skipped = output_trees(options);
+  if (!options.folder.empty()) skipped.push_back(options.folder);
+  std::vector<Input> inputs = find_inputs(arguments, skipped);
   if (inputs.empty()) {
     fail(ErrorCode::not_found, comma_separated(arguments),
          ": no pictures here. Give JPEG, PNG, WebP, TIFF, AVIF, HEIC or GIF files.");

@@ -8,6 +8,7 @@
 #include "core/fail.h"
 #include "fovea/json.h"
 #include "fovea/report.h"
+#include "predict/footprint.h"
 
 namespace fovea {
 namespace {
@@ -20,13 +21,13 @@ bool flag(Text value) {
   fail(ErrorCode::invalid_argument, '"', value, "\" is neither true nor false.");
 }
 
-// What a browser can show, whatever the upload's format.
-std::string preview(const Image& image) {
+// Of a JPEG that a browser can show, whatever the upload's format.
+Size preview_size(const Image& image) {
   const auto [width, height] = image.size();
   const double scale =
       std::min({1.0, 1600.0 / std::min(width, height), 16000.0 / std::max(width, height)});
   const auto scaled = [scale](int side) { return static_cast<int>(std::ceil(scale * side)); };
-  return encode_jpeg(image.rgb({scaled(width), scaled(height)}));
+  return {scaled(width), scaled(height)};
 }
 
 void check_write(const Call& call) {
@@ -38,8 +39,6 @@ void check_write(const Call& call) {
   if (questions.regions && call.write != "report") {
     fail(ErrorCode::invalid_argument, "the only file of regions is write=report.");
   }
-  if (!questions.crop && !questions.regions && call.write != "grid" && call.write != "preview")
-    parse_output(call.write);
 }
 
 }  // namespace
@@ -72,9 +71,12 @@ Call::Call(std::string_view command,
     options.at(key)(value);
   }
   check_write(*this);
+  if (command == "predict" && !write.empty() && write != "grid" && write != "preview")
+    outputs = {parse_output(write)};
 }
 
-Api::Api(const ServeOptions& options) : options_(options), own_(options.model, options.predictor) {}
+Api::Api(const ServeOptions& options)
+    : options_(options), own_(options.model, options.predictor), budget_(options.memory_mb) {}
 
 // The server's own comes first. No path of this machine is told.
 std::vector<ModelInfo> Api::models() const {
@@ -110,7 +112,13 @@ Predictor Api::predictor_for(const std::string& name) {
 Answer Api::answer(const Call& call, std::string picture) {
   const Predictor predictor = predictor_for(call.model);
   const Image image = Image::from_bytes(std::move(picture), call.name, options_.image);
-  if (call.write == "preview") return {preview(image), "image/jpeg"};
+  if (call.write == "preview") {
+    const MemoryBudget::Share memory(budget_, image.memory_for(preview_size(image)), call.name);
+    return {encode_jpeg(image.rgb(preview_size(image))), "image/jpeg"};
+  }
+  const MemoryBudget::Share memory(
+      budget_, footprint(predictor, image, call.questions, call.outputs, !call.write.empty()),
+      call.name);
   auto [prediction, analysis] = analyse(predictor, image, {}, call.questions, {.threads = 1});
   BatchItem item{std::move(analysis), call.name};
   if (call.write.empty()) return {json_line(item)};
@@ -125,7 +133,7 @@ Answer Api::answer(const Call& call, std::string picture) {
   }
   constexpr const char* kBytes = "application/octet-stream";
   if (call.write == "grid") return {encode_npy(prediction.grid()), kBytes};
-  const Output output = parse_output(call.write);
+  const Output output = *call.outputs.begin();
   const bool is_png = output == Output::map || output == Output::mask;
   const char* other = output == Output::overlay ? "image/jpeg" : kBytes;
   return {encode_output(output, predictor, prediction, image), is_png ? "image/png" : other};

@@ -2,12 +2,14 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "fovea/analysis.h"
+#include "core/budget.h"
+#include "fovea/batch.h"
 #include "fovea/models.h"
 #include "serve/server.h"
 
@@ -23,7 +25,8 @@ struct Answer {
 struct Call {
   std::string model;  // Empty for the server's own.
   std::string name = "upload";
-  std::string write;  // The file to answer with. Empty for JSON.
+  std::string write;         // The file to answer with. Empty for JSON.
+  std::set<Output> outputs;  // That file, if it is one of predict's.
   Questions questions;
 
   // Throws Error for an option that the command lacks, or that would name a file.
@@ -35,6 +38,8 @@ class Api {
   explicit Api(const ServeOptions& options);
 
   [[nodiscard]] std::vector<ModelInfo> models() const;
+  [[nodiscard]] const MemoryBudget& budget() const { return budget_; }
+
   // Throws Error. Several threads may call it at once.
   Answer answer(const Call& call, std::string picture);
 
@@ -43,6 +48,7 @@ class Api {
 
   ServeOptions options_;
   Predictor own_;
+  MemoryBudget budget_;
   std::mutex mutex_;
   std::map<std::string, Predictor> others_;
 };

@@ -1,11 +1,12 @@
 #include "serve/server.h"
 
-#include <httplib.h>
-
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstddef>
+#include <future>
 #include <memory>
-#include <semaphore>
+#include <optional>
 #include <utility>
 
 #include "core/fail.h"
@@ -14,6 +15,7 @@
 #include "fovea/json.h"
 #include "page_files.h"
 #include "serve/api.h"
+#include "serve/connections.h"
 
 namespace fovea {
 namespace {
@@ -22,17 +24,22 @@ using httplib::Request;
 using httplib::Response;
 using Status = httplib::StatusCode;
 
-// For the page, for health checks, and for saying no.
-constexpr std::size_t kSpareConnections = 16;
+constexpr std::array kCommands = {"predict", "crop", "regions"};
+
+// Beside the queue's: for slow uploads, the page and health checks, and for saying no. Any more
+// wait.
+constexpr int kSpareConnections = 512;
 
 void refuse(Response& response, int status, const Error& error,
             const std::string& name = "upload") {
   response.status = status;
+  if (error.code() == ErrorCode::busy) response.set_header("Retry-After", "1");
   response.set_content(json_line(BatchItem{{}, name, error}), "application/json");
 }
 
 int status_of(ErrorCode code) {
   if (code == ErrorCode::invalid_argument) return Status::BadRequest_400;
+  if (code == ErrorCode::busy) return Status::ServiceUnavailable_503;
   if (code == ErrorCode::too_large) return Status::PayloadTooLarge_413;
   if (code == ErrorCode::unsupported_format) return Status::UnsupportedMediaType_415;
   return code == ErrorCode::corrupt ? Status::UnprocessableContent_422
@@ -57,6 +64,13 @@ bool is_foreign(const Request& request) {
          (request.has_header("Origin") && request.get_header_value("Origin") != "http://" + host);
 }
 
+// An upload to no command, which the library would take into memory before it said so.
+bool is_stray(const Request& request) {
+  const auto is_its = [&](const char* command) { return request.path == message("/v1/", command); };
+  if (request.method == "POST") return std::ranges::none_of(kCommands, is_its);
+  return httplib::detail::expect_content(request);
+}
+
 // In their order, which the library's own map of them loses.
 std::vector<std::pair<std::string, std::string>> query_of(const Request& request) {
   std::vector<std::pair<std::string, std::string>> query;
@@ -75,10 +89,23 @@ std::vector<std::pair<std::string, std::string>> query_of(const Request& request
   return query;
 }
 
-// Holds one of a semaphore's places, which has been taken, until it ends.
-using Place =
-    std::unique_ptr<std::counting_semaphore<>,
-                    decltype([](std::counting_semaphore<>* places) { places->release(); })>;
+// A part of a total that threads share, which is given back at the end.
+class Claim {
+ public:
+  explicit Claim(std::atomic<std::uint64_t>& total) : total_(total) {}
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() { total_ -= own_; }
+
+  std::uint64_t add(std::uint64_t amount) {  // Returns the new total.
+    own_ += amount;
+    return total_ += amount;
+  }
+
+ private:
+  std::atomic<std::uint64_t>& total_;
+  std::uint64_t own_ = 0;
+};
 
 }  // namespace
 
@@ -87,9 +114,8 @@ class Server::Impl {
   explicit Impl(const ServeOptions& options)
       : options_(options),
         api_(options),
-        workers_(resolve_threads(options.threads)),
-        admitted_(workers_ + options.queue),
-        working_(workers_) {
+        threads_(resolve_threads(options.threads)),
+        http_(std::chrono::seconds(60 + options.max_body_mb)) {
     configure();
     route();
     port_ = options.port == 0 ? http_.bind_to_any_port(options.host) : options.port;
@@ -103,13 +129,21 @@ class Server::Impl {
     const bool is_v6 = options_.host.find(':') != std::string::npos;
     return message("http://", is_v6 ? '[' + options_.host + ']' : options_.host, ':', port_);
   }
-  httplib::Server& http() { return http_; }
+  void run() {
+    workers_.emplace(threads_);
+    http_.listen_after_bind();
+    workers_->shutdown();
+  }
+
+  void stop() {
+    http_.wait_until_ready();
+    http_.stop();
+  }
 
  private:
   void configure() {
-    const std::size_t connections = workers_ + options_.queue + kSpareConnections;
-    http_.new_task_queue = [connections] {
-      return new httplib::ThreadPool(connections, connections, 8 * connections);
+    http_.new_task_queue = [most = kSpareConnections + threads_ + options_.queue] {
+      return new ConnectionThreads(most);
     };
     // The library's default would let a second server share the port.
     http_.set_socket_options([](socket_t socket) {
@@ -118,8 +152,7 @@ class Server::Impl {
     });
     http_.set_tcp_nodelay(true);
     http_.set_keep_alive_timeout(2);
-    http_.set_read_timeout(20);
-    http_.set_payload_max_length(static_cast<std::size_t>(options_.max_body_mb) << 20U);
+    http_.set_payload_max_length(most_bytes());
     http_.set_default_headers(
         {{"X-Content-Type-Options", "nosniff"},
          {"Cache-Control", "no-store"},
@@ -128,23 +161,20 @@ class Server::Impl {
     // By the address that was reached, so that no spelling of --host escapes the check.
     http_.set_pre_routing_handler([open = options_.host == "0.0.0.0" || options_.host == "::"](
                                       const Request& request, Response& response) {
-      if (open || !is_loopback(request.local_addr) || !is_foreign(request))
+      if (!open && is_loopback(request.local_addr) && is_foreign(request)) {
+        refuse(response, Status::Forbidden_403,
+               {ErrorCode::invalid_argument,
+                "the request's Host or Origin is not this machine. Use the address that the server "
+                "printed."});
+      } else if (is_stray(request)) {
+        response.status = Status::NotFound_404;
+      } else {
         return httplib::Server::HandlerResponse::Unhandled;
-      refuse(response, Status::Forbidden_403,
-             {ErrorCode::invalid_argument,
-              "the request's Host or Origin is not this machine. Use the address that the server "
-              "printed."});
+      }
       return httplib::Server::HandlerResponse::Handled;
     });
-    http_.set_error_handler([this](const Request&, Response& response) {
+    http_.set_error_handler([](const Request&, Response& response) {
       if (!response.body.empty()) return;
-      if (response.status == Status::PayloadTooLarge_413) {
-        refuse(
-            response, response.status,
-            {ErrorCode::too_large, message("the upload is over the limit of ", options_.max_body_mb,
-                                           " MB. Send a smaller file, or raise --max-body-mb.")});
-        return;
-      }
       const ErrorCode code = response.status == Status::NotFound_404 ? ErrorCode::not_found
                                                                      : ErrorCode::invalid_argument;
       refuse(response, response.status,
@@ -167,7 +197,7 @@ class Server::Impl {
     http_.Get("/v1/models", [this](const Request&, Response& response) {
       response.set_content(json_line(api_.models()), "application/json");
     });
-    for (const char* command : {"predict", "crop", "regions"}) {
+    for (const char* command : kCommands) {
       http_.Post(message("/v1/", command),
                  [this, command](const Request& request, Response& response,
                                  const httplib::ContentReader& read) {
@@ -176,45 +206,73 @@ class Server::Impl {
     }
   }
 
-  // A body that is not to be kept is still read, or the client might not see the answer.
-  static std::string body_of(const Request& request, const httplib::ContentReader& read,
-                             bool keep) {
+  [[nodiscard]] std::uint64_t most_bytes() const {
+    return std::uint64_t{1 << 20} * options_.max_body_mb;
+  }
+
+  [[noreturn]] void fail_as_too_large() const {
+    fail(ErrorCode::too_large, "the upload is over the limit of ", options_.max_body_mb,
+         " MB. Send a smaller file, or raise --max-body-mb.");
+  }
+
+  // Bytes count as they arrive, so a slow upload keeps no other waiting.
+  std::string body_of(const Request& request, const Response& response,
+                      const httplib::ContentReader& read, Claim& held) const {
     if (request.is_multipart_form_data()) {
-      read([](const httplib::FormData&) { return true; },
-           [](const char*, std::size_t) { return true; });
       fail(ErrorCode::invalid_argument,
            "the body is a form. Send the picture's own bytes, as curl --data-binary @FILE does.");
     }
+    const std::uint64_t promised = request.get_header_value_u64("Content-Length");
+    if (promised > most_bytes()) fail_as_too_large();
     std::string body;
+    body.reserve(promised);
+    bool has_room = true;
     const bool is_whole = read([&](const char* bytes, std::size_t count) {
-      if (keep) body.append(bytes, count);
-      return true;
+      body.append(bytes, count);
+      return has_room = held.add(count) <= std::max(most_bytes(), api_.budget().bytes() / 2);
     });
-    if (!is_whole)
-      fail(ErrorCode::invalid_argument, "the upload did not arrive whole. Send it again.");
+    if (response.status == Status::PayloadTooLarge_413) fail_as_too_large();
+    if (!has_room) fail(ErrorCode::busy, "too many bytes are waiting. Try again in a second.");
+    if (!is_whole) {
+      fail(ErrorCode::invalid_argument,
+           "the upload did not arrive whole, or in time. Send it again.");
+    }
     return body;
+  }
+
+  // On one of a few threads, so that the memory which each keeps is not kept for every connection.
+  Answer answer_in_turn(const Call& call, std::string body) {
+    Claim place(queued_);
+    if (std::cmp_greater(place.add(1), threads_ + options_.queue))
+      fail(ErrorCode::busy, "the queue is full. Try again in a second.");
+    const auto task = std::make_shared<std::packaged_task<Answer()>>(
+        [&] { return api_.answer(call, std::move(body)); });
+    std::future<Answer> answer = task->get_future();
+    workers_->enqueue([task] { (*task)(); });
+    return answer.get();
+  }
+
+  // It counts among the bytes that wait, as does the library's copy of it, until it has been sent.
+  void send(Answer answer, Response& response) {
+    const auto held = std::make_shared<Claim>(waiting_bytes_);
+    held->add(2 * answer.body.size());
+    response.user_data.set("held", held);
+    response.set_content(std::move(answer.body), answer.type);
   }
 
   void take(const char* command, const Request& request, Response& response,
             const httplib::ContentReader& read) {
     std::string name = "upload";
     try {
-      const Place admitted(admitted_.try_acquire() ? &admitted_ : nullptr);
-      std::string body = body_of(request, read, admitted != nullptr);
-      if (!admitted) {
-        response.set_header("Retry-After", "1");
-        refuse(response, Status::ServiceUnavailable_503,
-               {ErrorCode::busy, "the queue is full. Try again in a second."});
-        return;
-      }
       const Call call(command, query_of(request));
       name = call.name;
-      working_.acquire();
-      const Place working(&working_);
-      Answer answer = api_.answer(call, std::move(body));
-      response.set_content(std::move(answer.body), answer.type);
+      Claim held(waiting_bytes_);
+      send(answer_in_turn(call, body_of(request, response, read, held)), response);
     } catch (const Error& error) {
       refuse(response, status_of(error.code()), error, name);
+    } catch (const std::bad_alloc&) {
+      refuse(response, Status::ServiceUnavailable_503,
+             {ErrorCode::busy, "memory ran out. Try again, or with a smaller picture."}, name);
     } catch (const std::exception& error) {
       refuse(response, Status::InternalServerError_500, {ErrorCode::internal, error.what()}, name);
     }
@@ -222,10 +280,11 @@ class Server::Impl {
 
   ServeOptions options_;
   Api api_;
-  int workers_;
-  std::counting_semaphore<> admitted_;
-  std::counting_semaphore<> working_;
-  httplib::Server http_;
+  int threads_;
+  std::optional<httplib::ThreadPool> workers_;
+  std::atomic<std::uint64_t> queued_ = 0;  // With those that are being answered.
+  std::atomic<std::uint64_t> waiting_bytes_ = 0;
+  ConnectionServer http_;
   int port_ = 0;
 };
 
@@ -233,11 +292,8 @@ Server::Server(const ServeOptions& options) : impl_(std::make_shared<Impl>(optio
 
 std::string Server::url() const { return impl_->url(); }
 
-void Server::run() { impl_->http().listen_after_bind(); }
+void Server::run() { impl_->run(); }
 
-void Server::stop() {
-  impl_->http().wait_until_ready();
-  impl_->http().stop();
-}
+void Server::stop() { impl_->stop(); }
 
 }  // namespace fovea

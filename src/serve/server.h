@@ -15,7 +15,8 @@ struct ServeOptions {
   ImageOptions image = {};
   int threads = 0;  // Pictures at a time. 0 for every core.
   int max_body_mb = 64;
-  int queue = 32;  // Uploads beyond those and so many more are turned away.
+  int queue = 32;     // Whole uploads beyond those and so many more are turned away.
+  int memory_mb = 0;  // As in BatchOptions.
 };
 
 // The HTTP API and the page: see docs/http.md.

@@ -1,10 +1,10 @@
 #include "train/checkpoint.h"
 
-#include <nlohmann/json.hpp>
 #include <string_view>
 #include <utility>
 
 #include "core/fail.h"
+#include "core/json.h"
 #include "graph/safetensors.h"
 #include "models/stage_json.h"
 
@@ -36,7 +36,7 @@ Checkpoint decode(TensorFile file) {
   checkpoint.settings = file.metadata["settings"];
   checkpoint.data = file.metadata["data"];
   checkpoint.ended = file.metadata["ended"] == "true";
-  json::parse(file.metadata["log"]).get_to(checkpoint.log);
+  parse_json(file.metadata["log"]).get_to(checkpoint.log);
 
   Best best;
   for (auto& [name, tensor] : file.tensors) {
@@ -44,7 +44,7 @@ Checkpoint decode(TensorFile file) {
                                    : checkpoint.state[name]) = std::move(tensor);
   }
   if (!file.metadata.contains("best")) return checkpoint;
-  const json about = json::parse(file.metadata["best"]);
+  const json about = parse_json(file.metadata["best"]);
   best.step = about.at("step");
   about.at("nss").get_to(best.nss);
   about.at("output").get_to(best.output);

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "core/fail.h"
-#include "core/files.h"
+#include "data/text_file.h"
 #include "models/backbone.h"
 #include "train/schedule.h"
 
@@ -339,7 +339,7 @@ void check_whole(const Recipe& recipe) {
 
 Recipe read_recipe(const fs::path& file) {
   Recipe recipe;
-  recipe.text = read_file(file);
+  recipe.text = TextFile::read(file, limits::kRecipe).content;
   toml::table table;
   try {
     table = toml::parse(recipe.text);
@@ -347,8 +347,8 @@ Recipe read_recipe(const fs::path& file) {
     fail(ErrorCode::invalid_argument, file, ':', error.source().begin.line, ": not TOML (",
          error.description(), "). Correct the line.");
   }
-  recipe.settings = message(table);
   Section(file, table).read_all([&](Section& in) { read_top(in, recipe); });
+  recipe.settings = message(table);
   try {
     check_whole(recipe);
   } catch (const Error& error) {

@@ -93,7 +93,7 @@ MatValue::MatValue(std::shared_ptr<const Root> root, matvar_t* value)
 MatValue MatValue::read(const std::filesystem::path& file, const std::vector<std::string>& names) {
   static std::once_flag once;
   std::call_once(once, [] { Mat_LogInitFunc("fovea", on_log); });
-  read_file(file, 0);  // For its errors.
+  require_within(file, limits::kTable);
   damaged = false;
   const std::unique_ptr<mat_t, decltype(&Mat_Close)> mat(Mat_Open(file.c_str(), MAT_ACC_RDONLY),
                                                          &Mat_Close);

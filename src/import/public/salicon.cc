@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "core/fail.h"
+#include "core/files.h"
 #include "import/public/mat_file.h"
 #include "import/public/sets.h"
 
@@ -62,6 +63,10 @@ void read_json(const fs::path& file, Splits& splits) {
   Numbering workers;
   std::string section;
   const auto take = [&](int depth, json::parse_event_t event, json& value) {
+    if (depth > limits::kNesting) {
+      fail(ErrorCode::too_large, file, ": is nested past the limit of ", limits::kNesting,
+           " levels, so it is not SALICON's JSON. Check that it is the right file.");
+    }
     if (depth == 1 && event == json::parse_event_t::key) section = value;
     if (depth != 2 || event != json::parse_event_t::object_end) return true;
     if (section == "images") images[value.at("id")] = value;
@@ -75,6 +80,7 @@ void read_json(const fs::path& file, Splits& splits) {
     }
     return false;
   };
+  require_within(file, limits::kTable);
   try {
     std::ifstream in(file);
     std::ignore = json::parse(in, take);

@@ -86,7 +86,8 @@ void require_all_rows_matched(const ReadExport& source) {
            "image=NAME, or give the one picture with --stimulus FILE.");
     }
     fail(ErrorCode::not_found, source.file, ':', sighting.line, ": there is no picture \"",
-         sighting.stimulus, "\". ", kRemedy, " --skip-unmatched drops such rows.");
+         sighting.stimulus, "\". ", kRemedy, " --skip-unmatched drops such rows.",
+         encoding_remedy(sighting.stimulus));
   }
 }
 
@@ -121,7 +122,8 @@ std::vector<std::string> match_pictures(std::vector<ReadExport>& exports, const 
       require_all_rows_matched(source);
   }
   if (unmatched.empty()) return matcher.notes();
-  const std::string lack = message("no picture was found for ", listed(unmatched), ". ", kRemedy);
+  const std::string lack = message("no picture was found for ", listed(unmatched), ". ", kRemedy,
+                                   encoding_remedy(comma_separated(unmatched)));
   if (unmatched.size() == labels.size()) throw Error(ErrorCode::not_found, lack);
   return {lack};
 }

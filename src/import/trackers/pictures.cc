@@ -5,6 +5,7 @@
 
 #include "core/fail.h"
 #include "core/text.h"
+#include "data/text_file.h"
 #include "image/format.h"
 
 namespace fovea {
@@ -16,6 +17,8 @@ namespace fs = std::filesystem;
 std::string stem_of(const fs::path& path) {
   return has_picture_extension(path) ? path.stem() : path.filename();
 }
+
+std::string key_of(const fs::path& path) { return lower_case(composed(stem_of(path))); }
 
 int folders_in_common(fs::path a, fs::path b) {
   for (int count = 0;; ++count) {
@@ -37,7 +40,7 @@ fs::path stimulus_path(std::string name) {
 
 PictureIndex::PictureIndex(const Sources& files, const ImportOptions& options) {
   for (const SourceFile& file : files) {
-    if (looks_like_picture(file.path)) by_stem_.emplace(lower_case(stem_of(file.path)), file.path);
+    if (looks_like_picture(file.path)) by_stem_.emplace(key_of(file.path), file.path);
   }
   for (const auto& [name, file] : options.stimuli) {
     given_[name] = fs::exists(file) || options.images.empty() ? file : options.images / file;
@@ -56,15 +59,13 @@ std::string PictureIndex::given_as(const std::string& stimulus) const {
 }
 
 bool PictureIndex::knows(const std::string& stimulus) const {
-  return !given_as(stimulus).empty() ||
-         by_stem_.contains(lower_case(stem_of(stimulus_path(stimulus))));
+  return !given_as(stimulus).empty() || by_stem_.contains(key_of(stimulus_path(stimulus)));
 }
 
 fs::path PictureIndex::search(const std::string& stimulus) const {
   const fs::path wanted = stimulus_path(stimulus);
   std::map<std::tuple<int, bool, bool>, std::vector<fs::path>> by_fit;
-  for (auto [entry, end] = by_stem_.equal_range(lower_case(stem_of(wanted))); entry != end;
-       ++entry) {
+  for (auto [entry, end] = by_stem_.equal_range(key_of(wanted)); entry != end; ++entry) {
     const fs::path& file = entry->second;
     by_fit[{folders_in_common(wanted, file),
             lower_case(wanted.filename()) == lower_case(file.filename()),

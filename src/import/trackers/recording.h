@@ -39,7 +39,7 @@ struct Sighting {
   std::optional<Placement> placement = {};
   std::optional<double> screen_width = {};  // The picture's, if `shown` is not in screen pixels.
   std::string_view fault = {};              // Why it is to be dropped.
-  int line = 0;
+  std::size_t line = 0;
 };
 
 inline constexpr std::string_view kNoStimulus = "with no stimulus";

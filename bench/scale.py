@@ -1,0 +1,51 @@
+"""Times `fovea predict` on 2,000 and on 20,000 pictures, each of a size of its own."""
+
+import random
+import shutil
+import statistics
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from PIL import Image
+from timing import FOVEA, HERE, run
+
+COUNTS = (2_000, 20_000)
+ROUNDS = 3
+
+
+def make_pictures(folder: Path, part: int) -> None:
+    """A tenth of them. Sides are log-uniform from 128 to 1,448 pixels."""
+    photo = Image.open(HERE.parent / "examples/astronaut.jpg").resize((1448, 1448))
+    sizes = random.Random(part)
+    (folder / str(part)).mkdir(parents=True)
+    for i in range(COUNTS[0]):
+        width, height = (round(2 ** sizes.uniform(7, 10.5)) for _ in "xy")
+        extension = {0: "png", 1: "webp"}.get(i % 20, "jpg")
+        file = folder / f"{part}/{i}.{extension}"
+        photo.crop((0, 0, width, height)).save(file, compress_level=1, method=0)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        pictures, out = Path(scratch, "pictures"), Path(scratch, "out")
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(partial(make_pictures, pictures), range(COUNTS[1] // COUNTS[0])))
+
+        def measure(folder: Path) -> tuple[float, float, float]:
+            command = [FOVEA, "predict", folder, "-o", out, "--write=map", "--threads=2"]
+            first, second = run(command), run([*command, "--resume"])
+            shutil.rmtree(out)
+            return first.seconds, first.peak_mb, second.seconds
+
+        rounds = [(measure(pictures / "0"), measure(pictures)) for _ in range(ROUNDS)]
+    print(f"{'Pictures':>9}{'seconds':>9}{'peak MB':>9}{'seconds to resume':>19}")
+    for count, runs in zip(COUNTS, zip(*rounds, strict=True), strict=True):
+        seconds, peak, resuming = map(statistics.median, zip(*runs, strict=True))
+        print(f"{count:9}{seconds:9.2f}{peak:9.0f}{resuming:19.2f}")
+    print(f"{statistics.median(many[0] / few[0] for few, many in rounds):.1f} times as long")
+
+
+if __name__ == "__main__":
+    main()

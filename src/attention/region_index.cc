@@ -1,0 +1,35 @@
+#include "attention/region_index.h"
+
+#include <set>
+
+namespace fovea {
+
+namespace fs = std::filesystem;
+
+RegionIndex::RegionIndex(const std::vector<NamedBox>& regions) {
+  for (std::size_t i = 0; const NamedBox& region : regions) {
+    const std::string end = fs::path(region.image).lexically_normal().relative_path();
+    by_end_[region.image.empty() ? "" : '/' + end].push_back(i++);
+  }
+}
+
+std::vector<std::size_t> RegionIndex::of(const fs::path& picture) const {
+  std::set<std::size_t> places;
+  const auto add = [&](std::string_view end) {
+    if (const auto found = by_end_.find(end); found != by_end_.end())
+      places.insert(found->second.begin(), found->second.end());
+  };
+  add("");
+  const fs::path whole = fs::absolute("." / picture).lexically_normal();
+  for (const std::string& path : {whole.string(), fs::path(whole).replace_extension().string()}) {
+    for (auto at = path.find('/'); at != std::string::npos; at = path.find('/', at + 1))
+      add(std::string_view(path).substr(at));
+  }
+  return {places.begin(), places.end()};
+}
+
+bool NamedBox::is_for(const fs::path& picture) const {
+  return !RegionIndex({*this}).of(picture).empty();
+}
+
+}  // namespace fovea

@@ -1,0 +1,45 @@
+#include "core/budget.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "core/limits.h"
+#include "core/machine.h"
+
+namespace fovea {
+
+using limits::kMegabyte;
+
+MemoryBudget::MemoryBudget(int megabytes)
+    : usable_(usable_memory()), total_(kMegabyte * megabytes) {
+  if (megabytes < 0) {
+    fail(ErrorCode::invalid_argument, "the memory budget is ", megabytes,
+         " MB. Give more than 0, or 0 for the default.");
+  }
+  if (megabytes == 0)
+    total_ = std::min(usable_ / 2, kMegabyte * std::max(1000, 125 * usable_cores()));
+}
+
+MemoryBudget::Share::Share(MemoryBudget& budget, std::uint64_t bytes, const std::string& picture)
+    : budget_(budget), bytes_(std::min(bytes, budget.total_)) {
+  if (bytes > budget.usable_) {
+    fail(ErrorCode::too_large, picture, ": needs about ", bytes / kMegabyte,
+         " MB of memory, and there are ", budget.usable_ / kMegabyte,
+         ". Ask for fewer or smaller outputs, or make the picture smaller.");
+  }
+  std::unique_lock lock(budget.mutex_);
+  const std::uint64_t turn = budget.arrived_++;
+  budget.changed_.wait(
+      lock, [&] { return budget.served_ == turn && budget.taken_ + bytes_ <= budget.total_; });
+  ++budget.served_;
+  budget.taken_ += bytes_;
+  budget.changed_.notify_all();
+}
+
+MemoryBudget::Share::~Share() {
+  const std::scoped_lock lock(budget_.mutex_);
+  budget_.taken_ -= bytes_;
+  budget_.changed_.notify_all();
+}
+
+}  // namespace fovea

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string_view>
+
+namespace fovea {
+
+// For JSON from a file. Throws the library's exceptions, and Error, with the cause alone, for
+// nesting so deep that copying or printing it might overflow the stack.
+nlohmann::json parse_json(std::string_view text);
+
+}  // namespace fovea

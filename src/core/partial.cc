@@ -1,0 +1,102 @@
+// A name is .fovea-MACHINE-PID-RUN-COUNT.part. RUN is random, because a container that is started
+// again gives out the same PID.
+#include "core/partial.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstdint>
+#include <cstdlib>
+#include <random>
+#include <set>
+#include <string>
+#include <system_error>
+
+#include "core/fail.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Registry {
+  std::string machine = this_machine();
+  unsigned run = std::random_device()();
+  std::mutex mutex;
+  std::uint64_t count = 0;
+  std::set<const Partial*> live;
+
+  // Whatever shares its PIDs.
+  static std::string this_machine() {
+    std::string host(256, '\0');
+    gethostname(host.data(), host.size() - 1);
+    std::error_code not_linux;
+    std::string space = fs::read_symlink("/proc/self/ns/pid", not_linux);
+    std::erase_if(space, [](char c) { return c < '0' || c > '9'; });
+    return message(".fovea-", host.substr(0, host.find('\0')), '-', space, '-');
+  }
+
+  [[nodiscard]] std::string process() const { return message(machine, getpid(), '-', run, '-'); }
+};
+
+// Never destroyed, since a signal may come while the process exits.
+Registry& registry() {
+  static Registry& one = *new Registry();
+  return one;
+}
+
+bool is_abandoned(const fs::directory_entry& entry) {
+  const std::string name = entry.path().filename();
+  if (name.starts_with(registry().process())) return false;
+  if (const std::string& machine = registry().machine; name.starts_with(machine)) {
+    const auto pid = static_cast<pid_t>(std::strtol(&name[machine.size()], nullptr, 10));
+    return pid == getpid() || (kill(pid, 0) != 0 && errno == ESRCH);
+  }
+  std::error_code gone;
+  const fs::file_time_type yesterday = fs::file_time_type::clock::now() - std::chrono::days(1);
+  return entry.is_regular_file(gone) && entry.last_write_time(gone) < yesterday && !gone;
+}
+
+}  // namespace
+
+Partial::Partial(const fs::path& folder) {
+  const auto lock = keep_partials();
+  path_ = folder / message(registry().process(), registry().count++, ".part");
+  registry().live.insert(this);
+}
+
+Partial::~Partial() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+  const auto lock = keep_partials();
+  registry().live.erase(this);
+}
+
+bool is_partial(const fs::path& path) {
+  return path.filename().string().starts_with(".fovea-") && path.extension() == ".part";
+}
+
+bool sweep_partials(const fs::path& folder) {
+  bool found = false;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
+    if (!is_partial(entry) || !is_abandoned(entry)) continue;
+    fs::remove_all(entry, ignored);
+    found = true;
+  }
+  return found;
+}
+
+void abandon_partials() {
+  registry().mutex.lock();
+  for (const Partial* partial : registry().live) {
+    std::error_code ignored;
+    fs::remove_all(partial->path(), ignored);
+  }
+}
+
+std::unique_lock<std::mutex> keep_partials() { return std::unique_lock(registry().mutex); }
+
+}  // namespace fovea

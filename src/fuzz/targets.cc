@@ -1,0 +1,156 @@
+#include "fuzz/targets.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <stdexcept>
+#include <string>
+
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/json.h"
+#include "data/table.h"
+#include "fovea/dataset.h"
+#include "fovea/import.h"
+#include "fovea/regions.h"
+#include "graph/graph_json.h"
+#include "import/trackers/exports.h"
+#include "models/registry.h"
+#include "predict/loaded_network.h"
+
+namespace fovea::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+void allowing_errors(const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+// A data set with the pictures a.png and b.png, and no gaze yet.
+const fs::path& scratch() {
+  static const Partial folder(fs::temp_directory_path());
+  if (!fs::exists(folder.path())) {
+    write_file(folder.path() / "images/a.png", encode_png(Grey({400, 300})));
+    write_file(folder.path() / "images/b.png", encode_png(Grey({30, 50})));
+  }
+  return folder.path();
+}
+
+// Empty for a description that is not JSON, or needs many weights.
+std::string file_for(std::string_view description) try {
+  const nlohmann::json parts = parse_json(description);
+  TensorFile file{
+      {{"format", "fovea-model"}, {"provenance", R"({"recipe":"","data":[],"step":0})"}}, {}};
+  for (const auto& [key, value] : parts.items()) file.metadata[key] = value.dump();
+  const Graph graph = graph_from_json(parse_model_json(file.metadata["graph"]));
+  for (const Parameter& parameter : graph.parameters()) {
+    if (element_count(parameter.shape) > 20'000) return {};
+  }
+  file.tensors = initial_weights(graph, 1);
+  file.tensors["output.centre_bias"] = to_tensor(Map({3, 2}));
+  for (const NodeId map : stored_maps(graph)) {
+    if (!parts.contains("int8") || map % 7 == 6) continue;
+    for (const char* kind : {"peaks", "means"}) {
+      file.tensors[message("int8.", kind, '.', map)] = {{graph.channels(map)},
+                                                        std::vector<float>(graph.channels(map), 2)};
+    }
+  }
+  return encode_safetensors(file, Storage::fp32);
+} catch (const nlohmann::json::exception&) {
+  return {};
+}
+
+// A sound model may take long, which is no finding.
+bool is_quick(const Model& model, Size input) {
+  constexpr std::size_t kMostValues = 50'000;
+  if (input.area() > kMostValues) return false;
+  if (const auto& patches = model.input.patches) {
+    if (std::max(patches->side, std::ranges::max(patches->scales)) > 64) return false;
+    input = model.input.arranged(Rgb(input)).size;
+  }
+  const std::vector<Size> sizes = model.graph.sizes(input);
+  for (std::size_t id = 0; const Node& node : model.graph.nodes()) {
+    const std::size_t cells = sizes[id++].area();
+    const std::size_t taps = node.op == Op::attention ? cells / 16 : node.window.kernel;
+    if (cells * node.channels * std::max<std::size_t>(taps, 1) > kMostValues) return false;
+  }
+  return sizes.back().area() * model.output.refine * model.output.refine <= kMostValues;
+}
+
+}  // namespace
+
+void model(std::string_view bytes) {
+  allowing_errors([&] {
+    const Model loaded = decode_model(bytes.starts_with('{') ? file_for(bytes) : bytes, "model");
+    if (!loaded.method.empty()) {
+      method_of(loaded);
+      return;
+    }
+    const Size picture = bytes.size() % 2 == 0 ? Size{40, 30} : Size{30, 200};
+    const Size input = loaded.input.size_for(picture);
+    if (loaded.backbone || !is_quick(loaded, input)) return;
+    const LoadedNetwork network(loaded, Precision::automatic);
+    auto [map, margin] = loaded.output.read(network.logits(Rgb(input, 99), 1));
+    const Prediction prediction(std::move(map), picture, std::move(margin));
+    require(picture.contains(prediction.focus()), "the focus is in the picture");
+    require(prediction.mask().size == prediction.heat_map().size, "outputs have one size");
+  });
+}
+
+void npy(std::string_view bytes) {
+  allowing_errors([&] {
+    const Field map = decode_npy(bytes, "array");
+    require(!map.values.empty() && map.values.size() == map.size.area(), "an array is whole");
+  });
+}
+
+void table(std::string_view bytes) {
+  const fs::path file = scratch() / "fixations.csv";
+  write_file(file, bytes);
+  allowing_errors([&] {
+    for (const Stimulus& stimulus : Dataset::open(scratch()).stimuli) {
+      for (const Point p : stimulus.fixations)
+        require(stimulus.size.contains(p), "a fixation is in its picture");
+    }
+  });
+  allowing_errors([&] {
+    measure_regions({Map({4, 3}), {400, 300}},
+                    RegionOptions{read_regions(file)}.regions_for("a.png", {400, 300}));
+  });
+  const std::string text(bytes.substr(0, std::min(bytes.find('\0'), std::size_t{40})));
+  const TextFile written{file, "name,x\n" + csv_cell(text) + ",1\n"};
+  Table read = Table::open(written, {"name", "x"});
+  require(read.next() && read.text(0) == text, "a cell reads as it was written");
+}
+
+void tracker(std::string_view bytes) {
+  const fs::path file = scratch() / "export.txt";
+  write_file(file, bytes);
+  ImportOptions options{.folder = scratch() / "set", .images = scratch() / "images"};
+  if (bytes.size() % 2 == 0) options.screen = {800, 600};
+  options.skip_unmatched = bytes.size() % 3 == 0;
+  bool imported = false;
+  allowing_errors([&] {
+    read_recordings({{file, true}},
+                    {{options.images / "a.png", false}, {options.images / "b.png", false}},
+                    options);
+    if (bytes.size() % 5 != 0) return;  // The rest is slower.
+    imported = import_dataset({file}, options).front().fixations > 0;
+  });
+  if (imported) {
+    const TextFile written = TextFile::read(options.folder / "fixations.csv");
+    Table rows = Table::open(written, {"image", "x", "y"});
+    while (rows.next()) require(rows.number(1) >= 0, "what was imported can be read");
+  }
+  fs::remove_all(options.folder);
+}
+
+}  // namespace fovea::fuzz

@@ -1,0 +1,58 @@
+"""Quick versions of bench/scale.py and bench/memory.py."""
+
+import os
+import random
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import PHOTO, correlation, densities, files_in, peak_megabytes
+
+
+def mixed_sizes(photo, count):
+    sizes = random.Random(1)
+    Path("in").mkdir()
+    for i in range(count):
+        photo.resize([round(2 ** sizes.uniform(5, 9)) for _ in "xy"]).save(f"in/{i}.jpg")
+    return [f"in/{i}.jpg" for i in range(count)]
+
+
+@pytest.mark.plain_build
+def test_memory_does_not_grow_with_the_number_of_shapes(photo):
+    files = mixed_sizes(photo, 1000)
+    few, many = (
+        peak_megabytes("predict", *some, "-o", "out", "--write=map", "--threads=2")
+        for some in (files[:250], files)
+    )
+    assert many < 1.25 * few
+
+
+@pytest.mark.plain_build
+def test_huge_pictures_keep_to_the_budget_on_many_threads():
+    subprocess.run(["vips", "resize", PHOTO, "0.jpg", "8"], check=True)
+    for i in range(1, 12):
+        os.link("0.jpg", f"{i}.jpg")
+    call = ["predict", "-o", "out", "--write=overlay,density", "--threads=12"]
+    program = peak_megabytes(*call, PHOTO)
+    assert peak_megabytes(*call, ".", "--max-memory-mb=400") < program + 400
+    assert len(files_in("out/density")) == 13
+
+
+@pytest.mark.plain_build
+@pytest.mark.parametrize("name", ["a.jpg", "a.png[compression=1]", "a.tif[compression=jpeg,tile]"])
+def test_fifty_megapixels_are_not_held_whole_for_a_crops_box(name):
+    subprocess.run(["vips", "resize", PHOTO, name, "14", "--kernel=nearest"], check=True)
+    small, large = (peak_megabytes("crop", file, "--aspect=1:2") for file in (PHOTO, name[:5]))
+    assert large - small < 3 * 50 / 2
+
+
+@pytest.mark.parametrize("model", ["default", "itti"])
+def test_a_result_does_not_depend_on_its_batch_or_its_threads(model, photo):
+    files = mixed_sizes(photo, 8)
+    options = ["--model", model]
+    batch = densities(*files, *options, "--threads=1")
+    backwards = densities(*reversed(files), *options, "--threads=5")
+    assert all(map(np.array_equal, batch, reversed(backwards)))
+    for file, expected in zip(files[:3], batch, strict=False):
+        assert correlation(*densities(file, *options, "--threads=3"), expected) > 0.9999
