@@ -11,7 +11,7 @@ if(SKBUILD)
   endif()
 endif()
 
-project(fovea VERSION 0.2.0 LANGUAGES CXX)
+project(fovea VERSION 0.3.0 LANGUAGES CXX)
 
 option(FOVEA_LIBRARY "Build the library and the command. Without it, only the training core" ON)
 option(FOVEA_TRAINER "Build training, which needs LibTorch" OFF)

@@ -75,7 +75,7 @@ FUZZ_SECONDS ?= 300
 fuzz:
 	$(call build_sanitized,$(PARSERS:%=fuzz-%))
 	@mkdir -p $(PARSERS:%=build/fuzz/%)
-	printf '%s\n' $(PARSERS) | $(SANITIZED) xargs -P $(JOBS) -I % sh -c '\
+	@printf '%s\n' $(PARSERS) | $(SANITIZED) xargs -P $(JOBS) -I % sh -c '\
 	  build/sanitize/fuzz-$$0 build/fuzz/$$0 tests/fuzz/$$0 -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
 	    -dict=tests/fuzz/words.dict -artifact_prefix=build/fuzz/$$0- 2>build/fuzz/$$0.log; \
 	  status=$$?; grep -E "^(Done|SUMMARY)" build/fuzz/$$0.log | sed "s/^/$$0: /"; exit $$status' %

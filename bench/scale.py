@@ -12,16 +12,17 @@ from PIL import Image
 from timing import FOVEA, HERE, run
 
 COUNTS = (2_000, 20_000)
-ROUNDS = 3
 
 
 def make_pictures(folder: Path, part: int) -> None:
-    """A tenth of them. Sides are log-uniform from 128 to 1,448 pixels."""
+    """A tenth of them. One in 25 is a panorama or a long page."""
     photo = Image.open(HERE.parent / "examples/astronaut.jpg").resize((1448, 1448))
     sizes = random.Random(part)
     (folder / str(part)).mkdir(parents=True)
     for i in range(COUNTS[0]):
-        width, height = (round(2 ** sizes.uniform(7, 10.5)) for _ in "xy")
+        long_side = sizes.randrange(200, 1448)
+        aspect = sizes.uniform(2, 8) if i % 25 == 0 else sizes.uniform(1, 2)
+        width, height = sizes.sample([long_side, round(long_side / aspect)], 2)
         extension = {0: "png", 1: "webp"}.get(i % 20, "jpg")
         file = folder / f"{part}/{i}.{extension}"
         photo.crop((0, 0, width, height)).save(file, compress_level=1, method=0)
@@ -39,12 +40,13 @@ def main() -> None:
             shutil.rmtree(out)
             return first.seconds, first.peak_mb, second.seconds
 
-        rounds = [(measure(pictures / "0"), measure(pictures)) for _ in range(ROUNDS)]
+        # The small batch comes before and after, so that a drift of the machine cancels.
+        before, many, after = map(measure, [pictures / "0", pictures, pictures / "0"])
+    few = [statistics.mean(pair) for pair in zip(before, after, strict=True)]
     print(f"{'Pictures':>9}{'seconds':>9}{'peak MB':>9}{'seconds to resume':>19}")
-    for count, runs in zip(COUNTS, zip(*rounds, strict=True), strict=True):
-        seconds, peak, resuming = map(statistics.median, zip(*runs, strict=True))
+    for count, (seconds, peak, resuming) in zip(COUNTS, [few, many], strict=True):
         print(f"{count:9}{seconds:9.2f}{peak:9.0f}{resuming:19.2f}")
-    print(f"{statistics.median(many[0] / few[0] for few, many in rounds):.1f} times as long")
+    print(f"{many[0] / few[0]:.1f} times as long")
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ if(dependencies_in_checkout)
 endif()
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(fovea-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(fovea-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(TARGETS fovea-cli DESTINATION bin)
 install(TARGETS fovea-shared EXPORT fovea LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(EXPORT fovea FILE fovea-config.cmake NAMESPACE fovea:: DESTINATION lib/cmake/fovea)

@@ -1,7 +1,7 @@
 # The conda package: the command, the C++ library, the Python package and the completions.
 package:
   name: fovea
-  version: 0.2.0
+  version: 0.3.0
 
 source:
   path: ..

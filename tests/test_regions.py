@@ -117,6 +117,7 @@ def test_a_region_outside_only_one_draft_fails_only_that_one():
         (["--region=a=0,0,9,9", "--region=a=5,5,9,9"], "two regions"),
         (["--regions=shares.csv"], "shares.csv:2"),
         (["--regions=ansi.csv"], "not in UTF-8"),
+        (["--regions=comma.json"], "line 2"),
         (["--regions=gone.csv"], "gone.csv"),
         (["--viewport=1280"], "1280"),
         (["--viewport=1280x1"], "screens"),
@@ -125,5 +126,6 @@ def test_a_region_outside_only_one_draft_fails_only_that_one():
 )
 def test_wrong_calls(arguments, words):
     write("shares.csv", "name,x,y,width,height\nlogo,0.1,0.1,0.3,0.2")
+    write("comma.json", '[{"name": "a",\n"x": 1,}]')
     write("ansi.csv", "name,x,y,width,height\nMenü,1,1,30,20".encode("cp1252"))
     assert words in fovea("regions", PHOTO, *arguments, status=2).stderr

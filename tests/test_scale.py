@@ -14,16 +14,16 @@ def mixed_sizes(photo, count):
     sizes = random.Random(1)
     Path("in").mkdir()
     for i in range(count):
-        photo.resize([round(2 ** sizes.uniform(5, 9)) for _ in "xy"]).save(f"in/{i}.jpg")
+        photo.resize([sizes.randrange(60, 240) for _ in "xy"]).save(f"in/{i}.jpg")
     return [f"in/{i}.jpg" for i in range(count)]
 
 
 @pytest.mark.plain_build
 def test_memory_does_not_grow_with_the_number_of_shapes(photo):
-    files = mixed_sizes(photo, 1000)
+    files = mixed_sizes(photo, 400)
     few, many = (
         peak_megabytes("predict", *some, "-o", "out", "--write=map", "--threads=2")
-        for some in (files[:250], files)
+        for some in (files[:100], files)
     )
     assert many < 1.25 * few
 

@@ -37,6 +37,10 @@ struct Box {
   [[nodiscard]] int right() const { return x + width; }
   [[nodiscard]] int bottom() const { return y + height; }
   [[nodiscard]] Size size() const { return {width, height}; }
+  [[nodiscard]] bool is_part_of(Size picture) const {  // False for an empty box.
+    return x >= 0 && y >= 0 && width > 0 && height > 0 && width <= picture.width - x &&
+           height <= picture.height - y;
+  }
   bool operator==(const Box&) const = default;
 };
 

@@ -39,10 +39,7 @@ Box grown(Box box, double share, Size picture) {
 }
 
 void require_inside(Box box, Size picture, const std::string& what) {
-  if (box.x >= 0 && box.y >= 0 && box.width > 0 && box.height > 0 &&
-      box.width <= picture.width - box.x && box.height <= picture.height - box.y) {
-    return;
-  }
+  if (box.is_part_of(picture)) return;
   fail(ErrorCode::invalid_argument, what, to_string(box), " is outside the ", picture,
        " picture, or partly so. Give X,Y,W,H in its pixels, from 0 at the top left.");
 }

@@ -1,8 +1,9 @@
 #include <array>
 #include <format>
-#include <nlohmann/json.hpp>
 
 #include "core/fail.h"
+#include "core/json.h"
+#include "core/text.h"
 #include "data/table.h"
 #include "fovea/regions.h"
 
@@ -12,6 +13,8 @@ namespace {
 // `place` is where it was read.
 NamedBox region_of(const std::string& place, std::string_view name, std::string_view image,
                    const std::array<double, 4>& numbers) {
+  if (trimmed(name).empty())
+    fail(ErrorCode::invalid_argument, place, ": a region has no name. Name it, or delete it.");
   if (const std::string remedy = encoding_remedy(message(name, image)); !remedy.empty())
     fail(ErrorCode::invalid_argument, place, ": a name cannot be read.", remedy);
   try {
@@ -34,8 +37,8 @@ std::vector<NamedBox> from_json(const TextFile& file) {
           region_of(file.path, item.at("name").get<std::string>(), item.value("image", ""),
                     {item.at("x"), item.at("y"), item.at("width"), item.at("height")}));
     }
-  } catch (const nlohmann::json::exception&) {
-    fail(ErrorCode::invalid_argument, file.path, ": is not a list of regions. Write it like ",
+  } catch (const nlohmann::json::exception& error) {
+    fail(ErrorCode::invalid_argument, file.path, ": ", cause_of(error), ". Write it like ",
          R"([{"name": "logo", "x": 40, "y": 20, "width": 300, "height": 120}].)");
   }
   return regions;

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "core/fail.h"
 #include "core/limits.h"
 #include "core/machine.h"
@@ -37,6 +41,10 @@ MemoryBudget::Share::Share(MemoryBudget& budget, std::uint64_t bytes, const std:
 }
 
 MemoryBudget::Share::~Share() {
+#ifdef __GLIBC__
+  // Each thread's heap would keep what its largest picture needed.
+  if (bytes_ > 100 * kMegabyte) malloc_trim(0);
+#endif
   const std::scoped_lock lock(budget_.mutex_);
   budget_.taken_ -= bytes_;
   budget_.changed_.notify_all();

@@ -9,4 +9,7 @@ namespace fovea {
 // nesting so deep that copying or printing it might overflow the stack.
 nlohmann::json parse_json(std::string_view text);
 
+// The library's message, without the name of its exception.
+std::string_view cause_of(const nlohmann::json::exception& error);
+
 }  // namespace fovea

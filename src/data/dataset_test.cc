@@ -34,6 +34,9 @@ TEST_F(DatasetTest, ReadsATableHoweverItWasSaved) {
   for (const char* text : {
            "image,x,y\na.png,10.5,2\na.png,1200,3.25\n",
            "\xEF\xBB\xBFImage;X;Y\r\na.png;10,5;2\r\n;;\r\n\r\na.png;1200;3,25",
+           "image,x,y\na.png,10.50,2.00\na.png,\"1,200.00\",3.25",
+           "image;x;y\na.png;10,50;2,00\na.png;1.200,00;3,25",
+           "image;x;y\na.png;10,5;2\na.png;1\u00A0200;3,25",
            "My study\n\ny\tobserver\tx\timage\n2\t1\t10.5\ta.png\n3.25\t\t1200\ta.png\n",
            "\"image\", \"x\", \"y\"\r\"a.png\", \"10,5\", 2\ra.png,12e2,\"3,25\",,\r",
        }) {
@@ -78,6 +81,8 @@ TEST_F(DatasetTest, RefusesWhatItMightMisread) {
   EXPECT_TRUE(refuses("image,x,y\na.png,5,5,6,5\n", ":2: has 5 cells"));
   EXPECT_TRUE(refuses("image,x,y\na.png,5\n", ":2: has 2 cells"));
   EXPECT_TRUE(refuses("image;x;y\na.png;1.200;5,5\n", "earlier numbers have '.'"));
+  EXPECT_TRUE(refuses("image;x;y\na.png;1,200.5;5\na.png;1,200;5", "earlier numbers have '.'"));
+  EXPECT_TRUE(refuses("image;x;y\na.png;1,20.5;5\n", "not a number"));
   EXPECT_TRUE(refuses("image;x;y\na.png;1.200;5\n", "decimals or thousands"));
   EXPECT_TRUE(refuses("image,x,y\n\"a.png,5,5\n", ":2: there is no picture"));
   EXPECT_TRUE(refuses("image,x,x,y\n", "two columns are named x"));

@@ -1,9 +1,8 @@
 #include "data/description.h"
 
-#include <nlohmann/json.hpp>
-
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/json.h"
 #include "data/text_file.h"
 #include "fovea/dataset.h"
 
@@ -31,7 +30,7 @@ Description read_description(const std::filesystem::path& file) {
     description.sigma_px = sigma;
     return description;
   } catch (const nlohmann::json::exception& error) {
-    fail(ErrorCode::corrupt, file, ": ", error.what(),
+    fail(ErrorCode::corrupt, file, ": ", cause_of(error),
          R"(. It should be like {"name": "study", "sigma_px": 24}.)");
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <regex>
 #include <utility>
 
 #include "core/fail.h"
@@ -16,6 +17,23 @@ constexpr int kMostRowsAboveHeader = 100;
 bool is_formula(std::string_view text) {
   const std::size_t first = text.find_first_not_of('\'');
   return first != std::string_view::npos && text.find_first_of("=+-@\t\r") == first;
+}
+
+// For a number that cannot be read without taking its marks for thousands, such as 1,234.5.
+std::string without_thousands(std::string cell) {
+  static const std::regex grouped(
+      "[-+]?\\d{1,3}([,.']|\u00A0|\u202F|\u2019)\\d{3}(\\1\\d{3})*((?!\\1)[,.]\\d+)?");
+  std::smatch match;
+  if (cell.size() > 40 || !std::regex_match(cell, match, grouped)) return cell;
+  const std::string mark = match[1];
+  for (auto at = cell.find(mark); at != std::string::npos; at = cell.find(mark))
+    cell.erase(at, mark.size());
+  return cell;
+}
+
+std::optional<double> with_either_mark(std::string cell) {
+  std::ranges::replace(cell, ',', '.');
+  return parse_number(cell);
 }
 
 }  // namespace
@@ -44,7 +62,9 @@ std::optional<Table> Table::find(const TextFile& file, Names columns) {
     Table table(file, separator);
     for (int row = 0; row <= kMostRowsAboveHeader && table.read_row(); ++row) {
       table.header_ = table.cells_;
-      const auto has = [&](std::string_view name) { return table.column({name}).has_value(); };
+      const auto has = [&](std::string_view name) {
+        return std::ranges::count(table.header_, column_key(name), column_key) > 0;
+      };
       if (!std::ranges::all_of(columns, has)) continue;
       if (!best || rank(table) < rank(*best)) best = table;
       break;
@@ -161,8 +181,7 @@ std::string_view Table::text(Column column) const {
 
 // "1,234" is about one to some people and over a thousand to others. One file has one convention,
 // so any number that cannot be read both ways settles it.
-void Table::check_decimal_mark(std::size_t column) {
-  const std::string_view cell = trimmed(text(column));
+void Table::check_decimal_mark(std::size_t column, std::string_view cell) {
   const std::size_t at = cell.find_first_of(".,");
   if (at == std::string::npos) return;
   if (decimal_mark_ != 0 && decimal_mark_ != cell[at]) {
@@ -183,13 +202,13 @@ void Table::check_decimal_mark(std::size_t column) {
 
 double Table::number(std::size_t column) {
   std::string cell(trimmed(text(column)));
-  std::ranges::replace(cell, ',', '.');
-  const std::optional<double> value = parse_number(cell);
+  std::optional<double> value = with_either_mark(cell);
+  if (!value) value = with_either_mark(cell = without_thousands(cell));
   if (!value) {
     fail(ErrorCode::corrupt, place(), ": ", header_[column], " is \"", text(column),
          "\", which is not a number. Correct the row, or delete it.");
   }
-  check_decimal_mark(column);
+  check_decimal_mark(column, cell);
   return *value;
 }
 

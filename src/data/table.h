@@ -36,7 +36,7 @@ class Table {
   // Moves to the next row that is not empty, nor the header again. False at the end.
   bool next();
   [[nodiscard]] std::string_view text(Column column) const;
-  // Finite, with a decimal point or a decimal comma.
+  // Finite, with a decimal point or a decimal comma, and any marks that can only be of thousands.
   double number(std::size_t column);
   // Nothing for a cell that marks a missing value: empty, ".", "-", "NA" or "NaN".
   std::optional<double> optional_number(Column column);
@@ -51,7 +51,7 @@ class Table {
   bool read_row();
   void read_cell(std::string& cell);
   [[nodiscard]] std::size_t closing_quote() const;
-  void check_decimal_mark(std::size_t column);
+  void check_decimal_mark(std::size_t column, std::string_view cell);
 
   const TextFile* file_;
   char separator_;

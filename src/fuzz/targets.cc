@@ -1,6 +1,7 @@
 #include "fuzz/targets.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <stdexcept>
@@ -151,6 +152,18 @@ void tracker(std::string_view bytes) {
     while (rows.next()) require(rows.number(1) >= 0, "what was imported can be read");
   }
   fs::remove_all(options.folder);
+}
+
+std::string with_another_number(std::string bytes, Random& random) {
+  constexpr auto kExtremes = std::to_array<std::string_view>(
+      {"-1", "0.5", "0.999", "1e-30", "64", "255", "4096", "65536", "999999999", "-999999999",
+       "2147483647", "4294967297", "18446744073709551615", "1e38", "1e308", "-1e308"});
+  const std::size_t start = bytes.find_first_of("0123456789", random.below(bytes.size() + 1));
+  if (start == std::string::npos) return bytes;
+  const std::size_t length = bytes.find_first_not_of("0123456789.", start) - start;
+  const std::size_t choice = random.below(2 * kExtremes.size());
+  return bytes.replace(start, length,
+                       choice % 2 == 0 ? message(choice / 2) : message(kExtremes.at(choice / 2)));
 }
 
 }  // namespace fovea::fuzz

@@ -18,8 +18,9 @@ struct Target {
 };
 
 std::string changed(std::string bytes, Random& random) {
-  constexpr auto kWords = std::to_array<std::string_view>(
-      {"", "0", "9", "-", "\"", ",", ";", "\t", "\n", "[", "}", "1e308", "4294967297", "\xFF"});
+  if (random.below(2) == 0) return fuzz::with_another_number(bytes, random);
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"", "-", "\"", ",", ";", "\t", "\n", "[", "}", "\xFF"});
   for (std::size_t changes = 1 + random.below(3); changes > 0; --changes) {
     bytes.replace(random.below(bytes.size() + 1), random.below(3),
                   kWords.at(random.below(kWords.size())));

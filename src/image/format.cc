@@ -17,7 +17,7 @@ constexpr Format kJpeg{"JPEG", "jpegload_source", FileFormat::jpeg};
 constexpr Format kPng{"PNG", "pngload_source"};
 constexpr Format kWebp{"WebP", "webpload_source", FileFormat::webp, 3};
 constexpr Format kTiff{"TIFF", "tiffload_source", FileFormat::tiff, 2};
-constexpr Format kAvif{"AVIF", "heifload_source", FileFormat::avif, 4};
+constexpr Format kAvif{"AVIF", "heifload_source", FileFormat::avif, 6};
 constexpr Format kHeic{"HEIC", "heifload_source", FileFormat::heic, 4};
 constexpr Format kGif{"GIF", "gifload_source", FileFormat::png, 3};
 constexpr Format kBmp{"BMP", ""};

@@ -286,10 +286,7 @@ Rgb Image::rgb(Size size) const {
 }
 
 std::string Image::encode_part(Box box, Size size, FileFormat format) const {
-  const Size upright = this->size();
-  if (std::min(box.x, box.y) < 0 ||
-      std::min({box.width, box.height, size.width, size.height}) < 1 ||
-      box.width > upright.width - box.x || box.height > upright.height - box.y) {
+  if (!box.is_part_of(this->size()) || std::min(size.width, size.height) < 1) {
     fail(ErrorCode::invalid_argument, impl_->name, ": the part to cut out is empty or outside it.");
   }
   const Size stored = impl_->stored_size;

@@ -1,11 +1,11 @@
 #include "fovea/fetch.h"
 
-#include <nlohmann/json.hpp>
 #include <ranges>
 #include <system_error>
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/json.h"
 #include "core/text.h"
 #include "data/staged_folder.h"
 #include "data/text_file.h"
@@ -153,7 +153,7 @@ Catalogue read_catalogue(const fs::path& json_file) {
     }
     return catalogue;
   } catch (const nlohmann::json::exception& error) {
-    fail(ErrorCode::corrupt, json_file, ": ", error.what(),
+    fail(ErrorCode::corrupt, json_file, ": ", cause_of(error),
          R"(. It should be like {"set": [{"file": "a.zip", "url": "...", "md5": "..."}]}.)");
   }
 }

@@ -17,7 +17,7 @@ namespace fovea {
 namespace {
 
 // The truth, and the maps of one row at a time.
-constexpr std::uint64_t kBytesAPixel = 48;
+constexpr std::uint64_t kBytesAPixel = 72;
 
 // What the data lacks for a metric, or nothing.
 std::string lack(const Dataset& data, Metric metric) {

@@ -1,4 +1,4 @@
-// The bytes for each pixel are rounded up from what bench/memory.py measures.
+// The bytes for each pixel are rounded up from measured peaks. bench/memory.py checks the whole.
 #include "predict/footprint.h"
 
 #include <algorithm>
@@ -11,7 +11,7 @@ constexpr std::uint64_t kAnyPicture = 16'000'000;
 
 // For each pixel of a file that is being made.
 std::uint64_t encoder_bytes(FileFormat format) {
-  if (format == FileFormat::avif || format == FileFormat::heic) return 64;
+  if (format == FileFormat::avif || format == FileFormat::heic) return 40;
   return format == FileFormat::webp ? 16 : 12;
 }
 

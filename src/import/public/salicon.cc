@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <ranges>
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/json.h"
 #include "import/public/mat_file.h"
 #include "import/public/sets.h"
 
@@ -94,7 +94,7 @@ void read_json(const fs::path& file, Splits& splits) {
         f.observer = observers.number_of(workers.name_of(f.observer));
     }
   } catch (const json::exception& error) {
-    fail(ErrorCode::corrupt, file, ": is not SALICON's JSON (", error.what(),
+    fail(ErrorCode::corrupt, file, ": is not SALICON's JSON (", cause_of(error),
          "). Download it again.");
   }
   if (!gaze.empty()) {
