@@ -25,7 +25,8 @@ endef
 
 # Reports end the program with a status that no test expects.
 SANITIZED = ASAN_SYMBOLIZER_PATH="$(ENV)/bin/llvm-symbolizer-22" ASAN_OPTIONS=exitcode=99 \
-  UBSAN_OPTIONS=print_stacktrace=1:exitcode=99
+  UBSAN_OPTIONS=print_stacktrace=1:exitcode=99 \
+  LSAN_OPTIONS="print_suppressions=0:suppressions='$(CURDIR)/tests/leaks.supp'"
 
 # A second build, by Clang, in build/sanitize.
 define build_sanitized
@@ -33,7 +34,8 @@ define build_sanitized
 	@test -f build/sanitize/build.ninja || $(IN_ENV) cmake -S . -B build/sanitize -G Ninja --log-level=WARNING \
 	  -DCMAKE_BUILD_TYPE=None -DCMAKE_PREFIX_PATH="$(ENV)" -DCMAKE_CXX_COMPILER="$(ENV)/bin/clang++-22" \
 	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_FLAGS="-isystem $(ENV)/include" \
-	  -DCMAKE_EXE_LINKER_FLAGS="-L$(ENV)/lib -Wl,-rpath,$(ENV)/lib" -DFOVEA_SANITIZE=ON -DFOVEA_TESTS=ON
+	  -DCMAKE_EXE_LINKER_FLAGS="-L$(ENV)/lib -Wl,-rpath,$(ENV)/lib" \
+	  -DFOVEA_SANITIZE=ON -DFOVEA_TESTS=ON -DFOVEA_TRAINER=ON
 	@$(IN_ENV) cmake --build build/sanitize --parallel $(JOBS) --target $(1)
 endef
 
@@ -64,7 +66,7 @@ test:
 
 # The command's tests are the library's too: its importers and codecs have no others.
 sanitize:
-	$(call build_sanitized,fovea-cli library-tests)
+	$(call build_sanitized,fovea-cli library-tests training-tests)
 	$(IN_ENV) $(SANITIZED) ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS) --exclude-regex ^Example
 	$(IN_ENV) $(SANITIZED) FOVEA=build/sanitize/fovea python -m pytest -n $(JOBS) -m "not plain_build" \
 	  --ignore tests/test_python.py --ignore tests/test_ray.py

@@ -34,6 +34,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("OMP_WAIT_POLICY", "passive")  # Tests run side by side.
+    monkeypatch.setattr(BaseHTTPRequestHandler, "log_message", lambda *_: None)
 
 
 @pytest.fixture(scope="session")

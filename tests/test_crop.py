@@ -221,6 +221,7 @@ def test_a_crop_never_replaces_an_input():
 
 
 @needs_shared
+@pytest.mark.plain_build
 def test_a_tall_crop_keeps_most_of_the_real_gaze():
     rows = read_rows(DATA / "osie/val/fixations.csv")
     kept = []

@@ -80,7 +80,7 @@ def test_the_cpp_example_is_the_one_that_is_built():
         (["cr"], "crop"),
         (["data", "im"], "import"),
         (["crop", "a.jpg", "--as"], "--aspect"),
-        (["train", "--data"], "--data-root"),
+        pytest.param(["train", "--data"], "--data-root", marks=pytest.mark.plain_build),
         (["predict", "--model", "be"], "best"),
     ],
 )

@@ -217,6 +217,7 @@ def test_wrong_calls():
 
 @needs_shared
 @pytest.mark.parametrize(("name", "least"), [("mit1003", 2.45), ("osie", 3.0), ("eyecrowd", 2.1)])
+@pytest.mark.plain_build
 def test_the_default_model_is_accurate_in_every_precision(name, least):
     auto, exact = (
         evaluate(DATA / name / "val", "--model=default", "--metrics=nss", "--precision", precision)

@@ -41,9 +41,10 @@ def tar_of(size):
 
 
 def zip_of_empty_files(file, count):
+    """The entries are all one, which is quicker to write."""
     with zipfile.ZipFile(file, "w") as archive:
-        for i in range(count):
-            archive.writestr(str(i), b"")
+        archive.writestr("a", b"")
+        archive.filelist *= count
 
 
 def zip_that_claims(file, sizes):
@@ -129,9 +130,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_input_past_a_limit_is_refused(name, photo, full):
-    if name == "entries" and not full:
-        pytest.skip("needs --full")
+def test_input_past_a_limit_is_refused(name, photo):
     make, arguments, words = CASES[name]
     make_data_set("study", photo, count=1)
     make(photo)

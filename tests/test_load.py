@@ -138,7 +138,8 @@ def test_a_signal_lets_requests_finish_and_takes_no_more():
         for connection in connections:  # The interim answer shows that the request has begun.
             head = message[: -len(PICTURE) - 2]
             connection.sendall(head + b"Expect: 100-continue\r\n\r\n")
-            assert connection.recv(25, socket.MSG_WAITALL) == b"HTTP/1.1 100 Continue\r\n\r\n"
+            with connection.makefile("rb") as interim:
+                assert interim.read(25) == b"HTTP/1.1 100 Continue\r\n\r\n"
         process.terminate()
         with pytest.raises(ConnectionError):
             for _ in range(1000):

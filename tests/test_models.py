@@ -141,6 +141,7 @@ def test_any_shape_and_a_flat_picture_give_a_density(name, photo):
         ("centre", 0.810, 1.32),
     ],
 )
+@pytest.mark.plain_build
 def test_it_scores_as_an_independent_implementation_does(name, auc, nss):
     mean = evaluate(DATA / "mit1003/val", "--model", name, "--metrics=auc,nss")["results"][0][
         "mean"

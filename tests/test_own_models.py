@@ -89,6 +89,7 @@ def test_best_downloads_its_backbone_once_and_checks_it(backbone, server, monkey
 
 
 @needs_shared
+@pytest.mark.plain_build
 def test_best_is_accurate(backbone):
     scores = evaluate(
         DATA / "eyecrowd/val", "--model=best", "--backbone", backbone, "--metrics=nss"

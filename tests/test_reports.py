@@ -1,4 +1,6 @@
 import base64
+import csv
+import html
 import io
 import re
 import shutil
@@ -91,3 +93,25 @@ def test_maps_written_for_pictures_that_share_a_stem_are_found():
     predict("study/images", "--write=map")
     images = evaluate("study", "--maps=out/map")["results"][0]["images"]
     assert images["0.png"]["nss"] > images["0.jpg"]["nss"]
+
+
+def test_a_spreadsheets_file_with_odd_names_scores_the_same_and_they_stay_text():
+    clean = evaluate("study", "--model=default")["results"][0]["images"]
+    names = ["a b", "é 猫", "[c;d]", "\"e'<i>", "-f", "=1+1"]
+    with Path("saved.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        saved = csv.writer(file, delimiter=";")
+        saved.writerows([["Study 2"], [], ["Y", "X", "Observer", "IMAGE"], [""] * 4])
+        for row in read_rows("study/fixations.csv"):
+            numbers = [row[axis].replace(".", ",") for axis in "yx"]
+            saved.writerow([*numbers, row["observer"], names[int(row["image"][0])] + ".png"])
+    Path("saved.csv").replace("study/fixations.csv")
+    for i, name in enumerate(names):
+        Path(f"study/images/{i}.png").rename(f"study/images/{name}.png")
+
+    scores = evaluate("study", "--model=default", "--csv=scores.csv", "--report=r.html")
+    for i, name in enumerate(names):
+        assert scores["results"][0]["images"][name] == pytest.approx(clean[str(i)])
+    cells = {row["image"] for row in read_rows("scores.csv")}
+    assert cells == {*names[:4], "'-f", "'=1+1"}
+    captions = re.findall(r"<figcaption>([^<]*): nss", Path("r.html").read_text())
+    assert sorted(map(html.unescape, captions)) == sorted(names)

@@ -7,6 +7,8 @@
 #include <array>
 #include <clocale>
 #include <cstdint>
+#include <cstring>
+#include <fstream>
 #include <memory>
 #include <new>
 #include <string>
@@ -37,6 +39,25 @@ class Utf8Names {
   locale_t theirs_;
 };
 
+void require_few_entries(const fs::path& file, std::uint64_t count) {
+  if (count <= limits::kArchiveEntries) return;
+  fail(ErrorCode::too_large, file, ": is over the limit of ", limits::kArchiveEntries,
+       " files for an archive. ", limits::kArchive.remedy);
+}
+
+// What a Zip64 file's last records say, or 0. libarchive would take seconds to count a million.
+std::uint64_t entries_declared(const fs::path& file) {
+  constexpr std::string_view kSignature = "PK\6\6";
+  std::array<char, 56 + 20 + 22> records{};  // Zip64's end record, its locator, and the plain end.
+  std::ifstream(file, std::ios::binary)
+      .seekg(-std::ssize(records), std::ios::end)
+      .read(records.data(), std::ssize(records));
+  std::uint64_t count = 0;
+  if (std::string_view(records.data(), kSignature.size()) == kSignature)
+    std::memcpy(&count, &records[32], sizeof count);
+  return count;
+}
+
 class Unpacker {
  public:
   explicit Unpacker(const fs::path& file) : file_(file) {
@@ -57,10 +78,7 @@ class Unpacker {
     while (check(archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF) {
       require_within(file_, promised_ += std::max<la_int64_t>(0, archive_entry_size(entry)),
                      limits::kArchive);
-      if (++entries_ > limits::kArchiveEntries) {
-        fail(ErrorCode::too_large, file_, ": is over the limit of ", limits::kArchiveEntries,
-             " files for an archive. ", limits::kArchive.remedy);
-      }
+      require_few_entries(file_, ++entries_);
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
       const char* name = archive_entry_pathname(entry);
       fs::path path = fs::path(name != nullptr ? name : "").lexically_normal();
@@ -122,6 +140,7 @@ bool is_litter(const fs::path& name) {
 
 void unpack(const fs::path& file, const fs::path& folder, std::string_view ending) {
   // What would be refused is, if it can be, before anything is written.
+  require_few_entries(file, entries_declared(file));
   for (Unpacker listing(file); listing.has_index() && !listing.next().empty();) {
   }
   Unpacker unpacker(file);
