@@ -121,13 +121,15 @@ def test_every_answer_is_right_or_a_clear_refusal(photo, full):
     assert not full or peaks[-1] < 1.1 * peaks[1]
 
 
-def test_stalled_uploads_keep_nobody_waiting():
+def test_stalled_uploads_keep_nobody_waiting(full):
     with serving("--threads=1", "--queue=0") as (_, port), ExitStack() as stack:
         stalled = [stack.enter_context(connect(port)) for _ in range(100)]
         for connection in stalled:
             connection.sendall(request("predict", PICTURE)[:-1])
         assert ask(port, "/v1/predict", PICTURE)[0] == 200
         assert select.select(stalled, [], [], 0)[0] == []  # None was given up to make room.
+        if full:
+            assert {answer_on(connection)[0] for connection in stalled} == {400}
 
 
 def test_a_signal_lets_requests_finish_and_takes_no_more():

@@ -1,5 +1,6 @@
 """Quick versions of bench/scale.py and bench/memory.py."""
 
+import json
 import os
 import random
 import subprocess
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import PHOTO, correlation, densities, files_in, peak_megabytes
+from helpers import FOVEA, PHOTO, correlation, densities, files_in, peak_megabytes
 
 
 def mixed_sizes(photo, count):
@@ -45,6 +46,12 @@ def test_fifty_megapixels_are_not_held_whole_for_a_crops_box(name):
     subprocess.run(["vips", "resize", PHOTO, name, "14", "--kernel=nearest"], check=True)
     small, large = (peak_megabytes("crop", file, "--aspect=1:2") for file in (PHOTO, name[:5]))
     assert large - small < 3 * 50 / 2
+
+
+def test_every_core_means_those_that_are_allowed():
+    one = str(min(os.sched_getaffinity(0)))
+    command = ["taskset", "--cpu-list", one, FOVEA, "bench", "--json", "--seconds=0"]
+    assert json.loads(subprocess.check_output(command))["threads"] == 1
 
 
 @pytest.mark.parametrize("model", ["default", "itti"])

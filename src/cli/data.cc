@@ -99,6 +99,7 @@ Action declare_split(CLI::App& command) {
 }  // namespace
 
 Action declare_data(CLI::App& command) {
+  command.footer("Example:\n  fovea data import report.xls --images stimuli -o study");
   return declare_subcommands(
       command,
       {{"import", "Make a data set from a public one, or from a tracker's exports", declare_import},

@@ -70,5 +70,13 @@ TEST(Arena, ReusesOnlyTheRoomThatWasReleased) {
   EXPECT_EQ(arena.take(500), first);
 }
 
+TEST(Graph, IsRefusedPastItsLimits) {
+  Graph g;
+  g.conv("wide", Graph::kInput, {.channels = 65});
+  EXPECT_TRUE(test::fails_with("2^30 values", [&] { return g.sizes({4096, 4096}); }));
+  while (g.nodes().size() < 5000) g.relu(g.output());
+  EXPECT_TRUE(test::fails_with("5000 nodes", [&] { g.relu(g.output()); }));
+}
+
 }  // namespace
 }  // namespace fovea

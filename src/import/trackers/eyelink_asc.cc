@@ -34,7 +34,7 @@ struct Trial {
   bool opened = false;
   bool closed = false;
   std::optional<double> start_ms;  // Of its recording.
-  std::map<char, std::vector<Sighting>> by_eye;
+  ByEye by_eye;
   std::vector<Showing> showings;
   std::map<std::string, std::string> variables;
 };
@@ -179,12 +179,8 @@ std::string choose_variable(std::vector<Trial>& trials, const Export& source,
 }
 
 void add_trial(Trial& trial, char wanted_eye, Recording& recording) {
-  if (trial.by_eye.empty()) return;
-  const char eye = trial.by_eye.contains(wanted_eye) ? wanted_eye : trial.by_eye.begin()->first;
-  const std::vector<Sighting>& fixations = trial.by_eye[eye];
-  for (const auto& [other, theirs] : trial.by_eye) {
-    if (other != eye) recording.other_rows["of the other eye"] += theirs.size();
-  }
+  const std::vector<Sighting> fixations = one_eye(trial.by_eye, wanted_eye, recording);
+  if (fixations.empty()) return;
   // A picture that was named before the recording, or only after its fixations, was up throughout.
   std::ranges::stable_sort(trial.showings, {}, &Showing::time_ms);
   const double start = trial.start_ms.value_or(fixations.front().onset_ms.value_or(0));

@@ -20,6 +20,15 @@ std::optional<Point> point_from(std::optional<double> x, std::optional<double> y
   return Point{*x, *y};
 }
 
+std::vector<Sighting> one_eye(ByEye by_eye, char wanted, Recording& recording) {
+  if (by_eye.empty()) return {};
+  const char eye = by_eye.contains(wanted) ? wanted : by_eye.begin()->first;
+  for (const auto& [other, theirs] : by_eye) {
+    if (other != eye) recording.other_rows["of the other eye"] += theirs.size();
+  }
+  return std::move(by_eye[eye]);
+}
+
 void add_under_showings(Sighting sighting, std::span<const Showing> showings,
                         Recording& recording) {
   constexpr double kTogetherMs = 50;

@@ -66,6 +66,11 @@ struct Recording {
 
 std::optional<Point> point_from(std::optional<double> x, std::optional<double> y);
 
+using ByEye = std::map<char, std::vector<Sighting>>;
+
+// The wanted eye's, or else those of the one that was recorded. The rest are counted.
+std::vector<Sighting> one_eye(ByEye by_eye, char wanted, Recording& recording);
+
 // A picture that came on the screen.
 struct Showing {
   double time_ms;

@@ -11,17 +11,6 @@
 namespace fovea {
 namespace {
 
-using ByEye = std::map<char, std::vector<Sighting>>;
-
-std::vector<Sighting> one_eye(ByEye by_eye, char wanted, Recording& recording) {
-  if (by_eye.empty()) return {};
-  const char eye = by_eye.contains(wanted) ? wanted : by_eye.begin()->first;
-  for (const auto& [other, theirs] : by_eye) {
-    if (other != eye) recording.other_rows["of the other eye"] += theirs.size();
-  }
-  return std::move(by_eye[eye]);
-}
-
 std::string first_of(const std::vector<std::string_view>& values) {
   return values.empty() ? std::string() : std::string(values.front());
 }
