@@ -37,8 +37,13 @@ std::error_code last_error() { return {errno, std::generic_category()}; }
        "). Choose another place, or check its permissions.");
 }
 
+File open_to_write(const fs::path& file, const char* mode) {
+  const auto kept = keep_partials();
+  return File(std::fopen(file.c_str(), mode));
+}
+
 std::error_code write_all(const fs::path& file, std::string_view bytes, Durability durability) {
-  File out(std::fopen(file.c_str(), "wbe"));
+  File out = open_to_write(file, "wbe");
   const bool written = out &&
                        std::fwrite(bytes.data(), 1, bytes.size(), out.get()) == bytes.size() &&
                        std::fflush(out.get()) == 0 &&
@@ -100,7 +105,7 @@ void read_in_parts(const fs::path& file, const std::function<void(std::string_vi
 
 void make_folder(const fs::path& folder) {
   if (folder.empty()) return;
-  keep_partials();  // What a process has abandoned is not made again.
+  const auto kept = keep_partials();
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) fail_to_write(folder, error);
@@ -144,7 +149,7 @@ OutputFolder::OutputFolder(const fs::path& folder, const std::vector<fs::path>& 
 
 FileAppender::FileAppender(fs::path file) : file_(std::move(file)) {
   make_folder(file_.parent_path());
-  out_.reset(std::fopen(file_.c_str(), "abe"));
+  out_ = open_to_write(file_, "abe");
   if (!out_) fail_to_write(file_, last_error());
 }
 

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
+#include <mutex>
 #include <random>
 #include <set>
 #include <string>
@@ -24,7 +25,8 @@ namespace fs = std::filesystem;
 struct Registry {
   std::string machine = this_machine();
   unsigned run = std::random_device()();
-  std::mutex mutex;
+  std::shared_mutex going_on;
+  std::mutex mutex;  // For these two.
   std::uint64_t count = 0;
   std::set<const Partial*> live;
 
@@ -62,7 +64,8 @@ bool is_abandoned(const fs::directory_entry& entry) {
 }  // namespace
 
 Partial::Partial(const fs::path& folder) {
-  const auto lock = keep_partials();
+  const auto kept = keep_partials();
+  const std::scoped_lock lock(registry().mutex);
   path_ = folder / message(registry().process(), registry().count++, ".part");
   registry().live.insert(this);
 }
@@ -70,7 +73,8 @@ Partial::Partial(const fs::path& folder) {
 Partial::~Partial() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
-  const auto lock = keep_partials();
+  const auto kept = keep_partials();
+  const std::scoped_lock lock(registry().mutex);
   registry().live.erase(this);
 }
 
@@ -90,13 +94,15 @@ bool sweep_partials(const fs::path& folder) {
 }
 
 void abandon_partials() {
-  registry().mutex.lock();
+  registry().going_on.lock();
   for (const Partial* partial : registry().live) {
     std::error_code ignored;
     fs::remove_all(partial->path(), ignored);
   }
 }
 
-std::unique_lock<std::mutex> keep_partials() { return std::unique_lock(registry().mutex); }
+std::shared_lock<std::shared_mutex> keep_partials() {
+  return std::shared_lock(registry().going_on);
+}
 
 }  // namespace fovea

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <mutex>
+#include <shared_mutex>
 
 // The hidden files and folders in which outputs are built, and how they go when a run does not end.
 namespace fovea {
@@ -31,7 +31,8 @@ bool sweep_partials(const std::filesystem::path& folder);
 // another, or calls keep_partials(), wait for ever.
 void abandon_partials();
 
-// While this is held, abandon_partials() waits.
-std::unique_lock<std::mutex> keep_partials();
+// While this is held, abandon_partials() waits. Hold it to make a file or a folder, which might
+// otherwise appear behind its back.
+[[nodiscard]] std::shared_lock<std::shared_mutex> keep_partials();
 
 }  // namespace fovea
