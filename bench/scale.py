@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from PIL import Image
-from timing import FOVEA, HERE, run
+from timing import FOVEA, HERE, Command, run
 
 COUNTS = (2_000, 20_000)
 
@@ -35,7 +35,7 @@ def main() -> None:
             list(pool.map(partial(make_pictures, pictures), range(COUNTS[1] // COUNTS[0])))
 
         def measure(folder: Path) -> tuple[float, float, float]:
-            command = [FOVEA, "predict", folder, "-o", out, "--write=map", "--threads=2"]
+            command: Command = [FOVEA, "predict", folder, "-o", out, "--write=map", "--threads=2"]
             first, second = run(command), run([*command, "--resume"])
             shutil.rmtree(out)
             return first.seconds, first.peak_mb, second.seconds

@@ -47,7 +47,7 @@ TextFile TextFile::read(const std::filesystem::path& path, const limits::File& l
 }
 
 std::string encoding_remedy(std::string_view text) {
-  if (g_utf8_validate(text.data(), std::ssize(text), nullptr) != 0) return {};
+  if (g_utf8_validate_len(text.data(), text.size(), nullptr) != 0) return {};
   return message(" Its accents are not in UTF-8. ", kSaveAsUtf8);
 }
 

@@ -119,7 +119,8 @@ struct Image::Impl {
   void require_few_scans() const {
     std::size_t scans = 0;
     const auto add = [&](std::string_view part) {
-      if ((scans += count_scans(part)) <= limits::kJpegScans) return;
+      scans += count_scans(part);
+      if (scans <= limits::kJpegScans) return;
       fail(ErrorCode::too_large, name, ": is over the limit of ", limits::kJpegScans,
            " scans for a JPEG. Save it again.");
     };

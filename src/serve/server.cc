@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <future>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "core/fail.h"
@@ -130,7 +129,7 @@ class Server::Impl {
     return message("http://", is_v6 ? '[' + options_.host + ']' : options_.host, ':', port_);
   }
   void run() {
-    workers_.emplace(threads_);
+    workers_ = std::make_unique<httplib::ThreadPool>(threads_);
     http_.listen_after_bind();
     workers_->shutdown();
   }
@@ -281,7 +280,7 @@ class Server::Impl {
   ServeOptions options_;
   Api api_;
   int threads_;
-  std::optional<httplib::ThreadPool> workers_;
+  std::unique_ptr<httplib::ThreadPool> workers_;
   std::atomic<std::uint64_t> queued_ = 0;  // With those that are being answered.
   std::atomic<std::uint64_t> waiting_bytes_ = 0;
   ConnectionServer http_;
