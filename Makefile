@@ -109,6 +109,7 @@ test-install:
 
 CXX_FILES = $(shell find include src examples bench python -name '*.h' -o -name '*.cc')
 
+# The analyser gets the budget of its shallow mode for each function, to keep CI under 30 minutes.
 lint:
 	@scripts/install-dependencies build train test lint
 	$(configure)
@@ -116,7 +117,8 @@ lint:
 	$(IN_ENV) ruff check
 	$(IN_ENV) ruff format --check
 	$(IN_ENV) mypy
-	$(IN_ENV) run-clang-tidy -quiet -j $(JOBS) -p build/cmake -extra-arg="-isystem$(ENV)/include"
+	$(IN_ENV) run-clang-tidy -quiet -j $(JOBS) -p build/cmake -extra-arg="-isystem$(ENV)/include" \
+	  $(addprefix -extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=75000)
 
 format:
 	@scripts/install-dependencies build train test lint
