@@ -89,9 +89,10 @@ class Job:
         self.seconds = time.monotonic() - start
         self.before, self.whole = contents("before"), contents("work")
 
-    def start(self):
+    def start(self, signals="--default-signal"):
+        """A shell's background job ignores SIGINT, and would pass that on to fovea."""
         start_afresh()
-        return subprocess.Popen(self.command, stdout=subprocess.DEVNULL)
+        return subprocess.Popen(["env", signals, *self.command], stdout=subprocess.DEVNULL)
 
     def assert_nothing_is_lost_or_partial(self, folder):
         found = contents(folder)
@@ -199,6 +200,15 @@ def test_ctrl_c_stops_the_run_and_leaves_no_partial_file(job, full):
             break
     assert stopped
     print(f"\n{job.name}: Ctrl-C took at most {1000 * slowest:.0f} ms")
+
+
+def test_a_signal_that_was_ignored_stays_ignored(predicting):
+    job = Job("predicting", predicting)
+    with job.start("--ignore-signal=HUP") as process:
+        wait_until_writing(process)
+        process.send_signal(signal.SIGHUP)
+    assert process.returncode == 0
+    job.assert_finished("work")
 
 
 def test_results_that_cannot_be_printed_are_an_error():
