@@ -48,13 +48,20 @@ void require_few_entries(const fs::path& file, std::uint64_t count) {
 // What a Zip64 file's last records say, or 0. libarchive would take seconds to count a million.
 std::uint64_t entries_declared(const fs::path& file) {
   constexpr std::string_view kSignature = "PK\6\6";
-  std::array<char, 56 + 20 + 22> records{};  // Zip64's end record, its locator, and the plain end.
+  constexpr std::size_t kRecords = 56 + 20 + 22;  // Zip64's end, its locator, and the plain end.
+  constexpr std::size_t kLongestComment = 65'535;
+  std::string tail(std::min<std::uintmax_t>(fs::file_size(file), kRecords + kLongestComment), '\0');
   std::ifstream(file, std::ios::binary)
-      .seekg(-std::ssize(records), std::ios::end)
-      .read(records.data(), std::ssize(records));
+      .seekg(-std::ssize(tail), std::ios::end)
+      .read(tail.data(), std::ssize(tail));
+  const std::size_t at = tail.rfind(kSignature);
+  if (at == std::string::npos || at + kRecords > tail.size()) return 0;
+  // Packed bytes may spell the signature too, but are not followed by just a comment.
+  std::uint16_t comment = 0;
+  std::memcpy(&comment, &tail[at + kRecords - sizeof comment], sizeof comment);
+  if (tail.compare(at + 56, 4, "PK\6\7") != 0 || at + kRecords + comment != tail.size()) return 0;
   std::uint64_t count = 0;
-  if (std::string_view(records.data(), kSignature.size()) == kSignature)
-    std::memcpy(&count, &records[32], sizeof count);
+  std::memcpy(&count, &tail[at + 32], sizeof count);
   return count;
 }
 
@@ -62,7 +69,6 @@ class Unpacker {
  public:
   explicit Unpacker(const fs::path& file) : file_(file) {
     if (!reader_) throw std::bad_alloc();
-    require_within(file, limits::kArchive);
     archive_read_support_filter_gzip(reader_.get());
     archive_read_support_filter_bzip2(reader_.get());
     archive_read_support_filter_xz(reader_.get());
@@ -140,6 +146,7 @@ bool is_litter(const fs::path& name) {
 
 void unpack(const fs::path& file, const fs::path& folder, std::string_view ending) {
   // What would be refused is, if it can be, before anything is written.
+  require_within(file, limits::kArchive);
   require_few_entries(file, entries_declared(file));
   for (Unpacker listing(file); listing.has_index() && !listing.next().empty();) {
   }
