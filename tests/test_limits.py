@@ -40,11 +40,12 @@ def tar_of(size):
     return entry.tobuf(tarfile.GNU_FORMAT)
 
 
-def zip_of_empty_files(file, count):
+def zip_of_empty_files(file, count, comment=b""):
     """The entries are all one, which is quicker to write."""
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr("a", b"")
         archive.filelist *= count
+        archive.comment = comment
 
 
 def zip_that_claims(file, sizes):
@@ -126,6 +127,11 @@ CASES = {
         [*IMPORT, "a.zip"],
         "1000000 files",
     ),
+    "entries before a comment": (
+        lambda _: zip_of_empty_files("a.zip", 10**6 + 1, b"Packed for the study"),
+        [*IMPORT, "a.zip"],
+        "1000000 files",
+    ),
 }
 
 
@@ -141,6 +147,13 @@ def test_input_past_a_limit_is_refused(name, photo):
     print(f"\n{name}: refused in {time.monotonic() - start:.2f} s", end="")
     assert done.returncode in (1, 2) and words in done.stderr, done.stderr
     assert not Path("set").exists()
+
+
+def test_a_list_that_never_ends_is_refused():
+    with subprocess.Popen(["yes", "a.jpg"], stdout=subprocess.PIPE) as endless:
+        command = ["prlimit", f"--as={3 * GB}", FOVEA, *PREDICT, "--files-from=-"]
+        done = subprocess.run(command, stdin=endless.stdout, capture_output=True, text=True)
+    assert done.returncode in (1, 2) and "1 GB" in done.stderr, done.stderr
 
 
 def test_an_upload_past_the_limit_is_refused_by_its_header():

@@ -39,10 +39,11 @@ def test_shards_divide_a_batch_by_names_alone():
         assert wrong in fovea("predict", "in", "-o", "out", f"--shard={wrong}", status=2).stderr
 
 
-@pytest.mark.parametrize("text", ["{}\n{}\n", "\ufeff{}\r\n\r\n{}", "{}\0{}\0"])
-def test_inputs_come_from_a_list(text):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["{}\n{}\n", "{}\r\n\r\n{}", "{}\0{}\0"])
+def test_inputs_come_from_a_list(text, encoding):
     names = ["in/0/1.jpg", "in/1/1.jpg"]
-    write("list", text.format(*names))
+    write("list", text.format(*names).encode(encoding))
     lines = predict("--files-from=list", "--write=map")
     assert [(line["image"], line["outputs"]["map"]) for line in lines] == [
         (names[0], "out/map/1.png"),

@@ -4,11 +4,13 @@
 #include <fstream>
 #include <iostream>
 #include <iterator>
+#include <utility>
 
 #include "cli/progress.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "data/text_file.h"
 #include "fovea/json.h"
 
 namespace fovea::cli {
@@ -16,20 +18,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The list may be a pipe, and its paths are bytes, so it is no TextFile.
-std::vector<fs::path> listed_in(const std::string& file) {
+// The list may be a pipe, and may hold NULs, so it is no TextFile.
+std::string read_list(const std::string& file) {
   std::ifstream opened;
   if (file != "-") opened.open(file, std::ios::binary);
   if (file != "-" && (!opened || fs::is_directory(file))) {
     fail(ErrorCode::not_found, file, ": this list of pictures cannot be read. Check the path.");
   }
   if (file != "-" && fs::is_regular_file(file)) require_within(file, limits::kList);
-  const std::string bytes(std::istreambuf_iterator<char>(file == "-" ? std::cin : opened), {});
-  std::string_view text = bytes;
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    fail(ErrorCode::invalid_argument, file, ": the list is in UTF-16. Save it as UTF-8.");
+  std::string bytes;
+  std::string part(std::size_t{1} << 16U, '\0');
+  for (std::istream& in = file == "-" ? std::cin : opened; in;) {
+    const std::size_t length = in.read(part.data(), std::ssize(part)).gcount();
+    require_within(file, bytes.size() + length, limits::kList);
+    bytes.append(part, 0, length);
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  return decoded(file, std::move(bytes));
+}
+
+std::vector<fs::path> listed_in(const std::string& file) {
+  const std::string text = read_list(file);
   const bool has_nuls = text.find('\0') != std::string_view::npos;
   std::vector<fs::path> paths;
   for (const std::string_view line : split(text, has_nuls ? std::string_view("\0", 1) : "\r\n")) {

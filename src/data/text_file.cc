@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#include <memory>
+#include <utility>
 
 #include "core/fail.h"
 #include "core/files.h"
@@ -10,8 +10,6 @@
 
 namespace fovea {
 namespace {
-
-using Owned = std::unique_ptr<gchar, decltype(&g_free)>;
 
 constexpr const char* kSaveAsUtf8 =
     "Save the file as text in UTF-8, which a spreadsheet calls \"CSV UTF-8\".";
@@ -27,21 +25,24 @@ void require_text(const std::filesystem::path& path, std::string_view content) {
 
 }  // namespace
 
+std::string decoded(const std::filesystem::path& name, std::string bytes) {
+  if (is_utf16(bytes)) {
+    gsize length = 0;
+    g_autofree const gchar* utf8 =
+        g_convert(bytes.data(), std::ssize(bytes), "UTF-8", "UTF-16", nullptr, &length, nullptr);
+    if (utf8 == nullptr)
+      fail(ErrorCode::corrupt, name, ": its UTF-16 is cut off or damaged. Export it again.");
+    bytes.assign(utf8, length);
+  }
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  return bytes;
+}
+
 TextFile TextFile::read(const std::filesystem::path& path, const limits::File& limit) {
   require_within(path, limit);
   // A video that was given by mistake is not read to its end.
   if (const std::string head = read_file(path, 4096); !is_utf16(head)) require_text(path, head);
-  std::string content = read_file(path);
-  if (is_utf16(content)) {
-    gsize length = 0;
-    const Owned utf8(g_convert(content.data(), std::ssize(content), "UTF-8", "UTF-16", nullptr,
-                               &length, nullptr),
-                     &g_free);
-    if (!utf8)
-      fail(ErrorCode::corrupt, path, ": its UTF-16 is cut off or damaged. Export it again.");
-    content.assign(utf8.get(), length);
-  }
-  if (content.starts_with("\xEF\xBB\xBF")) content.erase(0, 3);
+  std::string content = decoded(path, read_file(path));
   require_text(path, content);
   return {path, std::move(content)};
 }
@@ -52,8 +53,8 @@ std::string encoding_remedy(std::string_view text) {
 }
 
 std::string composed(const std::string& text) {
-  const Owned own(g_utf8_normalize(text.c_str(), -1, G_NORMALIZE_NFC), &g_free);
-  return own ? own.get() : text;
+  g_autofree const gchar* own = g_utf8_normalize(text.c_str(), -1, G_NORMALIZE_NFC);
+  return own != nullptr ? own : text;
 }
 
 nlohmann::json TextFile::json() const {

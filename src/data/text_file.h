@@ -20,6 +20,9 @@ struct TextFile {
   [[nodiscard]] nlohmann::json json() const;  // As parse_json(), whose Error then names the file.
 };
 
+// Without a BOM, and in UTF-8 if that said UTF-16. Other bytes stay as they are.
+std::string decoded(const std::filesystem::path& name, std::string bytes);
+
 // For the end of a message about `text` from a file: empty, unless its encoding is the cause.
 std::string encoding_remedy(std::string_view text);
 
