@@ -53,7 +53,7 @@ void keep_observers(const Numbering& observers, std::size_t first_unnamed_line, 
                                ": names no observer, so that column is not used."));
 }
 
-void read_fixations(const fs::path& file, Dataset& data) {
+void read_fixations(Dataset& data) {
   FixationTable table(data);
   Numbering observers;
   std::size_t first_unnamed_line = 0;
@@ -74,6 +74,7 @@ void read_fixations(const fs::path& file, Dataset& data) {
   }
   keep_observers(observers, first_unnamed_line, data);
 
+  const fs::path file = data.folder / "fixations.csv";
   constexpr const char* kRemedy = "Give x and y in the picture's pixels, from 0 at the top left.";
   if (2 * in_unit_square > rows) {
     fail(ErrorCode::corrupt, file, ": most coordinates lie in 0..1, as if normalised. ", kRemedy);
@@ -114,7 +115,7 @@ Dataset Dataset::open(const fs::path& folder) {
   data.stimuli = read_stimuli(folder / "images");
 
   if (fs::exists(folder / "fixations.csv")) {
-    read_fixations(folder / "fixations.csv", data);
+    read_fixations(data);
   } else if (fs::is_directory(folder / "maps")) {
     const MapFolder maps(folder / "maps");
     for (Stimulus& stimulus : data.stimuli) stimulus.map = maps.file_for(stimulus);

@@ -1,7 +1,6 @@
 #include "image/save.h"
 
 #include <array>
-#include <memory>
 
 #include "core/names.h"
 #include "core/text.h"
@@ -48,7 +47,7 @@ std::string save(vips::VImage image, FileFormat format) {
     const double white = vips_interpretation_max_alpha(image.interpretation());
     image = image.flatten(vips::VImage::option()->set("background", std::vector{white}));
   }
-  void* bytes = nullptr;
+  g_autofree void* bytes = nullptr;
   std::size_t length = 0;
   try {
     image.write_to_buffer(
@@ -59,7 +58,6 @@ std::string save(vips::VImage image, FileFormat format) {
     fail(ErrorCode::too_large, "a picture of ", Size{image.width(), image.height()},
          " cannot be saved as .", extension_of(format), ". Ask for a smaller size, or for PNG.");
   }
-  const std::unique_ptr<void, decltype(&g_free)> owned(bytes, &g_free);
   return {static_cast<const char*>(bytes), length};
 }
 

@@ -40,20 +40,6 @@ void check_options(const BatchOptions& options) {
   }
 }
 
-void require_pictures_for_regions(const std::vector<Input>& inputs,
-                                  const std::vector<NamedBox>& regions) {
-  const RegionIndex index(regions);
-  std::vector<bool> used(regions.size());
-  for (const Input& input : inputs) {
-    for (const std::size_t place : index.of(input.file)) used[place] = true;
-  }
-  for (std::size_t i = 0; i < regions.size(); ++i) {
-    if (used[i]) continue;
-    fail(ErrorCode::invalid_argument, "the region ", regions[i].name, " is for ", regions[i].image,
-         ", which is not among the pictures. Correct the name, or add that picture.");
-  }
-}
-
 // A box that suits no picture is a wrong call. One that suits only some fails for the others.
 void check_boxes(const std::vector<Input>& inputs, const BatchOptions& options) {
   const Questions& questions = options.questions;
@@ -61,8 +47,8 @@ void check_boxes(const std::vector<Input>& inputs, const BatchOptions& options) 
     questions.check({}, {1, 1});  // No picture need be opened.
     return;
   }
-  if (questions.regions) require_pictures_for_regions(inputs, questions.regions->regions);
   const OwnQuestions own(questions);
+  if (questions.regions) own.require_pictures(inputs);
   std::optional<Error> first;
   for (const Input& input : inputs) {
     try {
@@ -118,6 +104,19 @@ Questions OwnQuestions::of(const Input& input) const {
   for (const std::size_t place : index_.of(input.file))
     own.regions->regions.push_back(regions_[place]);
   return own;
+}
+
+void OwnQuestions::require_pictures(const std::vector<Input>& inputs) const {
+  std::vector<bool> used(regions_.size());
+  for (const Input& input : inputs) {
+    for (const std::size_t place : index_.of(input.file)) used[place] = true;
+  }
+  for (std::size_t i = 0; i < regions_.size(); ++i) {
+    if (used[i]) continue;
+    fail(ErrorCode::invalid_argument, "the region ", regions_[i].name, " is for ",
+         regions_[i].image,
+         ", which is not among the pictures. Correct the name, or add that picture.");
+  }
 }
 
 std::vector<fs::path> output_trees(const BatchOptions& options) {

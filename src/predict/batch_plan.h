@@ -21,6 +21,8 @@ class OwnQuestions {
   explicit OwnQuestions(Questions all);
 
   [[nodiscard]] Questions of(const Input& input) const;
+  // Throws Error for a region that is for none of `inputs`.
+  void require_pictures(const std::vector<Input>& inputs) const;
 
  private:
   std::vector<NamedBox> regions_;

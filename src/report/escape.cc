@@ -3,14 +3,13 @@
 #include <glib.h>
 
 #include <map>
-#include <memory>
 
 namespace fovea {
 namespace {
 
-std::string taken(gchar* text) {
-  const std::unique_ptr<gchar, decltype(&g_free)> owned(text, &g_free);
-  return owned.get();
+std::string taken(const gchar* text) {
+  g_autofree const gchar* owned = text;
+  return owned;
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <memory>
 
 #include "report/escape.h"
 
@@ -66,10 +65,9 @@ std::string html_overlay(const Prediction& heat, const Image& image, Size most,
   const Size small = {static_cast<int>(std::ceil(full.width * scale)),
                       static_cast<int>(std::ceil(full.height * scale))};
   const std::string jpeg = encode_jpeg(Prediction(heat.grid(), small).overlay(image));
-  const std::unique_ptr<gchar, decltype(&g_free)> base64(
-      g_base64_encode(reinterpret_cast<const guchar*>(jpeg.data()), jpeg.size()), &g_free);
-  return std::format("<img alt=\"{}\" src=\"data:image/jpeg;base64,{}\">\n", as_html(what),
-                     base64.get());
+  g_autofree const gchar* base64 =
+      g_base64_encode(reinterpret_cast<const guchar*>(jpeg.data()), jpeg.size());
+  return std::format("<img alt=\"{}\" src=\"data:image/jpeg;base64,{}\">\n", as_html(what), base64);
 }
 
 }  // namespace fovea
