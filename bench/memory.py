@@ -6,7 +6,7 @@ from pathlib import Path
 
 from timing import FOVEA, HERE, run
 
-COPIES = 8
+COPIES = 16
 FORMATS = {
     "JPEG": "a.jpg[Q=90]",
     "Progressive JPEG": "a.jpg[Q=90,interlace]",

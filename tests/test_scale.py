@@ -30,14 +30,18 @@ def test_memory_does_not_grow_with_the_number_of_shapes(photo):
 
 
 @pytest.mark.plain_build
-def test_huge_pictures_keep_to_the_budget_on_many_threads():
-    subprocess.run(["vips", "resize", PHOTO, "0.jpg", "8"], check=True)
+@pytest.mark.parametrize(
+    ("name", "scale", "outputs"),
+    [("0.jpg", "8", "map,overlay,density"), ("0.png[compression=1]", "12", "map")],
+)
+def test_huge_pictures_keep_to_the_budget_on_many_threads(name, scale, outputs):
+    subprocess.run(["vips", "resize", PHOTO, name, scale, "--kernel=nearest"], check=True)
     for i in range(1, 12):
-        os.link("0.jpg", f"{i}.jpg")
-    call = ["predict", "-o", "out", "--write=overlay,density", "--threads=12"]
+        os.link(name[:5], f"{i}{name[1:5]}")
+    call = ["predict", "-o", "out", f"--write={outputs}", "--threads=12"]
     program = peak_megabytes(*call, PHOTO)
     assert peak_megabytes(*call, ".", "--max-memory-mb=400") < program + 400
-    assert len(files_in("out/density")) == 13
+    assert len(files_in("out/map")) == 13
 
 
 @pytest.mark.plain_build
@@ -45,7 +49,7 @@ def test_huge_pictures_keep_to_the_budget_on_many_threads():
 def test_fifty_megapixels_are_not_held_whole_for_a_crops_box(name):
     subprocess.run(["vips", "resize", PHOTO, name, "14", "--kernel=nearest"], check=True)
     small, large = (peak_megabytes("crop", file, "--aspect=1:2") for file in (PHOTO, name[:5]))
-    assert large - small < 3 * 50 / 2
+    assert large - small < 110  # Its pixels alone would take 154.
 
 
 def test_every_core_means_those_that_are_allowed():

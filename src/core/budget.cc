@@ -24,6 +24,11 @@ MemoryBudget::MemoryBudget(int megabytes)
     total_ = std::min(usable_ / 2, kMegabyte * std::max(1000, 125 * usable_cores()));
 }
 
+bool MemoryBudget::has_queue() {
+  const std::scoped_lock lock(mutex_);
+  return served_ != arrived_;
+}
+
 MemoryBudget::Share::Share(MemoryBudget& budget, std::uint64_t bytes, const std::string& picture)
     : budget_(budget), bytes_(std::min(bytes, budget.total_)) {
   if (bytes > budget.usable_) {
@@ -43,7 +48,7 @@ MemoryBudget::Share::Share(MemoryBudget& budget, std::uint64_t bytes, const std:
 MemoryBudget::Share::~Share() {
 #ifdef __GLIBC__
   // Each thread's heap would keep what its largest picture needed.
-  if (bytes_ > 100 * kMegabyte) malloc_trim(0);
+  if (bytes_ > 100 * kMegabyte || budget_.has_queue()) malloc_trim(0);
 #endif
   const std::scoped_lock lock(budget_.mutex_);
   budget_.taken_ -= bytes_;

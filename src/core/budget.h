@@ -30,6 +30,8 @@ class MemoryBudget {
   };
 
  private:
+  bool has_queue();
+
   std::uint64_t usable_;
   std::uint64_t total_;
   std::uint64_t taken_ = 0;

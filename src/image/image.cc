@@ -60,6 +60,7 @@ struct Image::Impl {
   const Format* format = nullptr;
   Size stored_size;
   Orientation orientation;
+  std::uint64_t pixel_bytes = 0;
   std::uint64_t decoder_bytes = 0;  // What it holds, at whatever size the picture is wanted.
   // A JPEG in grey or RGB, which libjpeg alone reads sooner than libvips.
   bool is_simple_jpeg = false;
@@ -86,9 +87,10 @@ struct Image::Impl {
       stored_size = {header.width(), header.height()};
       orientation = Orientation(vips_image_get_orientation(header.get_image()));
       has_passes = header.get_typeof("interlaced") != 0;
+      pixel_bytes = VIPS_IMAGE_SIZEOF_PEL(header.get_image());
       // A JPEG's passes are gathered as coefficients of two bytes.
-      decoder_bytes = stored_size.area() * VIPS_IMAGE_SIZEOF_PEL(header.get_image()) *
-                      std::max(format->copies, has_passes ? 2 : 0);
+      decoder_bytes =
+          stored_size.area() * pixel_bytes * std::max(format->copies, has_passes ? 2 : 0);
       const bool has_profile = header.get_typeof(VIPS_META_ICC_NAME) != 0;
       is_simple_jpeg = format->name == "JPEG" && header.format() == VIPS_FORMAT_UCHAR &&
                        (header.bands() == 3 || (header.bands() == 1 && !has_profile));
@@ -171,17 +173,32 @@ struct Image::Impl {
     }
   }
 
+  [[nodiscard]] Size jpeg_size(int spare) const {
+    return {stored_size.width / jpeg_shrink(spare), stored_size.height / jpeg_shrink(spare)};
+  }
+
+  [[nodiscard]] bool is_held_whole(int spare) const {
+    constexpr std::size_t kMostHeld = 32'000'000;
+    return is_simple_jpeg && jpeg_size(spare).area() <= kMostHeld;
+  }
+
+  // libvips keeps a band of rows for each step of a pipeline. Rounded up from measured peaks.
+  [[nodiscard]] std::uint64_t streaming_bytes(int spare) const {
+    constexpr int kRows = 1024;
+    if (format == nullptr || is_held_whole(spare)) return 0;
+    const auto [width, height] = format->name == "JPEG" ? jpeg_size(spare) : stored_size;
+    return Size{width, std::min(height, kRows)}.area() * (2 * pixel_bytes + 12);
+  }
+
   // Null for another kind of picture, and for one that is better not held whole.
   [[nodiscard]] std::shared_ptr<Rgb> simple_jpeg(int spare) const {
-    constexpr std::size_t kMostHeld = 32'000'000;
     constexpr std::size_t kMostKept = 4'000'000;
-    const int shrink = jpeg_shrink(spare);
-    const Size size{stored_size.width / shrink, stored_size.height / shrink};
-    if (!is_simple_jpeg || size.area() > kMostHeld) return nullptr;
+    if (!is_held_whole(spare)) return nullptr;
+    const Size size = jpeg_size(spare);
     const std::scoped_lock lock(mutex);
     if (last_jpeg && last_jpeg->size == size) return last_jpeg;
     const auto decoded = std::make_shared<Rgb>(size);
-    require_whole_jpeg(shrink, decoded.get());
+    require_whole_jpeg(jpeg_shrink(spare), decoded.get());
     if (size.area() <= kMostKept) last_jpeg = decoded;
     return decoded;
   }
@@ -256,9 +273,10 @@ std::uint64_t Image::memory_for(Size size) const {
   const Size stored = impl_->stored_size;
   const Size wanted =
       impl_->orientation.turned({std::max(1, size.width), std::max(1, size.height)});
-  const std::uint64_t block = std::clamp(times_larger(stored, wanted) / 2, 1, 8);
+  const int spare = times_larger(stored, wanted);
+  const std::uint64_t block = std::clamp(spare / 2, 1, 8);
   const bool is_one_step = wanted == stored && impl_->jpeg_profile.empty() && !is_turned();
-  return impl_->decoder_bytes +
+  return impl_->decoder_bytes + impl_->streaming_bytes(spare) +
          3 * (wanted.area() + (is_one_step ? 0 : stored.area() / block / block));
 }
 
