@@ -32,7 +32,7 @@ def test_memory_does_not_grow_with_the_number_of_shapes(photo):
 @pytest.mark.plain_build
 @pytest.mark.parametrize(
     ("name", "scale", "outputs"),
-    [("0.jpg", "8", "map,overlay,density"), ("0.png[compression=1]", "12", "map")],
+    [("0.jpg", "8", "overlay,density"), ("0.png[compression=1]", "12", "map")],
 )
 def test_huge_pictures_keep_to_the_budget_on_many_threads(name, scale, outputs):
     subprocess.run(["vips", "resize", PHOTO, name, scale, "--kernel=nearest"], check=True)
@@ -41,7 +41,8 @@ def test_huge_pictures_keep_to_the_budget_on_many_threads(name, scale, outputs):
     call = ["predict", "-o", "out", f"--write={outputs}", "--threads=12"]
     program = peak_megabytes(*call, PHOTO)
     assert peak_megabytes(*call, ".", "--max-memory-mb=400") < program + 400
-    assert len(files_in("out/map")) == 13
+    for output in outputs.split(","):
+        assert len(files_in(f"out/{output}")) == 13
 
 
 @pytest.mark.plain_build
