@@ -179,7 +179,7 @@ std::string choose_variable(std::vector<Trial>& trials, const Export& source,
 }
 
 void add_trial(Trial& trial, char wanted_eye, Recording& recording) {
-  const std::vector<Sighting> fixations = one_eye(trial.by_eye, wanted_eye, recording);
+  const std::vector<Sighting> fixations = one_eye(std::move(trial.by_eye), wanted_eye, recording);
   if (fixations.empty()) return;
   // A picture that was named before the recording, or only after its fixations, was up throughout.
   std::ranges::stable_sort(trial.showings, {}, &Showing::time_ms);
