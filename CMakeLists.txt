@@ -53,6 +53,7 @@ add_library(fovea-core STATIC
   src/graph/fusion.cc
   src/graph/graph.cc
   src/graph/graph_json.cc
+  src/graph/low_rank.cc
   src/graph/quantisation.cc
   src/graph/safetensors.cc
   src/metrics/field.cc
@@ -70,6 +71,8 @@ add_library(fovea-core STATIC
   src/models/network.cc
   src/models/output_stage.cc
   src/models/patches.cc
+  src/models/perceptual_hash.cc
+  src/models/provenance.cc
   src/models/pyramid.cc
   src/models/readout.cc
   src/models/resnet.cc
@@ -81,7 +84,7 @@ add_library(fovea-core STATIC
   src/models/windows.cc)
 target_include_directories(fovea-core PUBLIC include src)
 target_link_libraries(fovea-core PUBLIC nlohmann_json::nlohmann_json Threads::Threads
-                                 PRIVATE ZLIB::ZLIB)
+                                 PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 if(FOVEA_LIBRARY)
   include(cmake/library.cmake)

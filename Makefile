@@ -40,7 +40,7 @@ define build_sanitized
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda test sanitize fuzz reliability test-ray package test-install lint format classical compare results calibration bench bench-runtime bench-scoring bench-adapt bench-crops bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda test sanitize fuzz reliability test-device test-ray package test-install lint format classical compare results calibration bench bench-runtime bench-scoring bench-adapt bench-crops bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -89,6 +89,15 @@ reliability:
 	$(IN_ENV) python -m pytest --full -s tests/test_kills.py tests/test_limits.py tests/test_load.py
 	$(IN_ENV) python bench/scale.py
 	$(IN_ENV) python bench/memory.py
+
+# Training on this machine's GPU against its CPU. It takes the PyTorch that PYTHON imports, and the
+# machine's own CMake and compiler.
+PYTHON ?= python3
+test-device:
+	cmake -S . -B build/device --log-level=WARNING -DFOVEA_LIBRARY=OFF -DFOVEA_TRAINER=ON \
+	  -DFOVEA_TORCH_DIR="$$($(PYTHON) -c 'import torch; print(torch.__path__[0])')"
+	cmake --build build/device --parallel $(JOBS) --target device-check
+	build/device/device-check $(DEVICE)
 
 # Ray comes from PyPI, on top of the environment.
 test-ray:

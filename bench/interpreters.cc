@@ -1,5 +1,5 @@
-// Times a published network at its paper's size on oneDNN, beside LibTorch in fp32.
-// Usage: bench-interpreters [NAME]
+// Times published networks, with the weights that ship, on oneDNN beside LibTorch in fp32.
+// Usage: bench-interpreters [NAME]...
 
 #include <ATen/Parallel.h>
 #include <c10/core/InferenceMode.h>
@@ -14,15 +14,17 @@
 
 #include "cli/command.h"
 #include "core/parallel.h"
-#include "core/random.h"
+#include "fovea/image.h"
 #include "graph/onednn_interpreter.h"
+#include "graph/onednn_merge.h"
 #include "graph/torch_interpreter.h"
 #include "models/network.h"
+#include "models/registry.h"
 
 namespace fovea {
 namespace {
 
-constexpr int kRounds = 15;
+constexpr int kRounds = 9;
 
 struct Entrant {
   std::string name;
@@ -36,12 +38,13 @@ double median(std::vector<double> values) {
 }
 
 void compare(const std::string& name, int threads) {
-  const Network network = published_network(name);
-  const Weights weights = starting_weights(network, 1);
-  const Size size = network.input.arranged(Rgb(network.input.size_for({}))).size;
-  Tensor input{{size.height, size.width, 3}, std::vector<float>(3 * size.area())};
-  Random random(1);
-  for (float& value : input.values) value = static_cast<float>(random.normal());
+  const Model model = load_model(name);
+  const Weights weights = merge_factors(model.graph, model.weights);
+  const Image image = Image::open(FOVEA_SOURCE_DIR "/examples/astronaut.jpg");
+  const Rgb seen = model.input.arranged(image.rgb(model.input.size_for(image.size())));
+  const Size size = seen.size;
+  Tensor input{{size.height, size.width, 3}, std::vector<float>(seen.values.size())};
+  model.input.normalise(seen, input.values);
 
   at::set_num_threads(threads);
   const c10::InferenceMode no_gradients;
@@ -51,13 +54,15 @@ void compare(const std::string& name, int threads) {
   }
   const at::Tensor batch = to_torch(input).permute({2, 0, 1}).unsqueeze(0);
   std::vector<Entrant> entrants = {
-      {"LibTorch, fp32", [&] { run_in_torch(network.graph, tensors, batch); }}};
-  for (const Precision precision : {Precision::fp32, Precision::bf16}) {
-    if (!onednn_supports(precision)) continue;
-    entrants.push_back({std::format("oneDNN, {}", to_string(precision)),
-                        [&, engine = OneDnnInterpreter(network.graph, weights, precision)] {
-                          std::ignore = engine.run(input.values, size, threads);
-                        }});
+      {"LibTorch, fp32", [&] { run_in_torch(model.graph, tensors, batch); }}};
+  for (const Precision precision : {Precision::fp32, Precision::bf16, Precision::int8}) {
+    if (!onednn_supports(precision) || (precision == Precision::int8 && model.calibration.empty()))
+      continue;
+    entrants.push_back(
+        {std::format("oneDNN, {}", to_string(precision)),
+         [&, engine = OneDnnInterpreter(model.graph, weights, precision, model.calibration)] {
+           std::ignore = engine.run(input.values, size, threads);
+         }});
   }
 
   // They take turns, so that a slow spell of the machine falls on all. Round 0 warms up.
@@ -82,8 +87,9 @@ void compare(const std::string& name, int threads) {
 
 int main(int argc, char** argv) try {
   fovea::cli::keep_freed_memory();  // Or LibTorch would fault in the pages of every map.
-  const std::vector<std::string> arguments(argv + 1, argv + argc);
-  fovea::compare(arguments.empty() ? "vgg16-fusion" : arguments[0], fovea::resolve_threads(0));
+  std::vector<std::string> names(argv + 1, argv + argc);
+  if (names.empty()) names = fovea::published_network_names();
+  for (const std::string& name : names) fovea::compare(name, fovea::resolve_threads(0));
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -1,7 +1,10 @@
 # What `cmake --install` and pip install.
 
 set_target_properties(fovea-cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+file(GLOB weights CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.safetensors)
+list(REMOVE_ITEM weights ${models} "") # Those are linked in.
 if(SKBUILD)
+  install(FILES ${weights} DESTINATION ${SKBUILD_DATA_DIR}/share/fovea/weights)
   install(TARGETS fovea-cli DESTINATION ${SKBUILD_SCRIPTS_DIR})
   return()
 endif()
@@ -40,6 +43,7 @@ install(TARGETS fovea-cli DESTINATION bin)
 install(TARGETS fovea-shared EXPORT fovea LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(EXPORT fovea FILE fovea-config.cmake NAMESPACE fovea:: DESTINATION lib/cmake/fovea)
 install(FILES ${PROJECT_BINARY_DIR}/fovea-config-version.cmake DESTINATION lib/cmake/fovea)
+install(FILES ${weights} DESTINATION share/fovea/weights)
 install(DIRECTORY include/fovea DESTINATION include)
 install(FILES packaging/completions/fovea.bash DESTINATION share/bash-completion/completions RENAME fovea)
 install(FILES packaging/completions/fovea.zsh DESTINATION share/zsh/site-functions RENAME _fovea)

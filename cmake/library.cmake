@@ -31,6 +31,7 @@ add_library(fovea STATIC
   src/graph/host_ops.cc
   src/graph/onednn_attention.cc
   src/graph/onednn_interpreter.cc
+  src/graph/onednn_merge.cc
   src/graph/onednn_network.cc
   src/graph/onednn_plan.cc
   src/graph/onednn_program.cc
@@ -80,6 +81,7 @@ add_library(fovea STATIC
   src/metrics/metric.cc
   src/metrics/mixture.cc
   src/metrics/ranking.cc
+  src/metrics/seen.cc
   src/metrics/shuffled.cc
   src/metrics/statistics.cc
   src/metrics/truth.cc
@@ -134,5 +136,16 @@ file(CONFIGURE OUTPUT generated/bundled_models.h CONTENT "#define FOVEA_MODELS(X
 set_source_files_properties(src/models/bundled.cc PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated
   OBJECT_DEPENDS "${models}")
+
+# The published networks' weights are data files, which src/models/registry.cc looks for above the
+# binary.
+if(CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+  cmake_path(GET CMAKE_RUNTIME_OUTPUT_DIRECTORY PARENT_PATH build_prefix)
+else()
+  set(build_prefix ${CMAKE_BINARY_DIR})
+endif()
+file(MAKE_DIRECTORY ${build_prefix}/share/fovea)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${build_prefix}/share/fovea/weights SYMBOLIC)
+
 set_source_files_properties(src/models/classical/aim_basis.cc src/predict/stage_fit.cc PROPERTIES
   COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE)

@@ -40,6 +40,7 @@ fovea_add_tests(library-tests
   src/models/export_test.cc
   src/models/model_test.cc
   src/models/network_test.cc
+  src/models/perceptual_hash_test.cc
   src/models/windows_test.cc
   src/predict/prediction_test.cc)
 target_link_libraries(library-tests PRIVATE fovea-fuzz)
@@ -51,8 +52,11 @@ if(FOVEA_TRAINER)
     src/train/checkpoint_test.cc
     src/train/losses_test.cc
     src/train/recipe_test.cc
+    src/train/tensor_cache_test.cc
     src/train/training_test.cc)
   target_link_libraries(training-tests PRIVATE fovea-recipe)
+  add_test(NAME Device.AgreesWithTheCpuInFp32 COMMAND device-check)
+  set_tests_properties(Device.AgreesWithTheCpuInFp32 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_test(NAME Int8.WithoutVnni COMMAND training-tests --gtest_filter=*Int8*)
     set_tests_properties(Int8.WithoutVnni PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)

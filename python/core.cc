@@ -61,12 +61,13 @@ Candidate candidate_of(const std::string& name, const Scorer& scorer, bool is_de
 
 std::string score(const fs::path& folder,
                   const std::vector<std::pair<std::string, Scorer>>& scorers, bool densities,
-                  const std::string& protocol, const Texts& metrics, int threads) {
+                  const std::string& protocol, const Texts& metrics, int threads, bool skip_seen) {
   std::vector<Candidate> candidates;
   candidates.reserve(scorers.size());
   for (const auto& [name, scorer] : scorers)
     candidates.push_back(candidate_of(name, scorer, densities));
-  EvaluateOptions options{.protocol = parse_protocol(protocol), .threads = threads};
+  EvaluateOptions options{
+      .protocol = parse_protocol(protocol), .threads = threads, .skip_seen = skip_seen};
   for (const std::string& name : metrics) options.metrics.push_back(parse_metric(name));
   options.on_progress = [](std::size_t, std::size_t) {
     const nb::gil_scoped_acquire gil;

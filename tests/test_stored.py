@@ -9,7 +9,7 @@ from helpers import ROOT, densities, fovea, import_set, read_rows
 STORED = ROOT / "tests/stored"
 
 
-@pytest.mark.parametrize("version", ["1", "2"])
+@pytest.mark.parametrize("version", ["1", "2", "3"])
 def test_a_model_file_predicts_as_it_did(version):
     model = STORED / version / "model.safetensors"
     (density,) = densities(STORED / "1/picture.png", "--model", model, "--precision=fp32")

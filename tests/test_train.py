@@ -14,6 +14,7 @@ from helpers import (
     PHOTO,
     RECIPE,
     ROOT,
+    blank_picture,
     correlation,
     densities,
     files_in,
@@ -22,6 +23,7 @@ from helpers import (
     stderr_on_terminal,
     write,
 )
+from PIL import Image
 from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
@@ -53,6 +55,98 @@ def test_a_killed_run_resumes_to_the_same_file(hub):
     assert "--resume" in fovea(*TRAIN, "broken", status=2).stderr
     fovea(*TRAIN, "broken", "--resume")
     assert Path("broken").read_bytes() == Path("unbroken").read_bytes()
+
+
+def test_a_run_that_was_stopped_early_is_not_overwritten():
+    fovea(*TRAIN, "model", "--steps=2")
+    before = Path("model.checkpoint").read_bytes()
+    assert "stopped at step 2" in fovea(*TRAIN, "model", status=2).stderr
+    assert Path("model.checkpoint").read_bytes() == before
+
+
+def paint(file):
+    """Changes a few pixels, and not the size."""
+    picture = Image.open(file)
+    picture.paste("white", (0, 0, 2, 2))
+    picture.save(file)
+
+
+def swap_teacher():
+    shutil.copy(ROOT / "tests/stored/2/model.safetensors", "teacher")
+
+
+def move_a_fixation():
+    table = Path("data/study/fixations.csv")
+    write(table, table.read_text().replace(",p0", "1,p0", 1))
+
+
+@pytest.mark.parametrize(
+    ("what", "change"),
+    [
+        ("pictures", lambda: paint("data/study/images/0.png")),
+        ("maps", lambda: paint("data/mapped/maps/a.png")),
+        ("fixations", move_a_fixation),
+        ("blur", lambda: write("data/study/dataset.json", '{"name": "study", "sigma_px": 7}')),
+        ("teacher", swap_teacher),
+    ],
+)
+def test_resuming_notices_what_has_changed(what, change):
+    for part in ("images", "maps"):
+        blank_picture(f"data/mapped/{part}/a.png", (60, 40))
+    shutil.copy(ROOT / "tests/stored/1/model.safetensors", "teacher")
+    more = '[[data]]\nname = "mapped"\n[teacher]\nmodel = "teacher"'
+    write("r.toml", RECIPE.format(weights="") + more)
+    fovea(*TRAIN, "model", "--steps=1")
+    change()
+    assert f"other data (the {what})" in fovea(*TRAIN, "model", "--resume", status=2).stderr
+
+
+def test_two_drafts_that_differ_in_a_detail_each_get_their_own_label():
+    for draft in ("a", "b"):
+        blank_picture(f"data/drafts/images/{draft}.png", (1280, 800))
+    picture = Image.open("data/drafts/images/b.png")
+    picture.paste((140, 140, 140), (600, 400, 603, 403))
+    picture.save("data/drafts/images/b.png")
+    more = '[[data]]\nname = "drafts"\ngaze = false\n[teacher]\nmodel = "default"'
+    write("r.toml", RECIPE.format(weights="") + more)
+    fovea(*TRAIN, "model", "--steps=8")
+    assert len(files_in("cache/fovea/features")) == 4 + 2
+
+
+def normalisation(model):
+    with safe_open(model, "numpy") as file:
+        stage = json.loads(file.metadata()["input"])
+    return stage["mean"], stage["deviation"]
+
+
+def test_a_backbones_own_normalisation_is_used_and_survives_a_resume(hub):
+    assert "no config.json" in fovea(*TRAIN, "plain", "--steps=1").stderr
+    assert normalisation("plain")[0] == pytest.approx([0.485, 0.456, 0.406])
+
+    config = Path(HUB_FILE).with_name("config.json")
+    write(config, '{"pretrained_cfg": {"mean": [0.5, 0.5, 0.5], "std": [0.5, 0.25, 1]}}')
+    fovea(*TRAIN, "model", "--steps=1")
+    shutil.rmtree("cache")
+    write(config, "<html>")
+    fovea(*TRAIN, "model", "--steps=2", "--resume")
+    assert normalisation("model") == ([0.5] * 3, [0.5, 0.25, 1])
+
+    assert "Give mean and deviation" in fovea(*TRAIN, "own", "--steps=1", status=2).stderr
+    given = "[input]\nmean = [0, 0, 0]\ndeviation = [1, 1, 1]"
+    write("r.toml", Path("r.toml").read_text().replace("[input]", given))
+    fovea(*TRAIN, "own", "--steps=1")
+    assert normalisation("own") == ([0] * 3, [1] * 3)
+
+
+@pytest.mark.parametrize("task", ["0", "1"])
+def test_tasks_of_srun_without_pmix_are_refused_but_a_batch_script_is_not(task, monkeypatch):
+    monkeypatch.setenv("SLURM_NTASKS", "2")
+    monkeypatch.setenv("SLURM_PROCID", "0")
+    fovea(*TRAIN, "script", "--steps=1")
+    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "2")
+    monkeypatch.setenv("SLURM_PROCID", task)
+    assert "--mpi=pmix" in fovea(*TRAIN, "models/task", status=2).stderr
+    assert not Path("models").exists()
 
 
 def test_a_run_leaves_a_model_that_says_where_it_came_from_and_a_log():
@@ -140,9 +234,11 @@ def test_a_teacher_labels_pictures_and_layouts_once_and_int8_is_calibrated(photo
     assert "[int8]" in fovea("bench", "--model=uncalibrated", "--precision=int8", status=2).stderr
     write("r.toml", RECIPE.format(weights="") + more)
     fovea(*TRAIN, "first", "--steps=12")
-    assert len(files_in("cache/fovea/lessons")) == 4 + 1 + 3
+    assert len(files_in("cache/fovea/features")) == 4 + 1 + 3
     fovea(*TRAIN, "second", "--steps=12")
-    assert Path("first").read_bytes() == Path("second").read_bytes()
+    fovea(*TRAIN, "uncached", "--steps=12", "--cache-gb=0")
+    assert files_in("cache/fovea/features") == []
+    assert len({Path(file).read_bytes() for file in ("first", "second", "uncached")}) == 1
     exact, quick = (
         densities(PHOTO, "--model=first", f"--precision={p}")[0] for p in ("fp32", "int8")
     )

@@ -28,6 +28,10 @@ struct Candidate {
   // A density is turned into the right map for each metric. A plain map is scored as it is.
   bool is_density = false;
   std::function<Estimate(const Stimulus&)> estimate;  // Called by several threads at once.
+  std::string description = {};                       // For the tables to print.
+  // Whether it learned from the picture, if that can be told. Also called by several threads.
+  std::function<bool(const Stimulus&)> has_seen = {};
+  bool records_all_pictures = true;  // If not, it may have seen more than has_seen() says.
 
   static Candidate model(std::string name, Predictor predictor);
 

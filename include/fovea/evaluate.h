@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -27,6 +28,8 @@ struct EvaluateOptions {
   int threads = 0;  // 0 for every core.
   // Called as pictures finish, by one thread at a time.
   std::function<void(std::size_t done, std::size_t total)> on_progress = {};
+  // Leaves out every picture that any candidate has learned from, so that the rows stay paired.
+  bool skip_seen = false;
 };
 
 struct Bounds {
@@ -41,6 +44,12 @@ struct Mixture {
   double share = 0;
 };
 
+// The scored pictures that a model learned from.
+struct Seen {
+  std::set<std::string> images;  // By Stimulus::name.
+  bool complete = true;          // If not, there may be more, which its file does not record.
+};
+
 // A row of the table.
 struct Result {
   std::string name;
@@ -52,6 +61,8 @@ struct Result {
   // The mean share of fixations in the highest 0%, 1%, ... 100% of pixels, if it was asked for.
   std::vector<double> roc = {};
   std::optional<Mixture> fitted = {};  // For the centre and the ceiling.
+  std::string description = {};        // The candidate's.
+  std::optional<Seen> seen = {};       // For a model.
 };
 
 // A candidate's scores less the first candidate's, picture by picture.
@@ -81,6 +92,7 @@ struct Evaluation {
   std::vector<Comparison> comparisons;
 
   std::vector<std::string> notes;  // What was left out or resized, for the user to see.
+  std::size_t skipped_seen = 0;    // The pictures that EvaluateOptions::skip_seen left out.
 };
 
 // Throws Error if any picture or map cannot be read: a mean over the rest would not be the set's.

@@ -13,8 +13,10 @@ struct ModelInfo {
   std::string name;
   std::string description;
   std::int64_t parameters = 0;      // Learned ones: a batch norm's statistics do not count.
-  bool ready = false;               // Whether it can predict now, with no training or download.
+  bool ready = false;               // Whether it can predict now, with no download.
   std::filesystem::path file = {};  // Where the name looks for weights, if the user trains them.
+  bool user_trained = false;        // Whether that file exists, and so takes the place of ours.
+  std::string training = {};        // A sentence that names what it learned from, if anything.
 };
 
 // The models that Predictor knows by name.

@@ -41,6 +41,12 @@ class Predictor {
   [[nodiscard]] bool is_network() const;
   // If not, it gives plain saliency maps, which are scaled to sum to 1 but are no probabilities.
   [[nodiscard]] bool gives_densities() const;
+  // For a published network: whose training it is, and on what data. Otherwise empty.
+  [[nodiscard]] const std::string& description() const;
+  // Whether it learned from this picture, at any size and in any format. Throws Error.
+  [[nodiscard]] bool has_seen(const Image& image) const;
+  // If not, has_seen() misses some or all: model files before version 3 record no pictures.
+  [[nodiscard]] bool records_all_pictures() const;
   // The same for two predictors with the same weights and options.
   [[nodiscard]] const std::string& fingerprint() const;
 

@@ -18,6 +18,10 @@ TableFormat parse_table_format(std::string_view name);  // Throws Error for an u
 // The means with their intervals, and the paired tests.
 std::string score_table(const Evaluation& evaluation, TableFormat format);
 
+// A sentence for each model that was trained on some of the pictures, or may have been, and one for
+// those that were left out. The tables' captions have them too.
+std::vector<std::string> seen_warnings(const Evaluation& evaluation);
+
 // A row for each picture and each candidate, the centre, the ceiling and the background.
 std::string scores_csv(const Evaluation& evaluation);
 

@@ -39,6 +39,7 @@ def evaluate(
     protocol: str,
     metrics: Sequence[str],
     threads: int,
+    skip_seen: bool,
     /,
 ) -> str: ...
 def models() -> str: ...

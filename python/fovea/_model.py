@@ -43,6 +43,8 @@ class ModelInfo(TypedDict):
     description: str
     parameters: int
     ready: bool
+    training: str
+    user_trained: bool
 
 
 def models() -> list[ModelInfo]:

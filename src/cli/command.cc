@@ -3,9 +3,7 @@
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#endif
+#include <unistd.h>
 
 #include <algorithm>
 #include <exception>
@@ -19,6 +17,7 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "fovea/models.h"
 
 namespace fovea::cli {
 namespace {
@@ -125,6 +124,13 @@ void RunFlags::declare(CLI::App& command) {
 }
 
 Predictor RunFlags::load(const std::string& model) const {
+  // A download of minutes would look like a hang.
+  if (model != "default" && backbone.empty() && isatty(STDERR_FILENO) != 0) {
+    for (const ModelInfo& info : list_models()) {
+      if (info.name == model && !info.ready && !info.user_trained && !info.training.empty())
+        complain(model + ": downloading its backbone from the Hugging Face hub, this once.");
+    }
+  }
   return Predictor(
       model, {.precision = parse_precision(precision), .branches = branches, .backbone = backbone});
 }
@@ -142,17 +148,6 @@ std::vector<double> numbers_in(const std::string& text, std::string_view separat
 void check_output(const std::filesystem::path& file, std::string_view extension) {
   check_output_name(file, extension);
   make_folder(file.parent_path());
-}
-
-std::filesystem::path this_program() {
-#ifdef __APPLE__
-  std::string path(4096, '\0');
-  auto size = static_cast<std::uint32_t>(path.size());
-  _NSGetExecutablePath(path.data(), &size);
-  return std::filesystem::canonical(path.c_str());
-#else
-  return std::filesystem::canonical("/proc/self/exe");
-#endif
 }
 
 void keep_freed_memory() {

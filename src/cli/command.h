@@ -43,8 +43,6 @@ struct Subcommand {
 // The action runs the subcommand that was chosen, or shows the help.
 Action declare_subcommands(CLI::App& parent, std::initializer_list<Subcommand> subcommands);
 
-std::filesystem::path this_program();
-
 // Replaces this process with fovea-train. `arguments` is an argv, and its first is overwritten.
 int run_trainer(char** arguments);
 

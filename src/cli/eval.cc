@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 #include <memory>
@@ -30,6 +31,7 @@ struct Flags {
   std::string format = "text";
   std::string csv;
   std::string report;
+  bool skip_seen = false;
   RunFlags run;
 };
 
@@ -60,7 +62,8 @@ int eval(const Flags& flags) {
   const TableFormat format = parse_table_format(flags.format);
   EvaluateOptions options{.protocol = parse_protocol(flags.protocol),
                           .roc_curves = !flags.report.empty(),
-                          .threads = flags.run.threads};
+                          .threads = flags.run.threads,
+                          .skip_seen = flags.skip_seen};
   for (const std::string& name : flags.metrics) options.metrics.push_back(parse_metric(name));
   const Dataset data = open_dataset(flags.data);
   options.ig_baseline = baseline_of(flags, data);
@@ -79,6 +82,12 @@ int eval(const Flags& flags) {
   const Evaluation evaluation = evaluate(candidates, data, options);
   progress.hide();
   for (const std::string& note : evaluation.notes) complain(note);
+  for (const std::string& warning : seen_warnings(evaluation)) complain(warning);
+  const auto has_seen_some = [](const Result& result) {
+    return result.seen && !result.seen->images.empty();
+  };
+  if (std::ranges::any_of(evaluation.results, has_seen_some))
+    complain("Training pictures flatter a model. Add --skip-seen to leave them out.");
   if (flags.run.json) {
     std::cout << json_line(evaluation, data) << '\n';
   } else {
@@ -115,6 +124,8 @@ Action declare_eval(CLI::App& command) {
       "--ig-baseline", flags->baseline, "uniform, centre, or a density's file or folder [uniform]");
   command.add_option("--ig-log-baseline", flags->log_baseline, "A log density's file or folder")
       ->excludes(baseline);
+  command.add_flag("--skip-seen", flags->skip_seen,
+                   "Leave out the pictures that any of the models was trained on");
   command.add_option("--csv", flags->csv, "Write each picture's scores to this file");
   command.add_option("--report", flags->report, "Write a report to this HTML file");
   flags->run.declare(command);

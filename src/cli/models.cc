@@ -1,10 +1,12 @@
 #include "fovea/models.h"
 
+#include <algorithm>
 #include <format>
 #include <iostream>
 #include <memory>
 
 #include "cli/command.h"
+#include "core/fail.h"
 #include "fovea/json.h"
 
 namespace fovea::cli {
@@ -17,9 +19,23 @@ int models(bool json) {
   }
   constexpr const char* kRow = "{:18}{:>11}  {:7}{}\n";
   std::cout << std::format(kRow, "name", "parameters", "ready", "description");
-  for (const auto& [name, description, parameters, ready, file] : list_models()) {
-    std::cout << std::format(kRow, name, parameters, ready ? "yes" : "no", description);
+  const std::vector<ModelInfo> listed = list_models();
+  // Many share their data, which is then named once.
+  std::vector<std::pair<std::string, std::vector<std::string>>> names_by_training;
+  for (const ModelInfo& model : listed) {
+    std::cout << std::format(kRow, model.name, model.parameters, model.ready ? "yes" : "no",
+                             model.description);
+    if (model.training.empty()) continue;
+    auto group = std::ranges::find(names_by_training, model.training,
+                                   &decltype(names_by_training)::value_type::first);
+    if (group == names_by_training.end())
+      group = names_by_training.insert(group, {model.training, {}});
+    group->second.push_back(model.name);
   }
+  for (const auto& [training, names] : names_by_training)
+    std::cout << '\n' << comma_separated(names) << ": " << printable(training) << '\n';
+  if (!std::ranges::all_of(listed, &ModelInfo::ready))
+    std::cout << "\nA model that is not ready downloads its backbone when it is first used.\n";
   return kAllDone;
 }
 

@@ -4,11 +4,12 @@
 #include <cstring>
 
 #include "cli/command.h"
+#include "core/machine.h"
 
 namespace fovea::cli {
 
 int run_trainer(char** arguments) {
-  std::string trainer = this_program().replace_filename("fovea-train");
+  std::string trainer = this_binary().replace_filename("fovea-train");
   arguments[0] = trainer.data();
   execv(trainer.c_str(), arguments);
   const std::string cause = std::strerror(errno);

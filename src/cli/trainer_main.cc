@@ -1,77 +1,35 @@
-// fovea-train, which `fovea train` runs. It joins the library's codecs to the training core.
+// fovea-train, which `fovea train` runs. It joins the library's codecs and oneDNN to the training
+// core.
 
-#include <filesystem>
 #include <format>
 #include <iostream>
 
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "core/fail.h"
+#include "cli/training_data.h"
 #include "core/files.h"
 #include "core/names.h"
-#include "data/map_files.h"
-#include "fovea/image.h"
 #include "models/backbone.h"
 #include "models/hub.h"
+#include "models/registry.h"
+#include "predict/loaded_network.h"
 #include "train/curves.h"
-#include "train/kept.h"
-#include "train/layouts.h"
+#include "train/distillation.h"
+#include "train/feature_cache.h"
 #include "train/mpi_team.h"
 #include "train/training.h"
 
 namespace fovea::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-// In the order of the enumerators.
-constexpr auto kDevices = std::to_array<std::string_view>({"auto", "cpu", "cuda"});
-
 struct Flags {
   std::string recipe;
   std::string data_root = ".";
   std::string backbone;
   std::string device = "auto";
+  double cache_gb = 20;
   TrainingOptions training;
 };
-
-GazeSet read_gaze_set(const fs::path& root, const std::string& name, bool with_gaze = true) {
-  if (!fs::exists(root / name)) {
-    fail(ErrorCode::not_found, root / name,
-         ": no such data set. Give the folder that holds the recipe's sets with --data-root.");
-  }
-  GazeSet set{name, {}};
-  const Dataset data = with_gaze ? open_dataset(root / name) : Dataset::open(root / name);
-  for (const Stimulus& stimulus : data.stimuli) {
-    if (with_gaze && !stimulus.has_gaze()) continue;
-    Example& example = set.examples.emplace_back();
-    example.size = stimulus.size;
-    example.picture = [file = stimulus.image](Size size) { return Image::open(file).rgb(size); };
-    if (!with_gaze) continue;
-    example.sigma = data.sigma_px.value_or(default_sigma(stimulus.size));
-    example.fixations = stimulus.fixations;
-    if (!stimulus.map.empty()) {
-      example.map = [file = stimulus.map] { return converted<float>(read_map(file)); };
-    }
-  }
-  return set;
-}
-
-TrainingData read_data(const Recipe& recipe, const fs::path& root) {
-  TrainingData data;
-  for (const Recipe::Data& set : recipe.data) {
-    data.train.push_back(set.layouts > 0
-                             ? GazeSet{set.name, make_layouts(set.layouts, data.train, recipe.seed)}
-                             : read_gaze_set(root, set.name, set.gaze));
-  }
-  for (const std::string& name : recipe.validation) {
-    if (data.validation.emplace_back(read_gaze_set(root, name)).examples.front().map) {
-      fail(ErrorCode::invalid_argument, root / name,
-           ": has no fixations, which validation by NSS needs. Validate on another set.");
-    }
-  }
-  return data;
-}
 
 std::string describe(const std::vector<std::string>& names, const std::vector<double>& nss) {
   std::string text;
@@ -81,24 +39,55 @@ std::string describe(const std::vector<std::string>& names, const std::vector<do
   return text;
 }
 
-int run(const Flags& flags) {
-  TrainingOptions options = flags.training;
-  options.device = resolve(parse_name<Device>(kDevices, flags.device, "device"));
-  options.team = join_mpi_team();
-  const Recipe recipe = read_recipe(flags.recipe);
-  TrainingData data = read_data(recipe, flags.data_root);
-  if (recipe.teacher)
-    appoint_teacher(recipe.teacher->model, data.train, cache_folder() / "lessons");
-  options.keep_features = [](const Network& network, const Weights& weights) {
-    return kept_features(network, weights, cache_folder() / "features");
-  };
+std::optional<Normalisation> load_pretrained(const Recipe& recipe, const std::string& source,
+                                             const Graph& graph, Weights& weights) {
+  load_backbone(graph, read_pretrained(source, recipe.sha256), source, weights);
+  if (recipe.gives_normalisation) return {};
+  std::optional<Normalisation> found = read_normalisation(source);
+  if (!found && source != recipe.weights && !recipe.weights.empty() && !recipe.sha256.empty())
+    found = read_normalisation(recipe.weights);  // `source` is a bare copy of those.
+  if (!found) {
+    complain(source +
+             ": has no config.json that gives its normalisation, so the network's usual one "
+             "is used. If it needs another, give mean and deviation in the recipe's [input].");
+  }
+  return found;
+}
 
-  const std::string source = flags.backbone.empty() ? recipe.weights : flags.backbone;
-  if (!source.empty()) {
-    options.pretrain = [&](const Graph& graph, Weights& weights) {
-      load_backbone(graph, read_pretrained(source, recipe.sha256), source, weights);
+// Supplies the other models that the recipe names, and oneDNN.
+void connect_models(const Recipe& recipe, const std::string& backbone, TensorCache& cache,
+                    TrainingData& data, TrainingOptions& options) {
+  attach_teacher(recipe, data, cache);
+  if (recipe.hints) options.hints = load_hints(*recipe.hints, data);
+  if (!recipe.start.empty()) {
+    Model start = load_model(recipe.start, backbone);
+    data.inherited.add(start.provenance.pictures);
+    options.start = std::move(start.weights);
+  }
+  if (const std::string source = backbone.empty() ? recipe.weights : backbone; !source.empty()) {
+    options.pretrain = [&recipe, source](const Graph& graph, Weights& weights) {
+      return load_pretrained(recipe, source, graph, weights);
     };
   }
+  options.cache_features = [&cache](const Network& network, const Weights& weights) {
+    return cached_features(network, weights, cache);
+  };
+  options.serve_int8 = [](const Model& model) {
+    return [network = LoadedNetwork(model, Precision::int8)](const Rgb& seen) {
+      return network.run(seen, 1);
+    };
+  };
+}
+
+int run(const Flags& flags) {
+  TrainingOptions options = flags.training;
+  options.device = resolve(parse_name<Device>(kDeviceNames, flags.device, "device"));
+  options.team = join_mpi_team();
+  const Recipe recipe = read_recipe(flags.recipe);
+  TensorCache cache(cache_folder() / "features", static_cast<std::uint64_t>(flags.cache_gb * 1e9));
+  TrainingData data = read_training_data(recipe, flags.data_root, options.threads);
+  connect_models(recipe, flags.backbone, cache, data, options);
+
   Progress progress;
   std::optional<double> recent_loss;
   options.on_step = [&](const LogRow& row, int steps) {
@@ -120,10 +109,14 @@ int run(const Flags& flags) {
   leave_mpi_team();
   if (!options.team.leads()) return kAllDone;
   progress.hide();
+  if (const std::optional<double> loss = summary.int8_loss) {
+    std::cout << std::format("int8 loses {:.3f} NSS{}\n", *loss,
+                             *loss > kMostInt8Loss ? ", so the model will run in floats" : "");
+  }
   std::cout << std::format(
       "Trained {} steps on {} in {}, and kept step {}{}\nWrote {}, with its .log.csv and "
       ".curves.svg\n",
-      summary.steps, kDevices.at(static_cast<std::size_t>(summary.device)),
+      summary.steps, kDeviceNames.at(static_cast<std::size_t>(summary.device)),
       to_string(summary.precision), summary.best_step, describe(recipe.validation, summary.nss),
       printable(stem));
   return kAllDone;
@@ -139,6 +132,9 @@ void declare(CLI::App& app, Flags& flags) {
   app.add_flag("--resume", flags.training.resume, "Go on from the checkpoint, if there is one");
   declare_backbone(app, flags.backbone);
   app.add_option("--device", flags.device, "auto, cpu or cuda [auto]");
+  app.add_option("--cache-gb", flags.cache_gb,
+                 "The most disk for cached features and teachers' labels [20]")
+      ->check(CLI::Range(0.0, 1e6));
   declare_threads(app, flags.training.threads);
   app.footer("Example:\n  fovea train recipes/default.toml -o mine.safetensors --data-root data");
 }

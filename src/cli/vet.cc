@@ -13,6 +13,7 @@
 
 #include "cli/pictures.h"
 #include "core/fail.h"
+#include "core/machine.h"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): macOS declares it nowhere.
 
@@ -50,7 +51,7 @@ Action declare_vet(CLI::App& command) {
 }
 
 void vet(const std::filesystem::path& picture, const ImageOptions& options) {
-  std::array<std::string, 4> words = {this_program(), "vet", std::filesystem::absolute(picture),
+  std::array<std::string, 4> words = {this_binary(), "vet", std::filesystem::absolute(picture),
                                       message("--max-megapixels=", options.max_megapixels)};
   std::array<char*, 5> arguments{};
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });

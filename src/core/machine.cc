@@ -1,8 +1,12 @@
 #include "core/machine.h"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <link.h>
+#endif
 
 #include <algorithm>
 #include <cmath>
@@ -63,6 +67,20 @@ ContainerLimits ContainerLimits::read(const fs::path& root) {
     }
   }
   return limits;
+}
+
+fs::path this_binary() {
+  Dl_info info{};
+#ifdef __linux__
+  // For a program, dladdr gives only the name that it was called by.
+  link_map* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&number_in), &info, reinterpret_cast<void**>(&object),
+          RTLD_DL_LINKMAP);
+  return fs::weakly_canonical(*object->l_name != '\0' ? object->l_name : "/proc/self/exe");
+#else
+  dladdr(reinterpret_cast<void*>(&number_in), &info);
+  return fs::weakly_canonical(info.dli_fname);
+#endif
 }
 
 int usable_cores() {

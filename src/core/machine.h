@@ -15,6 +15,9 @@ struct ContainerLimits {
   static ContainerLimits read(const std::filesystem::path& root = "/");
 };
 
+// The program, or the shared library, that holds fovea's code.
+std::filesystem::path this_binary();
+
 // By its affinity and its container's quota, which is rounded up.
 int usable_cores();
 

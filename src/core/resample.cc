@@ -256,6 +256,13 @@ Map spread_points(std::span<const Point> points, Size picture, Interval across, 
   return target;
 }
 
+Map filter_matrix(const AxisFilter& filter, int inputs) {
+  Map matrix({inputs, filter.outputs()});
+  for (int i = 0; i < filter.outputs(); ++i)
+    std::ranges::copy(filter.weights_of(i), &matrix.at(filter.first[i], i));
+  return matrix;
+}
+
 void normalise(Map& map) {
   const double sum = std::reduce(map.values.begin(), map.values.end(), 0.0,
                                  [](double a, double b) { return a + b; });

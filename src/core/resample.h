@@ -58,6 +58,9 @@ template <typename Weight = float>
 BasicFilter<Weight> blur_filter(int length, double sigma, Border border,
                                 std::optional<int> radius = {});
 
+// The filter as a matrix: [outputs, inputs].
+Map filter_matrix(const AxisFilter& filter, int inputs);
+
 // Rows mix in whole vectors and columns do not, so filters mix columns as rows of the transpose.
 template <typename T>
 Raster<T, 1> transposed(const Raster<T, 1>& map);

@@ -72,7 +72,7 @@ std::string file_for(std::string_view description) try {
 // A sound model may take long, which is no finding.
 bool is_quick(const Model& model, Size input) {
   constexpr std::size_t kMostValues = 50'000;
-  if (input.area() > kMostValues) return false;
+  if (input.area() > kMostValues || model.parameter_count() > 1'000'000) return false;
   if (const auto& patches = model.input.patches) {
     if (std::max(patches->side, std::ranges::max(patches->scales)) > 64) return false;
     input = model.input.arranged(Rgb(input)).size;

@@ -7,6 +7,8 @@
 #include <span>
 #include <utility>
 
+#include "core/fail.h"
+
 namespace fovea {
 namespace {
 
@@ -83,6 +85,13 @@ std::vector<FusedStep> fuse(const Graph& graph) {
     steps.push_back(step);
   }
   return steps;
+}
+
+NodeId layer_result(const Graph& graph, const std::string& layer) {
+  for (const FusedStep& step : fuse(graph)) {
+    if (!layer.empty() && graph.nodes()[step.head].name == layer) return step.result;
+  }
+  fail(ErrorCode::invalid_argument, "there is no layer \"", layer, '"');
 }
 
 std::vector<NodeId> reads(const FusedStep& step) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "graph/graph.h"
@@ -23,6 +24,10 @@ struct FusedStep {
 // does not depend on. A conv takes in the activations and adds that follow it wherever nothing else
 // reads the map between them.
 std::vector<FusedStep> fuse(const Graph& graph);
+
+// The map that the layer of this name gives, after any activation and residual add. Throws Error,
+// with the cause alone, if there is no such layer.
+NodeId layer_result(const Graph& graph, const std::string& layer);
 
 // Every map whose values a step reads.
 std::vector<NodeId> reads(const FusedStep& step);

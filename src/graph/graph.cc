@@ -331,6 +331,17 @@ Weights initial_weights(const Graph& graph, std::uint64_t seed) {
   return weights;
 }
 
+std::vector<float> bilinear_kernel(Window window) {
+  const auto tent = [window](int i) {
+    return 1 - std::abs(i - (window.kernel - 1) / 2.0) / window.stride;
+  };
+  std::vector<float> kernel;
+  for (int y = 0; y < window.kernel; ++y) {
+    for (int x = 0; x < window.kernel; ++x) kernel.push_back(static_cast<float>(tent(x) * tent(y)));
+  }
+  return kernel;
+}
+
 const Tensor& find_weight(const Weights& weights, const std::string& name, const Shape& shape) {
   const auto found = weights.find(name);
   if (found == weights.end()) fail(ErrorCode::corrupt, "it has no tensor ", name);

@@ -168,6 +168,9 @@ class Graph {
 // Seeded starting weights: kernels drawn with variance 1 / fan-in, and norms that do nothing.
 Weights initial_weights(const Graph& graph, std::uint64_t seed);
 
+// The taps, row by row, with which a deconv of one channel upsamples bilinearly.
+std::vector<float> bilinear_kernel(Window window);
+
 // Throws Error, with the cause alone, if the tensor is missing, of another shape or not finite.
 const Tensor& find_weight(const Weights& weights, const std::string& name, const Shape& shape);
 

@@ -166,6 +166,7 @@ template void channel_means(MapView<std::uint8_t>, std::span<const float>, MapVi
 using Bf16Map = MapView<std::uint16_t>;
 template void spread_phases(MapView<float>, Window, MapView<float>);
 template void spread_phases(Bf16Map, Window, Bf16Map);
+template void spread_phases(MapView<std::uint8_t>, Window, MapView<std::uint8_t>);
 template void unpool(MapView<float>, MapView<float>, int, MapView<float>);
 template void unpool(Bf16Map, Bf16Map, int, Bf16Map);
 template void max_pool(MapView<float>, Window, MapView<float>);

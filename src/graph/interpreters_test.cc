@@ -6,7 +6,9 @@
 
 #include "core/parallel.h"
 #include "core/random.h"
+#include "graph/low_rank.h"
 #include "graph/onednn_interpreter.h"
+#include "graph/onednn_merge.h"
 #include "graph/onnx_interpreter.h"
 #include "graph/torch_interpreter.h"
 #include "models/network.h"
@@ -134,6 +136,12 @@ constexpr auto kCases = std::to_array<Case>({
     {"gate", [](Graph& g) { g.gate(kIn, g.global_mean(g.relu(kIn))); }},
     {"resize_like", [](Graph& g) { g.resize_like(g.max_pool(kIn, {3, 2, 1}), kIn); }},
     {"deconv", [](Graph& g) { g.relu(g.deconv("d", kIn, 5, {4, 2, 1})); }},
+    {"deconv_chain",
+     [](Graph& g) {
+       const NodeId x = g.relu(g.deconv("a", g.relu(g.conv("c", kIn, {.channels = 20})), 18, {4, 2, 1}));
+       const NodeId y = g.activate(Activation::hard_swish, g.deconv("b", x, 17, {4, 2, 1}));
+       g.conv("d", y, {.channels = 2});
+     }},
     {"deconv_unpadded", [](Graph& g) { g.deconv("d", kIn, 3, {3, 3, 0}); }},
     {"deconv_wide", [](Graph& g) { g.deconv("d", kIn, 1, {8, 4, 2}); }},
     // The ReLU makes ties, and the odd width leaves a column that no window covers.
@@ -219,6 +227,29 @@ TEST(Interpreters, AgreeOnWholeNetworks) {
 TEST(Interpreters, AgreeOnTheTransformerAtTwoScales) {
   expect_agreement(readout_network({.blocks = {0, 1}, .scales = {0.5}}).graph, Precision::fp32,
                    {364, 308});
+}
+
+TEST(Interpreters, FactorsGiveWhatTheirProductDoes) {
+  Graph graph(12);
+  const NodeId x = graph.conv("c", kIn, {.channels = 10, .kernel = 3, .norm = "n", .bias = true});
+  const NodeId y = graph.deconv("d", x, 7, {4, 2, 1});
+  const Tensor input = noise({9, 6}, 12);
+  for (const Ranks ranks : {Ranks{3, 4}, Ranks{99, 4}, Ranks{3, 99}}) {
+    for (const bool with_base : {false, true}) {
+      Weights weights = lively_weights(graph);
+      const Weights dense = weights;
+      Random random(1);
+      for (const NodeId layer : {x, y})
+        factorise(graph, graph.nodes()[layer], ranks, /*keep_base=*/false, random, weights);
+      if (with_base) weights.insert(dense.begin(), dense.end());
+      const Weights merged = merge_factors(graph, weights);
+      EXPECT_EQ(merged.size(), dense.size());
+      EXPECT_NE(merged.at("d.weight"), dense.at("d.weight"));
+      EXPECT_LT(test::largest_difference(on_torch(graph, weights, input).values,
+                                         on_onednn({graph, merged, Precision::fp32}, input).values),
+                1e-3);
+    }
+  }
 }
 
 // Large weights of one sign on a large input, which without VNNI would overflow sums of 16 bits.

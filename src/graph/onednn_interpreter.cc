@@ -1,7 +1,5 @@
 #include "graph/onednn_interpreter.h"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -11,6 +9,7 @@
 
 #include "core/fail.h"
 #include "graph/onednn_plan.h"
+#include "graph/onednn_threads.h"
 
 namespace fovea {
 namespace {
@@ -32,18 +31,6 @@ Precision resolve(Precision precision, bool is_calibrated) {
   // Older AVX-512 CPUs only emulate bf16, more slowly than they compute fp32.
   return cpu_has(cpu_isa::avx512_core_bf16) ? Precision::bf16 : Precision::fp32;
 }
-
-// oneDNN takes its number of threads from OpenMP, which keeps one for each calling thread.
-class ThreadLimit {
- public:
-  explicit ThreadLimit(int threads) { omp_set_num_threads(threads); }
-  ThreadLimit(const ThreadLimit&) = delete;
-  ThreadLimit& operator=(const ThreadLimit&) = delete;
-  ~ThreadLimit() { omp_set_num_threads(before_); }
-
- private:
-  int before_ = omp_get_max_threads();
-};
 
 }  // namespace
 

@@ -37,8 +37,7 @@ OneDnnNetwork::OneDnnNetwork(const Graph& graph, const Weights& weights, Precisi
 OneDnnNetwork::Conv OneDnnNetwork::prepared(const FusedStep& step, const Weights& weights,
                                             const Calibration& calibration) const {
   const Node& node = graph_.nodes()[step.head];
-  if (node.op == Op::deconv) return {phase_weights(node, weights)};
-  Conv conv{fold(node, weights)};
+  Conv conv{node.op == Op::deconv ? phase_weights(node, weights) : fold(node, weights)};
   if (int8_map(step.inputs[0]) == nullptr) return conv;
   const Int8Map& in = int8_maps_.at(step.inputs[0]);
   const Int8Map* out = extras_keep_units(graph_, step) ? stored_map(step.result) : nullptr;

@@ -68,7 +68,7 @@ class OneDnnPlan::Builder {
     const auto is_int8_conv_or_blind = [&](const FusedStep& step) {
       const std::vector<NodeId> maps = reads(step);
       const bool quantises =
-          network_.int8_map(Graph::kInput) != nullptr && graph_.nodes()[step.head].op == Op::conv;
+          network_.int8_map(Graph::kInput) != nullptr && graph_.nodes()[step.head].has_kernel();
       return std::ranges::count(std::span(maps).subspan(quantises ? 1 : 0), Graph::kInput) == 0;
     };
     const bool stays = std::ranges::all_of(network_.steps(), is_int8_conv_or_blind);
@@ -175,7 +175,7 @@ class OneDnnPlan::Builder {
         add_conv(step, node, for_convs(step.inputs.front()), out);
         break;
       case Op::deconv:
-        add_deconv(step, in, out);
+        add_deconv(step, for_convs(step.inputs.front()), out);
         break;
       case Op::unpool:
         add_move(inputs, out, [side = node.window.kernel](auto from, auto to) {
@@ -360,10 +360,15 @@ class OneDnnPlan::Builder {
     const Node conv = phase_conv(deconv);
     const auto [width, height] = sizes_[step.inputs.front()];
     const int more = conv.window.padding;
-    const Buffer phases = allocate({width + more, height + more}, conv.channels, type_);
+    const Buffer phases =
+        allocate({width + more, height + more}, conv.channels, out.layout.get_data_type());
     add_conv(step, conv, in, phases);
-    add_move({phases}, out,
-             [window = deconv.window](auto from, auto to) { spread_phases(from[0], window, to); });
+    const auto spread = [window = deconv.window](auto from, auto to) {
+      spread_phases(from[0], window, to);
+    };
+    network_.stored_map(step.result) != nullptr
+        ? program_.add_host_call<std::uint8_t>({phases}, out, spread)
+        : add_move({phases}, out, spread);
     program_.release(phases);
   }
 
@@ -381,7 +386,11 @@ class OneDnnPlan::Builder {
     }
     OneDnnProgram::Constants constants;
     if (network_.stored_map(step.result) != nullptr && !extras_keep_units(graph_, step)) {
-      append_scaling(extras, unit_ratios(nullptr, step.result), constants);
+      std::vector<float> ratios = unit_ratios(nullptr, step.result);
+      for (std::size_t c = 0; std::ssize(ratios) < conv.channels;
+           ++c)  // A deconv's further phases.
+        ratios.push_back(float{ratios[c]});
+      append_scaling(extras, ratios, constants);
     }
     dnnl::primitive_attr with_extras = attributes();
     with_extras.set_post_ops(extras);

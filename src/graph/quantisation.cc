@@ -32,18 +32,16 @@ class Families {
     for (const FusedStep& step : steps) {
       const Node& head = graph.nodes()[step.head];
       const std::vector<NodeId> maps = reads(step);
-      const bool converts =
-          head.op == Op::conv || head.op == Op::gate || head.op == Op::global_mean;
-      const bool is_float_conv = head.op == Op::conv && !calibration.contains(maps[0]);
+      const bool converts = head.has_kernel() || head.op == Op::gate || head.op == Op::global_mean;
+      const bool is_float_conv = head.has_kernel() && !calibration.contains(maps[0]);
       if (is_float_conv || !calibration.contains(step.result))
         needs_floats_[root(step.result)] = true;
       if (head.op == Op::gate) {
         needs_floats_[root(maps[1])] = true;
         continue;
       }
-      const bool is_stored = head.op == Op::conv
-                                 ? maps.size() == 1 || extras_keep_units(graph, step)
-                                 : keeps_units(head);
+      const bool is_stored = head.has_kernel() ? maps.size() == 1 || extras_keep_units(graph, step)
+                                               : keeps_units(head);
       if (!is_stored) needs_floats_[root(step.result)] = true;
       for (const NodeId map : std::span(maps).subspan(converts ? 1 : 0)) join(map, step.result);
     }
@@ -131,7 +129,7 @@ std::vector<NodeId> maps_to_calibrate(const Graph& graph) {
   std::vector<NodeId> maps = stored_maps(graph);
   for (const FusedStep& step : fuse(graph)) {
     const Node& head = graph.nodes()[step.head];
-    if (head.op == Op::conv && std::max(head.channels, graph.channels(step.inputs[0])) <= kNarrow)
+    if (head.has_kernel() && std::max(head.channels, graph.channels(step.inputs[0])) <= kNarrow)
       std::erase(maps, step.inputs[0]);
   }
   return maps;
@@ -155,7 +153,7 @@ std::map<NodeId, Int8Map> int8_maps(const Graph& graph, const std::vector<FusedS
   std::map<NodeId, Int8Map> maps;
   for (const FusedStep& step : steps) {
     if (families.is_stored(step.result)) maps[step.result] = shared.at(families.root(step.result));
-    if (graph.nodes()[step.head].op != Op::conv || !calibration.contains(step.inputs[0])) continue;
+    if (!graph.nodes()[step.head].has_kernel() || !calibration.contains(step.inputs[0])) continue;
     maps.try_emplace(step.inputs[0], calibration.at(step.inputs[0]).peaks,
                      is_signed[step.inputs[0]]);
   }
@@ -179,7 +177,7 @@ std::vector<float> quantise(FoldedConv& conv, int groups, const Int8Map& in,
 
   std::vector<float> scales(outputs);
   for (std::size_t c = 0; c < outputs; ++c) {
-    const float unit = out == nullptr ? 1 : out->units[c];
+    const float unit = out == nullptr ? 1 : out->units[c % out->units.size()];
     const std::size_t first = c * groups / outputs * fan_in;
     const auto [step, drift] = round_filter(std::span(conv.kernel).subspan(c * fan_in, fan_in),
                                             &units[first], &levels[first], limit);

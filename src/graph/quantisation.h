@@ -42,7 +42,7 @@ bool extras_keep_units(const Graph& graph, const FusedStep& step);
 
 // Rewrites `conv` to go from the units of `in` to those of `out`, or to true values if that is
 // null. Its kernel becomes whole numbers up to `limit`. Returns what each output's sum is to be
-// multiplied by.
+// multiplied by. For the conv that runs a deconv, `out`'s channels repeat in each phase.
 std::vector<float> quantise(FoldedConv& conv, int groups, const Int8Map& in,
                             const std::vector<float>& means, const Int8Map* out, float limit);
 

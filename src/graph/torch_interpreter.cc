@@ -4,7 +4,6 @@
 #include <ATen/ops/adaptive_avg_pool2d.h>
 #include <ATen/ops/batch_norm.h>
 #include <ATen/ops/cat.h>
-#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/conv_transpose2d.h>
 #include <ATen/ops/empty.h>
@@ -27,41 +26,35 @@
 #include <utility>
 #include <vector>
 
+#include "graph/low_rank.h"
+
 namespace fovea {
 namespace {
 
-at::Tensor bias_of(const Node& node, const TorchWeights& weights) {
-  return node.bias ? weights.at(node.name + ".bias")
-                   : weights.at(node.name + ".weight").new_zeros(node.channels);
+at::Tensor find_tensor(const TorchWeights& weights, const std::string& name) {
+  const auto found = weights.find(name);
+  return found == weights.end() ? at::Tensor() : found->second;
 }
 
 // As a conv, a large fully connected layer would have its weights cast and packed in every step,
 // which takes longer than its arithmetic.
 bool is_large_dense_layer(const Node& node, const at::Tensor& x, const at::Tensor& kernel) {
-  return kernel.numel() > 1'000'000 && node.window.padding == 0 &&
+  return kernel.numel() > 100'000 && node.window.padding == 0 &&
          x.sizes().slice(1) == kernel.sizes().slice(1);
 }
 
-// Folding the batch norm on every call costs a pass over the weights, and saves two over the maps.
-at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Tensor& x) {
-  at::Tensor kernel = weights.at(node.name + ".weight");
-  at::Tensor bias = bias_of(node, weights);
-  if (!node.norm.empty()) {
-    const at::Tensor variance = weights.at(node.norm + ".running_var");
-    const at::Tensor scale =
-        weights.at(node.norm + ".weight").mul(variance.add(kBatchNormEpsilon).rsqrt());
-    kernel = kernel.mul(scale.view({-1, 1, 1, 1}));
-    bias = bias.sub(weights.at(node.norm + ".running_mean"))
-               .mul(scale)
-               .add(weights.at(node.norm + ".bias"));
-  }
-  if (!node.scale.empty()) {
-    kernel = kernel.mul(weights.at(node.scale).view({-1, 1, 1, 1}));
-    bias = bias.mul(weights.at(node.scale));
+// A conv or deconv with the window of `node`. `bias` may be undefined.
+at::Tensor apply_kernel(const Node& node, const at::Tensor& x, const at::Tensor& kernel,
+                        const at::Tensor& bias = {}) {
+  if (node.op == Op::deconv) {
+    // oneDNN has only a scalar loop for the gradient of a deconv's own bias.
+    const at::Tensor out = at::conv_transpose2d(x, kernel.to(x.scalar_type()), {},
+                                                node.window.stride, node.window.padding);
+    return bias.defined() ? out.add_(bias.to(x.scalar_type()).view({-1, 1, 1})) : out;
   }
   if (is_large_dense_layer(node, x, kernel)) {
     const at::Tensor out = at::linear(x.flatten(1).to(at::kFloat), kernel.flatten(1), bias);
-    return out.view({-1, node.channels, 1, 1}).to(x.scalar_type());
+    return out.view({-1, kernel.size(0), 1, 1}).to(x.scalar_type());
   }
   // On a CPU, the bf16 gradient of a strided or wide depthwise conv takes several times as long as
   // the fp32 one, and would be half of a MobileNet's step.
@@ -69,9 +62,55 @@ at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Ten
                             (node.window.stride > 1 || node.window.kernel > 3) &&
                             (x.requires_grad() || kernel.requires_grad());
   const at::ScalarType type = slow_in_bf16 ? at::kFloat : x.scalar_type();
-  return at::conv2d(x.to(type), kernel.to(type), bias.to(type), node.window.stride,
-                    node.window.padding, node.window.dilation, node.groups)
+  return at::conv2d(x.to(type), kernel.to(type), bias.defined() ? bias.to(type) : bias,
+                    node.window.stride, node.window.padding, node.window.dilation, node.groups)
       .to(x.scalar_type());
+}
+
+// What a layer does to each channel after its kernel. Either part may be undefined.
+struct Affine {
+  at::Tensor gain;
+  at::Tensor bias;
+
+  [[nodiscard]] at::Tensor scale(const at::Tensor& kernel) const {
+    return gain.defined() ? kernel.mul(gain.view({-1, 1, 1, 1})) : kernel;
+  }
+};
+
+// Folding the batch norm on every call costs a pass over the weights, and saves two over the maps.
+Affine fold_affine(const Node& node, const TorchWeights& weights) {
+  Affine affine{.gain = {}, .bias = node.bias ? weights.at(node.name + ".bias") : at::Tensor()};
+  if (!node.norm.empty()) {
+    const at::Tensor& mean = weights.at(node.norm + ".running_mean");
+    const at::Tensor& variance = weights.at(node.norm + ".running_var");
+    affine.gain = weights.at(node.norm + ".weight").mul(variance.add(kBatchNormEpsilon).rsqrt());
+    const at::Tensor centred = node.bias ? affine.bias.sub(mean) : mean.neg();
+    affine.bias = centred.mul(affine.gain).add(weights.at(node.norm + ".bias"));
+  }
+  if (!node.scale.empty()) {
+    const at::Tensor& scale = weights.at(node.scale);
+    affine.gain = affine.gain.defined() ? affine.gain.mul(scale) : scale;
+    if (affine.bias.defined()) affine.bias = affine.bias.mul(scale);
+  }
+  return affine;
+}
+
+// Low-rank factors run one after another, which is far less arithmetic than their product.
+at::Tensor convolve(const Node& node, const TorchWeights& weights, const at::Tensor& x) {
+  const Affine affine = fold_affine(node, weights);
+  const FactorNames names(node.name);
+  const at::Tensor base = find_tensor(weights, node.name + ".weight");
+  const at::Tensor core = find_tensor(weights, names.core);
+  if (!core.defined()) return apply_kernel(node, x, affine.scale(base), affine.bias);
+
+  const Node pointwise{.op = Op::conv};
+  const at::Tensor in = find_tensor(weights, names.in);
+  const at::Tensor out = find_tensor(weights, names.out);
+  const at::Tensor reduced = in.defined() ? apply_kernel(pointwise, x, in) : x;
+  const at::Tensor y = out.defined() ? apply_kernel(pointwise, apply_kernel(node, reduced, core),
+                                                    affine.scale(out), affine.bias)
+                                     : apply_kernel(node, reduced, affine.scale(core), affine.bias);
+  return base.defined() ? y.add(apply_kernel(node, x, affine.scale(base))) : y;
 }
 
 at::Tensor convolve_with_batch_statistics(Node node, const TorchWeights& weights,
@@ -81,12 +120,6 @@ at::Tensor convolve_with_batch_statistics(Node node, const TorchWeights& weights
                         weights.at(norm + ".bias"), weights.at(norm + ".running_mean"),
                         weights.at(norm + ".running_var"), /*training=*/true, /*momentum=*/0.1,
                         kBatchNormEpsilon, /*cudnn_enabled=*/true);
-}
-
-at::Tensor deconvolve(const Node& node, const TorchWeights& weights, const at::Tensor& x) {
-  return at::conv_transpose2d(x, weights.at(node.name + ".weight").to(x.scalar_type()),
-                              bias_of(node, weights).to(x.scalar_type()), node.window.stride,
-                              node.window.padding);
 }
 
 at::Tensor unpool(const at::Tensor& x, const at::Tensor& source, int side) {
@@ -123,14 +156,17 @@ at::Tensor drop_values(const at::Tensor& x, float rate, Random& random) {
   return x.mul(kept.div_(1 - rate).to(x.options()));
 }
 
+// The sum over neighbouring channels is a 1x1 conv with a band matrix, which takes one pass.
 at::Tensor normalise_responses(const at::Tensor& x) {
   constexpr int kSpan = ResponseNorm::kChannels;
-  const at::Tensor squares =
-      at::constant_pad_nd(x.to(at::kFloat).square(), {0, 0, 0, 0, kSpan / 2, kSpan / 2});
-  at::Tensor sum = squares.narrow(1, 0, x.size(1));
-  for (int first = 1; first < kSpan; ++first) sum = sum.add(squares.narrow(1, first, x.size(1)));
-  const at::Tensor scale = sum.mul(ResponseNorm::kAlpha / kSpan).add(1).pow(-ResponseNorm::kBeta);
-  return x.mul(scale).to(x.scalar_type());
+  static_assert(ResponseNorm::kBeta == 0.75F, "Two roots are much quicker than a power.");
+  const std::int64_t channels = x.size(1);
+  const at::Tensor band = x.new_full({channels, channels}, ResponseNorm::kAlpha / kSpan)
+                              .tril(kSpan / 2)
+                              .triu(-kSpan / 2);
+  const at::Tensor root =
+      at::conv2d(x.mul(x), band.view({channels, channels, 1, 1}), x.new_ones({channels})).rsqrt();
+  return x.mul(root).mul(root.sqrt());
 }
 
 // Between a map and [pictures, cells, channels].
@@ -172,13 +208,12 @@ at::Tensor compute(const Node& node, const TorchWeights& weights,
   const at::Tensor& other = inputs.back();
   switch (node.op) {
     case Op::conv:
+    case Op::deconv:
       if (mode.batch_statistics && !node.norm.empty() &&
           weights.at(node.norm + ".weight").requires_grad()) {
         return convolve_with_batch_statistics(node, weights, x);
       }
       return convolve(node, weights, x);
-    case Op::deconv:
-      return deconvolve(node, weights, x);
     case Op::unpool:
       return unpool(x, other, node.window.kernel);
     case Op::concat:

@@ -40,13 +40,17 @@ Field read_stored(const fs::path& file, Stored kind) {
 }  // namespace
 
 Candidate Candidate::model(std::string name, Predictor predictor) {
-  const bool is_density = predictor.gives_densities();
-  return {std::move(name), is_density,
-          [predictor = std::move(predictor)](const Stimulus& stimulus) {
-            const Prediction seen = predictor.predict(Image::open(stimulus.image), {.threads = 1});
-            return Estimate{converted<double>(seen.density()),
-                            seen.has_own_mask() ? std::optional(seen.mask()) : std::nullopt};
-          }};
+  Candidate candidate{std::move(name), predictor.gives_densities(), {}, predictor.description()};
+  candidate.records_all_pictures = predictor.records_all_pictures();
+  candidate.has_seen = [predictor](const Stimulus& stimulus) {
+    return predictor.has_seen(Image::open(stimulus.image));
+  };
+  candidate.estimate = [predictor = std::move(predictor)](const Stimulus& stimulus) {
+    const Prediction seen = predictor.predict(Image::open(stimulus.image), {.threads = 1});
+    return Estimate{converted<double>(seen.density()),
+                    seen.has_own_mask() ? std::optional(seen.mask()) : std::nullopt};
+  };
+  return candidate;
 }
 
 Candidate Candidate::stored(const fs::path& path, Stored kind, const Dataset& data) {

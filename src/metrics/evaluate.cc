@@ -11,6 +11,7 @@
 #include "core/parallel.h"
 #include "metrics/emd.h"
 #include "metrics/judge.h"
+#include "metrics/seen.h"
 #include "metrics/statistics.h"
 
 namespace fovea {
@@ -181,8 +182,18 @@ Evaluation evaluate(const std::vector<Candidate>& candidates, const Dataset& dat
   evaluation.data = data.name;
   evaluation.protocol = options.protocol;
   evaluation.ig_baseline = name_of(options.ig_baseline);
-  choose_metrics(data, options.metrics, evaluation);
-  score_pictures(candidates, data, options, evaluation);
+  std::vector<std::optional<Seen>> seen = find_seen(candidates, data, options.threads);
+  std::optional<Dataset> unseen;
+  if (options.skip_seen) {
+    unseen = remove_seen(data, seen);
+    evaluation.skipped_seen = data.stimuli.size() - unseen->stimuli.size();
+  }
+  choose_metrics(unseen ? *unseen : data, options.metrics, evaluation);
+  score_pictures(candidates, unseen ? *unseen : data, options, evaluation);
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    evaluation.results[i].description = candidates[i].description;
+    evaluation.results[i].seen = std::move(seen[i]);
+  }
   add_explained(evaluation);
   for (std::size_t i = 1; i < evaluation.results.size(); ++i) {
     evaluation.comparisons.push_back(compare(evaluation.results[i], evaluation.results.front()));

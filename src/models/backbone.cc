@@ -1,6 +1,7 @@
 #include "models/backbone.h"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <ranges>
 #include <regex>
@@ -40,8 +41,13 @@ void load_backbone(const Graph& g, std::string_view checkpoint, const std::strin
          ": this network has no pretrained layers. Leave it out.");
   }
   try {
-    Weights stored = decode_safetensors(checkpoint).tensors;
-    for (const Parameter& parameter : g.parameters()) {
+    const std::vector<Parameter> parameters = g.parameters();
+    const auto is_wanted = [&](const std::string& tensor) {
+      return std::ranges::count(parameters, in_backbone(tensor), &Parameter::name) > 0;
+    };
+    Weights stored =
+        decode_safetensors(checkpoint, std::numeric_limits<int>::max(), is_wanted).tensors;
+    for (const Parameter& parameter : parameters) {
       if (!parameter.name.starts_with(kBackbonePrefix)) continue;
       const std::string own = parameter.name.substr(kBackbonePrefix.size());
       // A linear layer is a 1x1 conv.

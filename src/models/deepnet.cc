@@ -1,6 +1,7 @@
 // Pan et al. 2016, "Shallow and deep convolutional networks for saliency prediction", as its
 // released definition has it. The paper takes the first three convs from VGG_CNN_M, so those are
-// the backbone.
+// the backbone. An output of 0 stands for black, where theirs is mid-grey: the deconv sees zeros
+// past the edge, which would give every map a light rim.
 
 #include "models/backbone.h"
 #include "models/network.h"

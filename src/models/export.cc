@@ -7,11 +7,13 @@
 #include <array>
 #include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/resample.h"
+#include "graph/onednn_merge.h"
 #include "graph/onnx_interpreter.h"
 #include "models/registry.h"
 
@@ -23,14 +25,6 @@ struct Value {
   std::string name;
   Size size;
 };
-
-// [outputs, inputs]
-Map matrix_of(const AxisFilter& filter, int inputs) {
-  Map matrix({inputs, filter.outputs()});
-  for (int i = 0; i < filter.outputs(); ++i)
-    std::ranges::copy(filter.weights_of(i), &matrix.at(filter.first[i], i));
-  return matrix;
-}
 
 class Exporter {
  public:
@@ -65,9 +59,9 @@ class Exporter {
   Value clipped(const Value& x) { return with("Min", with("Max", x, 0.0), 1.0); }
 
   Value filtered(const Value& x, const AxisFilter& across, const AxisFilter& down) {
-    const std::string left = file_.constant(to_tensor(matrix_of(down, x.size.height)));
+    const std::string left = file_.constant(to_tensor(filter_matrix(down, x.size.height)));
     const std::string right =
-        file_.constant(to_tensor(transposed(matrix_of(across, x.size.width))));
+        file_.constant(to_tensor(transposed(filter_matrix(across, x.size.width))));
     return {file_.add("MatMul", {left, file_.add("MatMul", {x.name, right})}),
             {across.outputs(), down.outputs()}};
   }
@@ -139,7 +133,7 @@ class Exporter {
       return with("Sub", x, file_.add("ReduceMin", {x.name}));
     }
     if (stage.kind == OutputKind::clipped) {
-      const Value levels = clipped(with("Add", with("Mul", logits, kClippedScale), kClippedOffset));
+      const Value levels = clipped(with("Add", with("Mul", logits, kClippedScale), stage.offset));
       return clipped(blurred(refined(levels, Interpolation::cubic), stage.blur * stage.refine,
                              Border::mirror));
     }
@@ -147,7 +141,8 @@ class Exporter {
                               file_.slice(logits.name, 1, 0, 1));
     if (stage.kind == OutputKind::soft_mask)
       return sigmoid(with("Sub", refined(margin, Interpolation::linear), stage.shift));
-    const Value mask = clipped({file_.add("Sign", {margin.name}), margin.size});
+    const Value mask =
+        clipped({file_.add("Sign", {with("Sub", margin, stage.threshold).name}), margin.size});
     return blurred(mask, stage.blur, Border::zero, static_cast<int>(std::lround(2 * stage.blur)));
   }
 
@@ -164,7 +159,7 @@ Size export_onnx(const std::string& model, const ExportOptions& options) {
     fail(ErrorCode::invalid_argument, "a picture cannot be ", options.picture,
          ". Give a positive size.");
   }
-  const Model loaded = load_model(model, options.backbone);
+  Model loaded = load_model(model, options.backbone);
   if (!loaded.method.empty()) {
     fail(ErrorCode::invalid_argument, model,
          ": is a classical method, and only networks can be exported. Give default or best.");
@@ -174,6 +169,7 @@ Size export_onnx(const std::string& model, const ExportOptions& options) {
     fail(ErrorCode::invalid_argument, "a picture of ", options.picture,
          " is read in windows, which the file cannot hold. Give the shape of one screen of it.");
   }
+  loaded.weights = merge_factors(loaded.graph, std::move(loaded.weights));
   write_file(options.file, Exporter(loaded, size).bytes(), Durability::machine);
   return size;
 }

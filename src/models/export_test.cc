@@ -55,6 +55,8 @@ class PublishedExport : public testing::TestWithParam<std::string> {};
 TEST_P(PublishedExport, GivesTheSameDensityInOnnxRuntime) {
   Network network = published_network(GetParam());
   if (network.resizable) network.input.fixed = {64, 48};
+  network.output.threshold = 1e-4;
+  network.output.offset = 0.3;
   // fovea rounds a mosaic to 8 bits, and the file does not.
   EXPECT_LT(disagreement(network), network.input.patches ? 1e-2 : 1e-3);
 }

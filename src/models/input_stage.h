@@ -9,6 +9,12 @@
 
 namespace fovea {
 
+// Of R, G and B in [0, 1].
+struct Normalisation {
+  std::array<float, 3> mean;
+  std::array<float, 3> deviation;
+};
+
 // How a picture becomes a network's input.
 struct InputStage {
   // Every picture is stretched to this size, if there is one.
@@ -25,7 +31,7 @@ struct InputStage {
   // A picture that is then much longer than this is read in overlapping windows of this length, so
   // that the network sees only shapes like those it learned from. 0 for never.
   int window = 0;
-  // Of R, G and B in [0, 1]. ImageNet's, which the pretrained backbones expect.
+  // Of R, G and B in [0, 1]. ImageNet's, which most pretrained backbones expect.
   std::array<float, 3> mean = {0.485F, 0.456F, 0.406F};
   std::array<float, 3> deviation = {0.229F, 0.224F, 0.225F};
   std::optional<Patches> patches = {};

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,31 +12,25 @@
 #include "graph/safetensors.h"
 #include "models/input_stage.h"
 #include "models/output_stage.h"
+#include "models/provenance.h"
 
 namespace fovea {
-
-// Where a model came from.
-struct Provenance {
-  struct DataSet {
-    std::string name;
-    int images = 0;
-  };
-  std::string recipe;  // Its whole text.
-  std::vector<DataSet> data;
-  int step = 0;  // The step of training that gave these weights.
-};
 
 // Weights that others published, on the Hugging Face hub.
 struct Pretrained {
   std::string name;
   std::string sha256;
+  std::set<std::string> tuned = {};  // The tensors that training changed, which the file holds.
+
+  // Whether the tensor comes from the hub, and not from the file.
+  [[nodiscard]] bool supplies(const std::string& tensor) const;
 };
 
 // All that a model file holds: see docs/model-files.md.
 struct Model {
   InputStage input = {};
-  Graph graph{};  // From an RGB picture to logits.
-  Weights weights = {};
+  Graph graph{};         // From an RGB picture to logits.
+  Weights weights = {};  // The graph's, and any low-rank factors.
   OutputStage output = {};
   Provenance provenance = {};
   std::string method = {};       // A classical one's name. It has no graph and no stages.
@@ -50,7 +45,7 @@ struct Model {
   }
 };
 
-inline constexpr int kModelFormatVersion = 2;
+inline constexpr int kModelFormatVersion = 3;
 
 // Throws Error if writing a model there could not be meant: it is a folder, or a file of another
 // kind.
@@ -60,5 +55,8 @@ std::string encode_model(const Model& model, Storage storage);
 
 // Checks every name, shape and value. Errors call the file `name`.
 Model decode_model(std::string_view bytes, const std::string& name);
+
+// Only the provenance, less its pictures, and the backbone, which the file's header gives at once.
+Model read_model_header(const std::filesystem::path& file);
 
 }  // namespace fovea

@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "core/random.h"
+#include "graph/low_rank.h"
+#include "graph/onednn_merge.h"
 #include "models/backbone.h"
 #include "testing/helpers.h"
 
@@ -18,7 +20,8 @@ Model tiny_model() {
   model.weights = initial_weights(g, 1);
   model.input.pixels = 5000;
   model.output = {.blur = 1.5, .gain = 0.75, .centre_bias = test::blob({5, 3}, {2, 1}, 1)};
-  model.provenance = {"seed = 1", {{"study/train", 12}}, 34};
+  model.provenance = {"seed = 1", {{"study/train", 12}, {"plain", 5, false}}, 34, "best"};
+  model.provenance.pictures.hashes = {{1, 2, 3, 4}, {5, 6, 7, ~0ULL}};
   return model;
 }
 
@@ -43,6 +46,9 @@ TEST(ModelFile, HoldsTheWholeModel) {
   EXPECT_EQ(read.output.density(logits).values, model.output.density(logits).values);
   EXPECT_EQ(read.provenance.recipe, "seed = 1");
   EXPECT_EQ(read.provenance.data.at(0).images, 12);
+  EXPECT_EQ(read.provenance.pictures.hashes, model.provenance.pictures.hashes);
+  EXPECT_EQ(read.provenance.describe_data(),
+            "Learned from study/train; and from those pictures and plain, model-labelled by best.");
 }
 
 TEST(ModelFile, HoldsTheCalibrationAndOnlyNamesAPublishedBackbone) {
@@ -70,6 +76,54 @@ TEST(ModelFile, RoundsKernelsToSixteenBits) {
   EXPECT_LT(error, 2e-4);
 }
 
+// Its first layer has factors over a base, and its second has factors alone.
+Model factorised_model(int width) {
+  Model model;
+  Graph& g = model.graph;
+  const NodeId first = g.conv("backbone.c", Graph::kInput, {.channels = 200, .kernel = 7});
+  const NodeId second = g.conv("decoder.c", first, {.channels = width, .kernel = 3});
+  g.conv("decoder.logits", second, {.channels = 1});
+  model.weights = initial_weights(g, 1);
+  Random random(1);
+  factorise(g, g.nodes()[first], {2, 4}, /*keep_base=*/true, random, model.weights);
+  factorise(g, g.nodes()[second], {64, 32}, /*keep_base=*/false, random, model.weights);
+  return model;
+}
+
+TEST(ModelFile, HoldsFactorsInEightBitsAndLeavesTheirBaseToTheHub) {
+  Model model = factorised_model(300);
+  const Weights exact = merge_factors(model.graph, model.weights);
+  EXPECT_EQ(exact.at("backbone.c.weight"), model.weights.at("backbone.c.weight"));
+  model.backbone = {"owner/net", "abc", {"backbone.c.bias"}};
+  const std::string bytes = encode_model(model, Storage::int8);
+  EXPECT_LT(bytes.size(), model.parameter_count() / 6);
+
+  const Model read = decode_model(bytes, "");
+  EXPECT_FALSE(read.weights.contains("backbone.c.weight"));
+  EXPECT_TRUE(read.weights.contains("backbone.c.bias"));
+  const std::vector<float>& kernel = exact.at("decoder.c.weight").values;
+  const double error = test::largest_difference(
+      merge_factors(read.graph, read.weights).at("decoder.c.weight").values, kernel);
+  EXPECT_GT(error, 0);
+  EXPECT_LT(error, 0.02 * std::ranges::max(kernel));
+}
+
+TEST(ModelFile, IsRefusedIfItsFactorsDoNotFitOrStandForTooMuch) {
+  Model model = factorised_model(300);
+  model.weights.at("decoder.c.factors.in").shape = {200, 64, 1, 1};
+  EXPECT_TRUE(
+      refused(encode_model(model, Storage::fp32), "its tensor decoder.c.factors.in has shape"));
+  model.weights.at("decoder.c.factors.core").shape = {32, 64, 9};
+  EXPECT_TRUE(
+      refused(encode_model(model, Storage::fp32), "its tensor decoder.c.factors.core does not"));
+
+  model.graph = Graph();
+  const NodeId wide = model.graph.conv("a", Graph::kInput, {.channels = 16000});
+  model.graph.conv("b", model.graph.conv("decoder.c", wide, {.channels = 16000, .kernel = 3}),
+                   {.channels = 1});
+  EXPECT_TRUE(refused(encode_model(model, Storage::fp32), "its factors stand for more than 2 GB"));
+}
+
 TEST(ModelFile, IsRefusedWhereverItIsCut) {
   const std::string bytes = encode_model(tiny_model(), Storage::fp16);
   for (std::size_t length = 0; length < bytes.size(); length += 7) {
@@ -92,8 +146,8 @@ TEST(ModelFile, IsRefusedWhicheverBitIsFlipped) {
 TEST(ModelFile, NamesWhatIsWrongWithIt) {
   EXPECT_TRUE(refused("a line of text, and no model", "it is not a safetensors file"));
   EXPECT_TRUE(refused(encode_safetensors({}, Storage::fp32), "it is a safetensors file, but not"));
-  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.metadata["format_version"] = "3"; }),
-                      "it has format version 3"));
+  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.metadata["format_version"] = "4"; }),
+                      "it has format version 4"));
   EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.tensors.erase("decoder.bias"); }),
                       "it has no tensor decoder.bias"));
   EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.tensors["decoder.bias"] = {{2}, {0, 0}}; }),

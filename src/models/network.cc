@@ -11,22 +11,11 @@
 namespace fovea {
 namespace {
 
-std::vector<float> bilinear_kernel(Window window) {
-  const auto tent = [window](int i) {
-    return 1 - std::abs(i - (window.kernel - 1) / 2.0) / window.stride;
-  };
-  std::vector<float> kernel;
-  for (int y = 0; y < window.kernel; ++y) {
-    for (int x = 0; x < window.kernel; ++x) kernel.push_back(static_cast<float>(tent(x) * tent(y)));
-  }
-  return kernel;
-}
-
 const std::map<std::string, Network (*)()>& networks() {
   static const std::map<std::string, Network (*)()> by_name = {
       {"deepnet", deepnet},       {"dva", dva},
       {"mr-cnn", mr_cnn},         {"segnet", segnet},
-      {"shallownet", shallownet}, {"vgg16-fusion", vgg16_fusion}};
+      {"shallownet", shallownet}, {"vgg16-fusion", [] { return vgg16_fusion(); }}};
   return by_name;
 }
 

@@ -36,7 +36,8 @@ struct Network {
   bool batch_statistics = false;    // Whether a batch norm that learns uses them.
 };
 
-Network vgg16_fusion();
+// With a decoder on each of `blocks`, which count from 1.
+Network vgg16_fusion(const std::vector<int>& blocks = {1, 2, 3, 4, 5});
 Network segnet();
 Network dva();
 Network shallownet();

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "graph/onednn_interpreter.h"
 #include "testing/helpers.h"
 
 namespace fovea {
@@ -35,6 +36,18 @@ TEST(PublishedNetworks, EveryBranchEndsAtTheInputsSize) {
 TEST(PublishedNetworks, PansGiveTheirPapersSizes) {
   EXPECT_EQ(shallownet().graph.sizes({96, 96}).back(), (Size{48, 48}));
   EXPECT_EQ(deepnet().graph.sizes({320, 240}).back(), (Size{320, 240}));
+}
+
+TEST(PublishedNetworks, DeepnetsMapIsNoLighterAtItsRim) {
+  const Network network = deepnet();
+  // The last layer alone, on an even and dark map.
+  Graph last(1);
+  last.deconv("decoder.up", Graph::kInput, 1, network.graph.nodes().back().window, /*bias=*/false);
+  const Weights weights = {{"decoder.up.weight", {{1, 1, 8, 8}, bilinear_kernel({8, 4, 2})}}};
+  const auto dark = static_cast<float>((0.1 - network.output.offset) / kClippedScale);
+  const Tensor logits = OneDnnInterpreter(last, weights, Precision::fp32)
+                            .run(std::vector<float>(48, dark), {8, 6}, 1);
+  EXPECT_NEAR(std::ranges::max(network.output.read(logits).map.values), 0.1, 0.005);
 }
 
 TEST(Patches, SpanFromTwentyOneBeforeAPlaceAndRepeatTheEdge) {

@@ -29,14 +29,6 @@ Map clipped(Map map, double scale = 1, double offset = 0) {
   return map;
 }
 
-Map salient_less_background(const Tensor& logits) {
-  Map margin({static_cast<int>(logits.shape[1]), static_cast<int>(logits.shape[0])});
-  for (std::size_t i = 0; i < margin.values.size(); ++i) {
-    margin.values[i] = logits.values[2 * i + 1] - logits.values[2 * i];
-  }
-  return margin;
-}
-
 // The ends shrink as the picture grows, until together they are as long as a screen is high.
 AxisFilter bias_filter(int inputs, int length, int breadth) {
   const double aspect = static_cast<double>(length) / breadth;
@@ -55,6 +47,14 @@ AxisFilter bias_filter(int inputs, int length, int breadth) {
 
 }  // namespace
 
+Map salient_less_background(const Tensor& logits) {
+  Map margin({static_cast<int>(logits.shape[1]), static_cast<int>(logits.shape[0])});
+  for (std::size_t i = 0; i < margin.values.size(); ++i) {
+    margin.values[i] = logits.values[2 * i + 1] - logits.values[2 * i];
+  }
+  return margin;
+}
+
 Map stretched_bias(const Map& bias, Size size) {
   return filter(bias, bias_filter(bias.size.width, size.width, size.height),
                 bias_filter(bias.size.height, size.height, size.width));
@@ -62,7 +62,8 @@ Map stretched_bias(const Map& bias, Size size) {
 
 void OutputStage::validate() const {
   const bool sound = blur >= 0 && blur <= 256 && std::isfinite(gain) && std::isfinite(shift) &&
-                     refine >= 1 && refine <= 16;
+                     std::isfinite(threshold) && std::isfinite(offset) && refine >= 1 &&
+                     refine <= 16;
   if (!sound) fail(ErrorCode::corrupt, "its output stage is out of range");
 }
 
@@ -79,13 +80,14 @@ Saliency OutputStage::read(const Tensor& logits) const {
     return {map};
   }
   if (kind == OutputKind::clipped) {
-    const Map levels = clipped(to_map(logits), kClippedScale, kClippedOffset);
+    const Map levels = clipped(to_map(logits), kClippedScale, offset);
     return {clipped(
         fovea::blur(refined(levels, refine, Interpolation::cubic), blur * refine, Border::mirror))};
   }
   Map margin = salient_less_background(logits);
+  for (float& value : margin.values) value -= static_cast<float>(threshold);
   if (kind == OutputKind::soft_mask) {
-    return {sigmoid(refined(margin, refine, Interpolation::linear), shift), margin};
+    return {sigmoid(refined(margin, refine, Interpolation::linear), shift - threshold), margin};
   }
   Map mask = margin;
   for (float& value : mask.values) value = value > 0 ? 1 : 0;

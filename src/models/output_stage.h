@@ -13,13 +13,14 @@ enum class OutputKind : std::uint8_t {
   sigmoid,    // sigmoid(logit)
   stretched,  // The output, blurred, less its least value
   clipped,    // Its level, kept within 0 to 1, and blurred
-  soft_mask,  // sigmoid(d - shift), and the mask d > 0
-  hard_mask,  // The mask d > 0, and that mask blurred
+  soft_mask,  // sigmoid(d - shift), and the mask d > threshold
+  hard_mask,  // The mask d > threshold, and that mask blurred
 };
 
-// A clipped output y stands for the level (128 y + 127) / 255.
+// A clipped output y stands for the level kClippedScale * y + offset.
 inline constexpr double kClippedScale = 128.0 / 255;
-inline constexpr double kClippedOffset = 127.0 / 255;
+// The offset of Pan et al. 2016, and of model files before version 3.
+inline constexpr double kMidGrey = 127.0 / 255;
 
 // On a grid that is stretched over the picture.
 struct Saliency {
@@ -34,6 +35,8 @@ struct OutputStage {
   double gain = 1;
   Map centre_bias{{1, 1}};  // Logarithms. See stretched_bias().
   double shift = 0;         // Undoes the class weights of training.
+  double threshold = 0;     // Of a mask. Chosen on training pictures.
+  double offset = 0;        // Of a clipped output.
   // The map has this many cells to each side of a logit's. Interpolating the logarithm keeps a peak
   // round and sharp, where interpolating the density would leave a pyramid.
   int refine = 4;
@@ -45,6 +48,9 @@ struct OutputStage {
   [[nodiscard]] Saliency read(const Tensor& logits) const;
   [[nodiscard]] Map density(const Map& logits) const;
 };
+
+// d, from logits [height, width, 2].
+Map salient_less_background(const Tensor& logits);
 
 // A centre bias over a grid of `size`. Nobody takes in a long picture at one glance, so past twice
 // its short side, only its ends fall off, and the middle line of the bias fills all between them.

@@ -7,7 +7,9 @@
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/machine.h"
 #include "core/parallel.h"
+#include "fovea/image.h"
 #include "fovea/models.h"
 #include "models/backbone.h"
 #include "models/bundled.h"
@@ -57,6 +59,31 @@ fs::path trained_file(std::string_view name) {
          "models" / message(name, ".safetensors");
 }
 
+// Our weights for a published network are data files, in share/fovea/weights beside the folder that
+// holds the binary, or beside one above it. Empty if they are not there.
+fs::path shipped_file(std::string_view name) {
+  for (fs::path folder = this_binary(); folder.has_relative_path();) {
+    folder = folder.parent_path();
+    std::error_code forbidden;
+    if (const fs::path weights = folder / "share/fovea/weights"; fs::exists(weights, forbidden)) {
+      const fs::path file = weights / message(name, ".safetensors");
+      return fs::exists(file) ? file : fs::path();
+    }
+  }
+  return {};
+}
+
+// The user's own training, or else ours. Empty if there is neither.
+fs::path weights_file(std::string_view name) {
+  return fs::exists(trained_file(name)) ? trained_file(name) : shipped_file(name);
+}
+
+std::string describe(const Entry& entry) {
+  if (!entry.is_published_network) return std::string(entry.description);
+  const bool is_users = fs::exists(trained_file(entry.name));
+  return message(is_users ? "Your own training of " : "Our retraining of ", entry.description);
+}
+
 // As one word of a shell's command.
 std::string for_shell(const std::string& text) {
   if (text.find_first_of(" \t\n\"'\\$`!&|;<>()*?[]{}#~") == std::string::npos) return text;
@@ -69,11 +96,12 @@ Model load_named(const Entry& entry) {
   const std::string name(entry.name);
   if (!entry.learns()) return {.method = name};
   if (entry.is_published_network) {
-    const fs::path file = trained_file(name);
-    if (fs::exists(file)) return decode_model(read_safetensors(file), file);
-    fail(ErrorCode::not_found, name,
-         " has no weights yet. In fovea's checkout, train it with `fovea ", "train recipes/", name,
-         ".toml -o ", for_shell(file), " --data-root DATA`.");
+    if (const fs::path file = weights_file(name); !file.empty())
+      return decode_model(read_safetensors(file), file);
+    fail(ErrorCode::not_found, name, " has no weights: this fovea was installed without ",
+         "share/fovea/weights/", name, ".safetensors. Install it again, or in its checkout, run ",
+         "`fovea train recipes/", name, ".toml -o ", for_shell(trained_file(name)),
+         " --data-root DATA`.");
   }
   if (bundled_model(name).empty()) {
     const bool fitted = entry.fit != nullptr;
@@ -85,19 +113,28 @@ Model load_named(const Entry& entry) {
   return decode_model(bundled_model(name), name);
 }
 
+void describe_weights(const Model& model, ModelInfo& info) {
+  info.ready = !model.backbone || fs::exists(cached_download(model.backbone->name));
+  info.training = model.provenance.describe_data();
+}
+
 ModelInfo info_of(const Entry& entry) {
-  ModelInfo info{std::string(entry.name), std::string(entry.description)};
+  ModelInfo info{std::string(entry.name), describe(entry)};
   if (entry.is_published_network) {
     info.parameters = published_network(info.name).graph.learned_parameter_count();
     info.file = trained_file(entry.name);
-    info.ready = fs::exists(info.file);
-    return info;
+    info.user_trained = fs::exists(info.file);
+    try {
+      if (const fs::path file = weights_file(entry.name); !file.empty())
+        describe_weights(read_model_header(file), info);
+    } catch (const Error&) {  // Using the model gives the cause, and the others are still listed.
+      info.training = "Its file cannot be read.";
+    }
+  } else if (!entry.learns() || !bundled_model(entry.name).empty()) {
+    const Model model = load_named(entry);
+    info.parameters = model.parameter_count();
+    describe_weights(model, info);
   }
-  info.ready = !entry.learns() || !bundled_model(entry.name).empty();
-  if (!info.ready) return info;
-  const Model model = load_named(entry);
-  info.parameters = model.parameter_count();
-  info.ready = !model.backbone || fs::exists(cached_download(model.backbone->name));
   return info;
 }
 
@@ -116,10 +153,26 @@ Model load_model(const std::string& name_or_file, const std::string& backbone) {
   Model model = entry != nullptr ? load_named(*entry) : load_file(name_or_file);
   if (model.backbone) {
     const std::string& source = backbone.empty() ? model.backbone->name : backbone;
-    load_backbone(model.graph, read_pretrained(source, model.backbone->sha256), source,
-                  model.weights);
+    Weights pretrained;
+    load_backbone(model.graph, read_pretrained(source, model.backbone->sha256), source, pretrained);
+    model.weights.merge(pretrained);  // Those of the file stay.
   }
   return model;
+}
+
+std::string describe_retraining(const std::string& name, const Model& model) {
+  const Entry* entry = find_entry(name);
+  if (entry == nullptr || !entry->is_published_network) return {};
+  return message(describe(*entry), " These are not its authors' weights. ",
+                 model.provenance.describe_data());
+}
+
+TrainingPictures hash_pictures(const std::vector<const Stimulus*>& pictures, int threads) {
+  std::vector<PerceptualHash> hashes(pictures.size());
+  parallel_for(hashes.size(), threads, [&](std::size_t i) {
+    hashes[i] = perceptual_hash(Image::open(pictures[i]->image).rgb(kHashedSize));
+  });
+  return {hashes};
 }
 
 classical::Method method_of(const Model& model) {
@@ -154,6 +207,7 @@ void fit_method(const std::string& name, const std::vector<Dataset>& data,
     const std::vector<const Stimulus*> pictures = set.with_gaze();
     for (const Stimulus* stimulus : pictures) lessons.push_back({stimulus, set.sigma_px});
     model.provenance.data.push_back({set.name, static_cast<int>(pictures.size())});
+    model.provenance.pictures.add(hash_pictures(pictures, resolve_threads(options.threads)));
   }
   model.weights = entry->fit(lessons, resolve_threads(options.threads));
   write_file(options.model, encode_model(model, Storage::fp32), Durability::machine);

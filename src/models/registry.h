@@ -11,6 +11,12 @@ namespace fovea {
 // that file comes from the file or folder `backbone`, or else from the hub.
 Model load_model(const std::string& name_or_file, const std::string& backbone = {});
 
+// For the name of a published network: whose training `model` is, and on what. Otherwise empty.
+std::string describe_retraining(const std::string& name, const Model& model);
+
+// Decodes each picture.
+TrainingPictures hash_pictures(const std::vector<const Stimulus*>& pictures, int threads);
+
 // What runs a model that has a `method`. Throws Error, with the cause alone.
 classical::Method method_of(const Model& model);
 

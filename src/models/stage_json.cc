@@ -52,6 +52,8 @@ void to_json(json& out, const OutputStage& stage) {
   out = {{"blur", stage.blur}, {"gain", stage.gain}, {"refine", stage.refine}};
   if (stage.kind == OutputKind::density) return;
   out.update({{"kind", kKinds.at(static_cast<std::size_t>(stage.kind))}, {"shift", stage.shift}});
+  if (stage.has_mask()) out["threshold"] = stage.threshold;
+  if (stage.kind == OutputKind::clipped) out["offset"] = stage.offset;
 }
 
 void from_json(const json& in, OutputStage& stage) {
@@ -59,6 +61,8 @@ void from_json(const json& in, OutputStage& stage) {
   stage.blur = in.at("blur");
   stage.gain = in.at("gain");
   stage.shift = in.value("shift", 0.0);
+  stage.threshold = in.value("threshold", 0.0);
+  if (stage.kind == OutputKind::clipped) stage.offset = in.value("offset", kMidGrey);
   stage.refine = in.at("refine");
 }
 

@@ -6,11 +6,12 @@
 
 namespace fovea {
 
-Network vgg16_fusion() {
+Network vgg16_fusion(const std::vector<int>& blocks) {
   Graph g;
   const auto ends = vgg16(g);
   std::vector<NodeId> branches;
-  for (int block = 1; block <= 5; ++block) branches.push_back(vgg16_branch(g, ends, block, 2));
+  branches.reserve(blocks.size());
+  for (const int block : blocks) branches.push_back(vgg16_branch(g, ends, block, 2));
   g.mean(branches);
   return {.graph = g,
           .output = {.kind = OutputKind::soft_mask, .refine = 2},

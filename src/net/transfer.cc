@@ -65,7 +65,10 @@ bool transfer(const std::string& url, std::uint64_t from, const Receiver& receiv
   const CURLcode result = curl_easy_perform(curl.get());
   if (session.failure) std::rethrow_exception(session.failure);
   if (result == CURLE_RANGE_ERROR) return false;
-  if (result != CURLE_OK) throw Error(ErrorCode::unreadable, cause.data());
+  long status = 0;
+  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
+  if (result != CURLE_OK)
+    throw Error(status == 404 ? ErrorCode::not_found : ErrorCode::unreadable, cause.data());
   return true;
 }
 

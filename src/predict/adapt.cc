@@ -10,7 +10,6 @@
 #include "core/parallel.h"
 #include "core/resample.h"
 #include "metrics/metrics.h"
-#include "models/backbone.h"
 #include "models/registry.h"
 #include "predict/loaded_network.h"
 #include "predict/stage_fit.h"
@@ -103,10 +102,11 @@ Adaptation adapt(const Dataset& study, const AdaptOptions& options) {
   if (result.helps()) {
     model.output = fit_without(kFolds);
     model.provenance.data.push_back({study.name, result.pictures});
+    model.provenance.pictures.add(hash_pictures(pictures, threads));
   }
   if (model.backbone)
     std::erase_if(model.weights,
-                  [](const auto& named) { return named.first.starts_with(kBackbonePrefix); });
+                  [&](const auto& named) { return model.backbone->supplies(named.first); });
   write_file(options.file, encode_model(model, lossless_storage(model.weights)),
              Durability::machine);
   return result;

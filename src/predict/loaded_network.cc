@@ -3,9 +3,15 @@
 #include <span>
 #include <utility>
 
+#include "graph/onednn_merge.h"
 #include "models/windows.h"
 
 namespace fovea {
+
+LoadedNetwork::LoadedNetwork(Model model, Precision precision)
+    : input_(model.input),
+      interpreter_(model.graph, merge_factors(model.graph, std::move(model.weights)), precision,
+                   model.calibration) {}
 
 Tensor LoadedNetwork::run(const Rgb& pixels, int threads) const {
   return interpreter_.run([&](std::span<float> values) { input_.normalise(pixels, values); },

@@ -8,9 +8,7 @@ namespace fovea {
 // A model's input stage and graph, ready to run. Several threads may use it at once.
 class LoadedNetwork {
  public:
-  LoadedNetwork(const Model& model, Precision precision)
-      : input_(model.input),
-        interpreter_(model.graph, model.weights, precision, model.calibration) {}
+  LoadedNetwork(Model model, Precision precision);
 
   // The graph's output for just these pixels.
   [[nodiscard]] Tensor run(const Rgb& pixels, int threads) const;

@@ -31,15 +31,14 @@ void keep_branches(Graph& graph, const std::vector<int>& numbers, const std::str
 }  // namespace
 
 struct Predictor::Impl {
-  Impl(const Model& model, Precision asked) {
-    const LoadedNetwork network(model, asked);
+  Impl(Model model, Precision asked) : is_network(true), gives_densities(model.gives_densities()) {
     input_size = [input = model.input](Size picture) { return input.size_for(picture); };
-    saliency = [network, output = model.output](Rgb scaled, int threads) {
+    const OutputStage output = model.output;
+    const LoadedNetwork network(std::move(model), asked);
+    saliency = [network, output](Rgb scaled, int threads) {
       return output.read(network.logits(std::move(scaled), threads));
     };
     precision = network.precision();
-    is_network = true;
-    gives_densities = model.gives_densities();
   }
 
   explicit Impl(const classical::Method& method)
@@ -53,6 +52,8 @@ struct Predictor::Impl {
   bool is_network = false;
   bool gives_densities = false;
   std::string fingerprint;
+  std::string description;
+  TrainingPictures pictures;
 };
 
 Predictor::Predictor(const std::string& model, const PredictorOptions& options) {
@@ -61,9 +62,14 @@ Predictor::Predictor(const std::string& model, const PredictorOptions& options) 
     keep_branches(loaded.graph, options.branches, model);
     loaded.calibration.clear();  // They were of another graph.
   }
+  std::string fingerprint =
+      message(loaded.method, loaded.checksum, ' ', to_string(options.precision), ' ',
+              comma_separated(options.branches));
+  std::string description = describe_retraining(model, loaded);
+  TrainingPictures pictures = std::move(loaded.provenance.pictures);
   std::shared_ptr<Impl> impl;
   if (loaded.method.empty()) {
-    impl = std::make_shared<Impl>(loaded, options.precision);
+    impl = std::make_shared<Impl>(std::move(loaded), options.precision);
   } else {
     try {
       impl = std::make_shared<Impl>(method_of(loaded));
@@ -71,8 +77,9 @@ Predictor::Predictor(const std::string& model, const PredictorOptions& options) 
       fail(error.code(), model, ": ", error.what(), ". Give a file that `fovea fit` wrote.");
     }
   }
-  impl->fingerprint = message(loaded.method, loaded.checksum, ' ', to_string(options.precision),
-                              ' ', comma_separated(options.branches));
+  impl->fingerprint = std::move(fingerprint);
+  impl->description = std::move(description);
+  impl->pictures = std::move(pictures);
   impl_ = std::move(impl);
 }
 
@@ -87,6 +94,15 @@ Size Predictor::input_size(Size picture) const { return impl_->input_size(pictur
 Precision Predictor::precision() const { return impl_->precision; }
 
 const std::string& Predictor::fingerprint() const { return impl_->fingerprint; }
+
+const std::string& Predictor::description() const { return impl_->description; }
+
+bool Predictor::has_seen(const Image& image) const {
+  return !impl_->pictures.hashes.empty() &&
+         impl_->pictures.contains(perceptual_hash(image.rgb(kHashedSize)));
+}
+
+bool Predictor::records_all_pictures() const { return impl_->pictures.complete; }
 
 bool Predictor::is_network() const { return impl_->is_network; }
 

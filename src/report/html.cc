@@ -61,6 +61,7 @@ std::string best_and_worst(const Result& result, const Candidate& candidate, con
                            Metric metric) {
   std::vector<Ranked> ranked;
   for (const Stimulus* stimulus : data.with_gaze()) {
+    if (!result.images.contains(stimulus->name)) continue;  // It was seen in training.
     const Scores& scores = result.images.at(stimulus->name);
     if (scores.contains(metric)) ranked.push_back({stimulus, scores.at(metric)});
   }

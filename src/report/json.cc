@@ -42,6 +42,11 @@ Json to_json(const Result& result) {
     out["ci95"][to_string(metric)] = {bounds.low, bounds.high};
   }
   if (result.explained) out["explained"] = *result.explained;
+  if (!result.description.empty()) out["description"] = result.description;
+  if (const std::optional<Seen>& seen = result.seen) {
+    out["seen"] = {
+        {"count", seen->images.size()}, {"images", seen->images}, {"complete", seen->complete}};
+  }
   if (result.fitted)
     out["fitted"] = {{"width", result.fitted->width}, {"share", result.fitted->share}};
   // Appended, because an ordered object would search all its keys for each new one.
@@ -98,19 +103,23 @@ std::string json_line(const Evaluation& evaluation, const Dataset& data) {
   out["background"] = evaluation.background ? to_json(*evaluation.background) : Json();
   out["comparisons"] = Json::array();
   for (const Comparison& pair : evaluation.comparisons) out["comparisons"].push_back(to_json(pair));
-  out["dropped"] = {{"fixations", data.dropped_fixations},
-                    {"images", data.stimuli.size() - evaluation.centre.images.size()}};
+  out["dropped"] = {
+      {"fixations", data.dropped_fixations},
+      {"images", data.stimuli.size() - evaluation.centre.images.size() - evaluation.skipped_seen}};
+  if (evaluation.skipped_seen > 0) out["dropped"]["seen"] = evaluation.skipped_seen;
   return dumped(out);
 }
 
 std::string json_line(const std::vector<ModelInfo>& models) {
   Json list = Json::array();
-  for (const auto& [name, description, parameters, ready, file] : models) {
-    list.push_back({{"name", name},
-                    {"parameters", parameters},
-                    {"ready", ready},
-                    {"description", description}});
-    if (!file.empty()) list.back()["file"] = file.string();
+  for (const ModelInfo& model : models) {
+    list.push_back({{"name", model.name},
+                    {"parameters", model.parameters},
+                    {"ready", model.ready},
+                    {"description", model.description},
+                    {"training", model.training},
+                    {"user_trained", model.user_trained}});
+    if (!model.file.empty()) list.back()["file"] = model.file.string();
   }
   return dumped(list);
 }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <format>
 
+#include "fovea/report.h"
+
 namespace fovea {
 namespace {
 
@@ -33,7 +35,20 @@ std::string caption(const Evaluation& evaluation) {
     if (lower_is_better(metric))
       lower.append(lower.empty() ? "" : " and ").append(to_string(metric));
   }
-  return lower.empty() ? text : std::format("{} Lower is better for {}.", text, lower);
+  if (!lower.empty()) text += std::format(" Lower is better for {}.", lower);
+  for (const Result& result : evaluation.results) {
+    if (!result.description.empty())
+      text += std::format(" {}: {}", result.name, result.description);
+  }
+  for (const std::string& warning : seen_warnings(evaluation)) text += ' ' + warning;
+  return text;
+}
+
+std::string count_seen(const Result& result) {
+  if (!result.seen) return {};
+  const auto& [images, complete] = *result.seen;
+  if (complete) return std::to_string(images.size());
+  return images.empty() ? "?" : std::format("{}+", images.size());
 }
 
 Sheet scores(const Evaluation& evaluation) {
@@ -41,6 +56,7 @@ Sheet scores(const Evaluation& evaluation) {
       evaluation.results, [](const Result& result) { return result.explained.has_value(); });
   Sheet sheet{caption(evaluation), {header("", evaluation)}};
   if (explains) sheet.rows.back().push_back({"explained"});
+  if (scores_a_model(evaluation)) sheet.rows.back().push_back({"seen in training"});
   for (const Result* result : rows_of(evaluation)) {
     std::vector<Cell>& row = sheet.rows.emplace_back(1, Cell{result->name});
     for (const Metric metric : evaluation.metrics) {
@@ -49,8 +65,9 @@ Sheet scores(const Evaluation& evaluation) {
       row.back() = {std::format("{:.3f}", rounded(result->mean.at(metric))),
                     interval(result->ci95.at(metric))};
     }
-    if (!explains) continue;
-    row.push_back({result->explained ? std::format("{:.1f}%", 100 * *result->explained) : ""});
+    if (explains)
+      row.push_back({result->explained ? std::format("{:.1f}%", 100 * *result->explained) : ""});
+    if (scores_a_model(evaluation)) row.push_back({count_seen(*result)});
   }
   return sheet;
 }
@@ -86,6 +103,33 @@ std::vector<Sheet> sheets_of(const Evaluation& evaluation) {
   std::vector<Sheet> sheets = {scores(evaluation)};
   if (!evaluation.comparisons.empty()) sheets.push_back(differences(evaluation));
   return sheets;
+}
+
+bool scores_a_model(const Evaluation& evaluation) {
+  return std::ranges::any_of(evaluation.results,
+                             [](const Result& result) { return result.seen.has_value(); });
+}
+
+std::vector<std::string> seen_warnings(const Evaluation& evaluation) {
+  std::vector<std::string> warnings;
+  for (const Result& result : evaluation.results) {
+    if (!result.seen) continue;
+    if (const std::size_t count = result.seen->images.size(); count > 0) {
+      warnings.push_back(std::format("{} was trained on {} of the {} scored pictures.", result.name,
+                                     count, result.images.size()));
+    }
+    if (!result.seen->complete) {
+      warnings.push_back(
+          std::format("{} does not record all the pictures that it was trained on, and some may be "
+                      "among these.",
+                      result.name));
+    }
+  }
+  if (evaluation.skipped_seen > 0) {
+    warnings.push_back(
+        std::format("Pictures left out, as seen in training: {}.", evaluation.skipped_seen));
+  }
+  return warnings;
 }
 
 std::vector<const Result*> rows_of(const Evaluation& evaluation) {

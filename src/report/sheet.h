@@ -27,6 +27,9 @@ std::string as_text(const Sheet& sheet);
 // The scores, and the paired tests if there are any. Metrics run across.
 std::vector<Sheet> sheets_of(const Evaluation& evaluation);
 
+// Whether any row can say which pictures it has seen.
+bool scores_a_model(const Evaluation& evaluation);
+
 // The candidates, and then whichever of the centre, the ceiling and the background there are.
 std::vector<const Result*> rows_of(const Evaluation& evaluation);
 

@@ -29,6 +29,12 @@ std::string as_markdown(const Sheet& sheet) {
   return text;
 }
 
+// Empty where it is not known.
+std::string seen_cell(const std::optional<Seen>& seen, const std::string& image) {
+  if (seen && seen->images.contains(image)) return "1";
+  return seen && seen->complete ? "0" : "";
+}
+
 // Needs no package. Intervals go on a line of their own, to keep the table narrow.
 std::string as_latex(const Sheet& sheet) {
   std::string text = std::format(
@@ -84,12 +90,15 @@ std::string score_table(const Evaluation& evaluation, TableFormat format) {
 std::string scores_csv(const Evaluation& evaluation) {
   std::string csv = "model,image";
   for (const Metric metric : evaluation.metrics) csv.append(",").append(to_string(metric));
+  const bool has_seen = scores_a_model(evaluation);
+  if (has_seen) csv += ",seen";
   for (const Result* result : rows_of(evaluation)) {
     for (const auto& [image, scores] : result->images) {
       csv += '\n' + csv_cell(result->name) + ',' + csv_cell(image);
       for (const Metric metric : evaluation.metrics) {
         csv += scores.contains(metric) ? std::format(",{:.9g}", scores.at(metric)) : ",";
       }
+      if (has_seen) csv += ',' + seen_cell(result->seen, image);
     }
   }
   return csv + '\n';

@@ -78,12 +78,18 @@ Call::Call(std::string_view command,
 Api::Api(const ServeOptions& options)
     : options_(options), own_(options.model, options.predictor), budget_(options.memory_mb) {}
 
+// A backbone that was given is best's, unless the server's own model is a published network.
+std::string Api::backbone_for(const std::string& name) const {
+  return name == "best" && own_.description().empty() ? options_.predictor.backbone : "";
+}
+
 // The server's own comes first. No path of this machine is told.
 std::vector<ModelInfo> Api::models() const {
   std::vector<ModelInfo> list = list_models();
   for (ModelInfo& info : list) {
     info.file.clear();
-    info.ready = info.ready || (info.name == "best" && !options_.predictor.backbone.empty());
+    if (info.user_trained) info.training.clear();  // Its data sets are named by their paths.
+    info.ready = info.ready || info.name == options_.model || !backbone_for(info.name).empty();
   }
   auto own = std::ranges::find(list, options_.model, &ModelInfo::name);
   if (own == list.end())
@@ -105,7 +111,7 @@ Predictor Api::predictor_for(const std::string& name) {
     fail(ErrorCode::invalid_argument, "this server has no model \"", name, "\" ready. Give any of ",
          comma_separated(ready), '.');
   }
-  return others_.try_emplace(name, name, PredictorOptions{.backbone = options_.predictor.backbone})
+  return others_.try_emplace(name, name, PredictorOptions{.backbone = backbone_for(name)})
       .first->second;
 }
 

@@ -44,6 +44,7 @@ class Api {
   Answer answer(const Call& call, std::string picture);
 
  private:
+  [[nodiscard]] std::string backbone_for(const std::string& name) const;
   Predictor predictor_for(const std::string& name);
 
   ServeOptions options_;

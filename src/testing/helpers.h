@@ -16,6 +16,7 @@
 #include "core/fail.h"
 #include "fovea/error.h"
 #include "fovea/raster.h"
+#include "testing/synthetic_gaze.h"
 
 namespace fovea::test {
 
@@ -67,18 +68,6 @@ inline double largest_difference(std::span<const float> a, std::span<const float
     largest = std::max(largest, difference);
   }
   return largest;
-}
-
-// A Gaussian with a peak of 1.
-inline Map blob(Size size, Point centre, double sigma) {
-  Map map(size);
-  for (int y = 0; y < size.height; ++y) {
-    for (int x = 0; x < size.width; ++x) {
-      const double distance = std::hypot(x + 0.5 - centre.x, y + 0.5 - centre.y) / sigma;
-      map.at(x, y) = static_cast<float>(std::exp(-0.5 * distance * distance));
-    }
-  }
-  return map;
 }
 
 }  // namespace fovea::test

@@ -1,5 +1,6 @@
 #include "train/checkpoint.h"
 
+#include <numeric>
 #include <string_view>
 #include <utility>
 
@@ -11,13 +12,14 @@
 namespace fovea {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LogRow, step, stage, loss, score, nss)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Normalisation, mean, deviation)
 
 namespace {
 
 using nlohmann::json;
 
 constexpr const char* kFormat = "fovea-checkpoint";
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
 constexpr std::string_view kBestPrefix = "best.";
 constexpr const char* kCentreBias = "output.centre_bias";
 
@@ -26,6 +28,18 @@ void store(const Best& best, TensorFile& file) {
       json{{"step", best.step}, {"nss", best.nss}, {"output", best.output}}.dump();
   for (const auto& [name, tensor] : best.weights) file.tensors[message(kBestPrefix, name)] = tensor;
   file.tensors[message(kBestPrefix, kCentreBias)] = to_tensor(best.output.centre_bias);
+}
+
+// In version 1, an output of 0 stood for mid-grey in deepnet. Now it stands for black.
+void migrate_deepnet(Weights& state) {
+  const auto bias = state.find("decoder.conv9.bias");
+  const auto deconv = state.find("decoder.up.weight");
+  if (bias == state.end() || deconv == state.end()) return;
+  constexpr double kPixelsACell = 16;
+  const std::vector<float>& taps = deconv->second.values;
+  const double gain = std::accumulate(taps.begin(), taps.end(), 0.0) / kPixelsACell;
+  for (float& value : bias->second.values)
+    value += static_cast<float>(kMidGrey / kClippedScale / gain);
 }
 
 Checkpoint decode(TensorFile file) {
@@ -37,12 +51,17 @@ Checkpoint decode(TensorFile file) {
   checkpoint.data = file.metadata["data"];
   checkpoint.ended = file.metadata["ended"] == "true";
   parse_json(file.metadata["log"]).get_to(checkpoint.log);
+  if (file.metadata.contains("digests"))
+    parse_json(file.metadata["digests"]).get_to(checkpoint.digests);
+  if (file.metadata.contains("normalisation"))
+    checkpoint.normalisation = parse_json(file.metadata["normalisation"]).get<Normalisation>();
 
   Best best;
   for (auto& [name, tensor] : file.tensors) {
     (name.starts_with(kBestPrefix) ? best.weights[name.substr(kBestPrefix.size())]
                                    : checkpoint.state[name]) = std::move(tensor);
   }
+  if (file.metadata[kVersionKey] == "1") migrate_deepnet(checkpoint.state);
   if (!file.metadata.contains("best")) return checkpoint;
   const json about = parse_json(file.metadata["best"]);
   best.step = about.at("step");
@@ -61,9 +80,12 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
                               {kVersionKey, std::to_string(kFormatVersion)},
                               {"settings", checkpoint.settings},
                               {"data", checkpoint.data},
+                              {"digests", json(checkpoint.digests).dump()},
                               {"ended", checkpoint.ended ? "true" : "false"},
                               {"log", json(checkpoint.log).dump()}},
                  .tensors = checkpoint.state};
+  if (checkpoint.normalisation)
+    out.metadata["normalisation"] = json(*checkpoint.normalisation).dump();
   if (checkpoint.best) store(*checkpoint.best, out);
   return encode_safetensors(out, Storage::fp32);
 }

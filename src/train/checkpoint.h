@@ -1,12 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "graph/tensor.h"
+#include "models/input_stage.h"
 #include "models/output_stage.h"
 
 namespace fovea {
@@ -30,9 +32,11 @@ struct Best {
 
 // All that a run needs to go on as if it had never stopped: see docs/model-files.md.
 struct Checkpoint {
-  std::string settings;  // The recipe's.
-  std::string data;      // Changes if the gaze data does.
-  bool ended = false;    // Whether the run got as far as writing its model.
+  std::string settings;                        // The recipe's.
+  std::string data;                            // Changes if the gaze data does.
+  std::map<std::string, std::string> digests;  // TrainingData's.
+  std::optional<Normalisation> normalisation;  // The backbone's, in place of the recipe's.
+  bool ended = false;  // Whether the run wrote its model after the recipe's last step.
   std::vector<LogRow> log;
   Weights state;
   std::optional<Best> best;

@@ -14,9 +14,11 @@ struct Example {
   Size size;
   std::function<Rgb(Size)> picture;  // Stretched to the size asked for.
   std::vector<Point> fixations = {};
-  std::function<Map()> map = {};     // In place of fixations. Of any size.
-  double sigma = 1;                  // The blur that turns the fixations into a map.
-  std::function<Map()> lesson = {};  // The teacher's density, if there is a teacher. Of any size.
+  std::function<Map()> map = {};      // In place of fixations. Of any size.
+  double sigma = 1;                   // The blur that turns the fixations into a map.
+  std::function<Map()> teacher = {};  // Its density, if there is a teacher. Of any size.
+
+  [[nodiscard]] bool has_gaze() const { return map || !fixations.empty(); }
 };
 
 struct GazeSet {

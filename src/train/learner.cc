@@ -2,9 +2,9 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
-#include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros_like.h>
+#include <c10/core/DeviceGuard.h>
 #include <c10/core/GradMode.h>
 
 #include <algorithm>
@@ -15,14 +15,21 @@
 
 #include "core/fail.h"
 #include "graph/torch_interpreter.h"
+#include "train/hint_loss.h"
 #include "train/losses.h"
+#include "train/map_losses.h"
 #include "train/optimiser.h"
 #include "train/output_head.h"
 
 namespace fovea {
 namespace {
 
-bool cpu_has_bf16() {
+// Other devices emulate it, more slowly than they compute fp32, or fail.
+bool has_bf16(at::Device device) {
+  if (device.is_cuda()) {
+    const c10::DeviceGuard current(device);
+    return at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();  // From Ampere on.
+  }
 #ifdef __x86_64__
   return __builtin_cpu_supports("avx512bf16");
 #else
@@ -60,11 +67,18 @@ struct Learner::Impl {
   Recipe recipe;
   Network network;
   double salient_share = 0.5;
+  std::vector<Parameter> parameters;
   Team team;
   at::Device device;
   at::ScalarType type = at::kFloat;
   TorchWeights tensors = {};  // The whole state.
   std::vector<std::string> learned = {};
+
+  [[nodiscard]] TorchWeights on_device(const Weights& weights) const {
+    TorchWeights moved = to_torch(weights);
+    for (auto& [name, tensor] : moved) tensor = tensor.to(device);
+    return moved;
+  }
 
   // The samples' pictures, and then their twins.
   [[nodiscard]] at::Tensor batch_of(std::span<const Sample> samples) const {
@@ -86,42 +100,55 @@ struct Learner::Impl {
   [[nodiscard]] TorchMaps known_of(std::span<const Sample> samples) const {
     if (samples.front().features.empty()) return {{Graph::kInput, batch_of(samples)}};
     TorchMaps known;
-    for (std::size_t i = 0; i < network.features.size(); ++i) {
-      std::vector<at::Tensor> each;
-      for (const Sample& sample : samples)
-        each.push_back(to_torch(sample.features.at(i)).to(device, type));
-      known[network.features[i]] = at::cat(each).permute({0, 3, 1, 2});
-    }
+    for (std::size_t i = 0; i < network.features.size(); ++i)
+      known[network.features[i]] = stack_features(&Sample::features, i, samples, device).to(type);
     return known;
   }
 
-  [[nodiscard]] Loss loss(std::span<const at::Tensor> logits,
-                          std::span<const Sample> samples) const {
-    switch (network.output.kind) {
-      case OutputKind::soft_mask:
-      case OutputKind::hard_mask:
-        return two_class_loss(logits, samples, salient_share);
-      case OutputKind::sigmoid:
-        return sigmoid_loss(logits, samples);
-      case OutputKind::stretched:
-        return stretched_loss(logits.front(), samples);
-      case OutputKind::clipped:
-        return clipped_loss(logits.front(), samples);
-      case OutputKind::density:
-        break;
-    }
-    return density_loss(logits.front(), tensors, samples, recipe);
+  // `logits` are the network's own, and then its branches'.
+  [[nodiscard]] Loss papers_loss(std::span<const at::Tensor> logits,
+                                 std::span<const Sample> samples,
+                                 const Recipe::Losses& weights) const {
+    if (network.output.has_mask())
+      return two_class_loss(logits, samples, salient_share, weights.branches);
+    if (network.output.kind == OutputKind::sigmoid)
+      return sigmoid_loss(logits, samples, weights.branches);
+    if (network.output.kind == OutputKind::stretched)
+      return stretched_loss(logits.front(), samples);
+    return clipped_loss(logits.front(), samples);
+  }
+
+  [[nodiscard]] Loss loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
+                          const Recipe::Losses& weights) const {
+    if (recipe.learns_density()) return density_loss(logits.front(), tensors, samples, recipe);
+    if (weights.contrastive) return contrastive_loss(logits.front(), samples);
+    Loss found = papers_loss(logits, samples, weights);
+    found.sum = found.sum.mul(weights.paper);
+    if (weights.kl > 0 || weights.nss > 0 || weights.iou > 0)
+      found.sum = found.sum.add(map_loss(logits.front(), network.output, samples, weights));
+    return found;
   }
 
   // Leaves the gradients with the weights.
-  Loss differentiate(std::span<const Sample> samples, Random& random) const {
+  Loss differentiate(std::span<const Sample> samples, const Recipe::Stage& stage,
+                     Random& random) const {
     const Graph& graph = network.patch_graph ? *network.patch_graph : network.graph;
-    std::vector<NodeId> wanted = network.branches;
-    wanted.insert(wanted.begin(), graph.output());
-    std::vector<at::Tensor> logits = compute_in_torch(graph, tensors, known_of(samples), wanted,
-                                                      {&random, network.batch_statistics});
+    const Recipe::Losses weights = stage.losses.value_or(recipe.losses);
+    std::vector<NodeId> wanted = {graph.output()};
+    if (weights.branches > 0) std::ranges::copy(network.branches, std::back_inserter(wanted));
+    const std::size_t predictions = wanted.size();
+    if (recipe.hints && stage.hints > 0) {
+      for (const auto& [student, teacher] : recipe.hints->layers)
+        wanted.push_back(layer_result(graph, student));
+    }
+    std::vector<at::Tensor> maps =
+        compute_in_torch(graph, tensors, known_of(samples), wanted,
+                         {recipe.dropout ? &random : nullptr, network.batch_statistics});
+    const std::span<at::Tensor> logits = std::span(maps).first(predictions);
     for (at::Tensor& each : logits) each = each.to(at::kFloat);
-    Loss found = loss(logits, samples);
+    Loss found = loss(logits, samples, weights);
+    if (const auto hinted = std::span(maps).subspan(predictions); !hinted.empty())
+      found.sum = found.sum.add(hint_loss(hinted, tensors, samples), stage.hints);
     // Over the full batch size, so that the few pictures of a rare shape count no more than others.
     const int places = network.patch_graph ? kSalientPlaces + kOtherPlaces : 1;
     found.sum.div(recipe.batch * places).backward();
@@ -137,7 +164,7 @@ struct Learner::Impl {
       if (!weight.grad().defined()) weight.mutable_grad() = at::zeros_like(weight);
       sum_over(team, weight.grad());
     }
-    for (const Parameter& parameter : network.graph.parameters()) {
+    for (const Parameter& parameter : parameters) {
       if (parameter.learned() || !network.batch_statistics) continue;
       sum_over(team, tensors.at(parameter.name).div_(team.size));
     }
@@ -146,20 +173,29 @@ struct Learner::Impl {
 
 Learner::Learner(const Recipe& recipe, const Network& network, const Weights& state,
                  double salient_share, const Hardware& hardware)
-    : impl_(std::make_shared<Impl>(
-          Impl{recipe, network, salient_share, hardware.team, torch_device(hardware)})) {
+    : impl_(std::make_shared<Impl>(Impl{recipe, network, salient_share,
+                                        stored_parameters(network.graph, state), hardware.team,
+                                        torch_device(hardware)})) {
   at::set_num_threads(hardware.threads);
-  const bool automatic = recipe.precision == Precision::automatic;
-  if (automatic ? impl_->device.is_cuda() || cpu_has_bf16() : recipe.precision == Precision::bf16) {
+  const bool is_native = has_bf16(impl_->device);
+  if (recipe.precision == Precision::bf16 && impl_->device.is_cuda() && !is_native) {
+    fail(ErrorCode::invalid_argument,
+         "this GPU has no bf16. Leave precision out of the recipe, or give \"fp32\".");
+  }
+  if (recipe.precision == Precision::automatic ? is_native : recipe.precision == Precision::bf16)
     impl_->type = at::kBFloat16;
-  }
 
-  for (const auto& [name, tensor] : state)
+  for (const auto& [name, tensor] : state) {
     impl_->tensors[name] = to_torch(tensor).to(impl_->device);
-  for (const Parameter& parameter : network.graph.parameters()) {
-    if (parameter.learned()) impl_->learned.push_back(parameter.name);
+    if (is_within(name, kHintsName)) impl_->learned.push_back(name);
   }
-  if (network.output.kind != OutputKind::density) return;
+  for (const Parameter& parameter : impl_->parameters) {
+    if (recipe.may_learn(parameter)) impl_->learned.push_back(parameter.name);
+  }
+  if (network.output.kind != OutputKind::density) {
+    impl_->network.output.shift = std::log((1 - salient_share) / salient_share);
+    return;
+  }
   for (const auto& [name, tensor] :
        initial_output_weights(recipe.data.size() + (recipe.teacher ? 1 : 0))) {
     impl_->tensors.try_emplace(name, to_torch(tensor).to(impl_->device));
@@ -174,7 +210,7 @@ Learner::Measures Learner::learn(std::span<const Sample> samples, const Rates& r
   }
   std::array<float, 3> sums{};  // Of the loss, the score and 1, over the samples.
   if (!samples.empty()) {
-    const Loss loss = impl_->differentiate(samples, random);
+    const Loss loss = impl_->differentiate(samples, rates.stage(), random);
     const auto count = static_cast<float>(samples.size());
     sums = {loss.sum.item<float>(), static_cast<float>(loss.score) * count, count};
   }
@@ -185,20 +221,20 @@ Learner::Measures Learner::learn(std::span<const Sample> samples, const Rates& r
   return {sums[0] / count, sums[1] / count};
 }
 
-Tensor Learner::logits(const Sample& seen) const {
-  const c10::NoGradGuard no_gradients;
-  const Graph& graph = impl_->network.graph;
-  const at::Tensor out =
-      compute_in_torch(graph, impl_->tensors, impl_->known_of({&seen, 1}), {graph.output()})
-          .front();
-  return from_torch(out[0].permute({1, 2, 0}));
+std::function<Tensor(const Sample&)> Learner::forward(const Weights& weights) const {
+  return [impl = impl_, tensors = impl_->on_device(weights)](const Sample& seen) {
+    const c10::NoGradGuard no_gradients;
+    const Graph& graph = impl->network.graph;
+    const at::Tensor out =
+        compute_in_torch(graph, tensors, impl->known_of({&seen, 1}), {graph.output()}).front();
+    return from_torch(out[0].permute({1, 2, 0}));
+  };
 }
 
 Calibration Learner::calibrate(const Weights& weights, int count,
                                const std::function<Rgb(int)>& picture) const {
   const c10::NoGradGuard no_gradients;
-  TorchWeights tensors = to_torch(weights);
-  for (auto& [name, tensor] : tensors) tensor = tensor.to(impl_->device);
+  const TorchWeights tensors = impl_->on_device(weights);
   const Graph& graph = impl_->network.graph;
   return calibrate_in_torch(graph, tensors, maps_to_calibrate(graph), count, [&](int i) {
     const Sample seen{.picture = picture(i)};
@@ -207,10 +243,7 @@ Calibration Learner::calibrate(const Weights& weights, int count,
 }
 
 OutputStage Learner::output_stage() const {
-  if (OutputStage stage = impl_->network.output; stage.kind != OutputKind::density) {
-    stage.shift = std::log((1 - impl_->salient_share) / impl_->salient_share);
-    return stage;
-  }
+  if (!impl_->recipe.learns_density()) return impl_->network.output;
   std::vector<double> blend;
   blend.reserve(impl_->recipe.data.size());
   for (const Recipe::Data& data : impl_->recipe.data) blend.push_back(data.blend);
@@ -220,7 +253,7 @@ OutputStage Learner::output_stage() const {
 
 Weights Learner::weights() const {
   Weights weights;
-  for (const Parameter& parameter : impl_->network.graph.parameters()) {
+  for (const Parameter& parameter : impl_->parameters) {
     weights[parameter.name] = from_torch(impl_->tensors.at(parameter.name));
   }
   return weights;

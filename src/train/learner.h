@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <span>
+#include <string_view>
 
 #include "core/random.h"
 #include "graph/quantisation.h"
@@ -15,6 +17,7 @@
 namespace fovea {
 
 enum class Device : std::uint8_t { automatic, cpu, cuda };
+inline constexpr auto kDeviceNames = std::to_array<std::string_view>({"auto", "cpu", "cuda"});
 
 // Never `automatic`. Throws Error for cuda where there is none.
 Device resolve(Device device);
@@ -28,7 +31,7 @@ struct Hardware {
 // A network in training, with its optimiser. This header keeps LibTorch from the loop.
 class Learner {
  public:
-  // `state` is the graph's starting weights, or what state() gave. `salient_share` sets the weights
+  // `state` is the starting weights, or what state() gave. `salient_share` sets the weights
   // of two classes: see losses.h.
   Learner(const Recipe& recipe, const Network& network, const Weights& state, double salient_share,
           const Hardware& hardware);
@@ -41,13 +44,14 @@ class Learner {
   // `samples` are this process's part of the batch, and may be none.
   Measures learn(std::span<const Sample> samples, const Rates& rates, Random& random);
 
-  // [height, width, classes], from what the graph reads, or from its features if there are any.
-  [[nodiscard]] Tensor logits(const Sample& seen) const;
+  // Runs the graph with `weights`, in the precision of training. The function gives [height, width,
+  // classes], from what the graph reads, or from its features if there are any.
+  [[nodiscard]] std::function<Tensor(const Sample&)> forward(const Weights& weights) const;
   // What int8 needs to know of the graph's maps with these weights.
   [[nodiscard]] Calibration calibrate(const Weights& weights, int count,
                                       const std::function<Rgb(int)>& picture) const;
   [[nodiscard]] OutputStage output_stage() const;
-  [[nodiscard]] Weights weights() const;  // The graph's.
+  [[nodiscard]] Weights weights() const;  // The graph's, and their factors.
   [[nodiscard]] Weights state() const;    // Those, each set's output stage, and the optimiser's.
   [[nodiscard]] Precision precision() const;
 

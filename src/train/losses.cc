@@ -1,10 +1,12 @@
 #include "train/losses.h"
 
 #include <ATen/ops/binary_cross_entropy_with_logits.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/where.h>
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 #include <vector>
 
@@ -14,9 +16,7 @@ namespace fovea {
 namespace {
 
 at::Tensor targets_of(std::span<const Sample> samples, at::Device device) {
-  std::vector<at::Tensor> targets;
-  for (const Sample& sample : samples) targets.push_back(to_torch(to_tensor(sample.target)));
-  return at::stack(targets).to(device);
+  return stack_maps(&Sample::target, samples, device);
 }
 
 // Each picture's mean, summed.
@@ -31,6 +31,19 @@ double accuracy(const at::Tensor& logit, const at::Tensor& target) {
 
 }  // namespace
 
+at::Tensor stack_maps(Map Sample::* member, std::span<const Sample> samples, at::Device device) {
+  std::vector<at::Tensor> maps;
+  for (const Sample& sample : samples) maps.push_back(to_torch(to_tensor(sample.*member)));
+  return at::stack(maps).to(device);
+}
+
+at::Tensor stack_features(std::vector<Tensor> Sample::* member, std::size_t index,
+                          std::span<const Sample> samples, at::Device device) {
+  std::vector<at::Tensor> maps;
+  for (const Sample& sample : samples) maps.push_back(to_torch((sample.*member).at(index)));
+  return at::cat(maps).to(device).permute({0, 3, 1, 2});
+}
+
 Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
                   std::span<const Sample> samples, const Recipe& recipe) {
   const std::int64_t count = std::ssize(samples);
@@ -41,8 +54,8 @@ Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
   if (recipe.teacher) {
     const at::Tensor taught =
         log_densities(maps.slice(0, 0, count), weights, samples, recipe.data.size());
-    loss =
-        loss.sub(information_under(&Sample::lesson, taught, samples).sum(), recipe.teacher->weight);
+    loss = loss.sub(information_under(&Sample::teacher, taught, samples).sum(),
+                    recipe.teacher->weight);
   }
   if (const std::int64_t pairs = maps.size(0) - count; pairs > 0) {
     // KL(p, q) + KL(q, p)
@@ -56,7 +69,7 @@ Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
 
 // The softmax of two logits is the sigmoid of their difference.
 Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
-                    double salient_share) {
+                    double salient_share, double branch_weight) {
   const at::Tensor salient = targets_of(samples, logits.front().device()).ge(kSalientLevel);
   const at::Tensor labels = salient.to(at::kFloat);
   const at::Tensor weight = at::where(salient, 0.5 / salient_share, 0.5 / (1 - salient_share));
@@ -66,16 +79,24 @@ Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> 
   at::Tensor loss = cross_entropy(margin(logits.front()), labels, weight);
   const std::span<const at::Tensor> branches = logits.subspan(1);
   for (const at::Tensor& branch : branches) {
-    loss = loss.add(cross_entropy(margin(branch), labels, weight).div(std::ssize(branches)));
+    loss = loss.add(cross_entropy(margin(branch), labels, weight).div(std::ssize(branches)),
+                    branch_weight);
   }
   return {loss, accuracy(margin(logits.front()), labels)};
 }
 
-Loss sigmoid_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples) {
+Loss sigmoid_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
+                  double branch_weight) {
   const at::Tensor target = targets_of(samples, logits.front().device()).unsqueeze(1);
-  at::Tensor loss = target.new_zeros({});
-  for (const at::Tensor& logit : logits) loss = loss.add(cross_entropy(logit, target));
+  at::Tensor loss = cross_entropy(logits.front(), target);
+  for (const at::Tensor& branch : logits.subspan(1))
+    loss = loss.add(cross_entropy(branch, target), branch_weight);
   return {loss, accuracy(logits.front(), target)};
+}
+
+Loss contrastive_loss(const at::Tensor& logit, std::span<const Sample> samples) {
+  constexpr double kShift = 3;  // The sigmoid is then a half at 40 times the uniform density.
+  return sigmoid_loss(std::array{logit.add(kShift)}, samples);
 }
 
 Loss stretched_loss(const at::Tensor& output, std::span<const Sample> samples) {
@@ -86,7 +107,7 @@ Loss stretched_loss(const at::Tensor& output, std::span<const Sample> samples) {
 
 Loss clipped_loss(const at::Tensor& output, std::span<const Sample> samples) {
   const at::Tensor target = targets_of(samples, output.device()).unsqueeze(1);
-  const at::Tensor level = output.mul(kClippedScale).add(kClippedOffset);
+  const at::Tensor level = output.mul(kClippedScale);
   return {level.sub(target).div(kClippedScale).square().sum().div(2),
           accuracy(level.sub(kSalientLevel), target)};
 }

@@ -15,6 +15,12 @@ struct Loss {
   double score;    // Their mean: bits gained over uniform for a density, or else pixel accuracy.
 };
 
+// [samples, height, width]
+at::Tensor stack_maps(Map Sample::* member, std::span<const Sample> samples, at::Device device);
+// [samples, channels, height, width]: the feature map `index` of each.
+at::Tensor stack_features(std::vector<Tensor> Sample::* member, std::size_t index,
+                          std::span<const Sample> samples, at::Device device);
+
 // Minus the log density at the gaze, and under the teacher's density, which has an output stage
 // after those of the data sets. Logits beyond the samples' are those of their twins.
 Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
@@ -23,10 +29,15 @@ Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
 // The weighted cross-entropy of two classes, plus the mean of the branches'. `salient_share` is
 // that of all training pixels, and 0.5 weighs the classes alike.
 Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
-                    double salient_share);
+                    double salient_share, double branch_weight = 1);
 
 // The sum of each one's binary cross-entropy against the soft target.
-Loss sigmoid_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples);
+Loss sigmoid_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
+                  double branch_weight = 1);
+
+// The cross-entropy at draw_contrastive_places(). It lowers the network's logit by a constant,
+// until the sigmoid of that is all but proportional to the density.
+Loss contrastive_loss(const at::Tensor& logit, std::span<const Sample> samples);
 
 // The mean squared error against the target.
 Loss stretched_loss(const at::Tensor& output, std::span<const Sample> samples);

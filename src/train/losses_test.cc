@@ -2,7 +2,9 @@
 
 #include <numbers>
 
+#include "metrics/metrics.h"
 #include "testing/helpers.h"
+#include "train/map_losses.h"
 #include "train/optimiser.h"
 
 namespace fovea {
@@ -41,8 +43,53 @@ TEST(Losses, SigmoidsAreSummedAgainstTheSoftTarget) {
 TEST(Losses, SquaredErrorsAreAveragedOrSummed) {
   EXPECT_NEAR(stretched_loss(everywhere({0.5F}), samples()).sum.item<double>(), 2 * 0.51 / 4, 1e-6);
   double sum = 0;
-  for (const double level : {0.5, 0.4, 0.0, 0.0}) sum += std::pow((255 * level - 127) / 128 - 1, 2);
+  for (const double level : {0.5, 0.4, 0.0, 0.0}) sum += std::pow(255 * level / 128 - 1, 2);
   EXPECT_NEAR(clipped_loss(everywhere({1}), samples()).sum.item<double>(), 2 * sum / 2, 1e-5);
+}
+
+TEST(Losses, NssIsThatOfTheServedMapAndKlIsLeastAtTheTarget) {
+  constexpr Size kSize{24, 16};
+  const std::vector<Point> gaze = {{7.5, 5.5}, {10.5, 8.5}};
+  Sample sample{.target = test::blob(kSize, {8, 6}, 4)};
+  sample.fixations = spread_points(gaze, kSize, {0, 1}, {0, 1}, kSize);
+  for (const OutputStage& stage : {OutputStage{.kind = OutputKind::sigmoid, .refine = 1},
+                                   OutputStage{.kind = OutputKind::stretched, .blur = 1},
+                                   OutputStage{.kind = OutputKind::clipped, .refine = 1}}) {
+    const auto loss = [&](const Map& output, double kl, double nss) {
+      const at::Tensor logits = to_torch(to_tensor(output)).view({1, 1, 16, 24});
+      return map_loss(logits, stage, {&sample, 1}, {.kl = kl, .nss = nss}).item<double>();
+    };
+    const Map aside = test::blob(kSize, {12, 6}, 4);
+    EXPECT_NEAR(-loss(aside, 0, 1), nss(stage.read(to_tensor(aside)).map, gaze), 0.02);
+    EXPECT_LT(loss(sample.target, 1, 0), loss(aside, 1, 0) - 0.04);
+    if (stage.kind != OutputKind::sigmoid) {
+      EXPECT_NEAR(loss(sample.target, 1, 0), 0, 0.05);
+    }
+  }
+}
+
+TEST(Losses, IouIsThatOfEachSamplesMask) {
+  Sample sample{.target = Map({100, 4})};
+  std::ranges::fill(sample.target.row(0), 1);
+  sample.fixations = sample.target;
+  // The first two rows are marked, and the first is salient.
+  const at::Tensor margins = to_torch(Tensor{{1, 2, 4, 1}, {0, 0, 9, 9, 9, 9, 0, 0}});
+  const at::Tensor loss =
+      map_loss(margins.expand({2, -1, -1, 100}), {.kind = OutputKind::soft_mask},
+               std::vector{sample, sample}, {.iou = 1});
+  EXPECT_NEAR(-loss.item<double>(), 2 * 0.5, 0.01);
+}
+
+TEST(Optimiser, MuonStepsAsFarInWeakDirectionsAsInStrongOnes) {
+  Recipe recipe;
+  recipe.optimiser = Recipe::Optimiser::muon;
+  recipe.stages = {{"only", 1, 0, Recipe::Decay::none, {{"c", 0.1}}}};
+  TorchWeights w = to_torch(Weights{{"c.weight", {{2, 3, 1, 1}, std::vector<float>(6)}}});
+  const at::Tensor gradient = to_torch(Tensor{{2, 3, 1, 1}, {50, 0, 0, 0, -1, 0}});
+  w["c.weight"].set_requires_grad(true).mul(gradient).sum().backward();
+  optimise(w, std::vector<std::string>{"c.weight"}, recipe, Rates(recipe, 0));
+  const std::vector<float> expected = {-0.1F, 0, 0, 0, 0.1F, 0};
+  EXPECT_LT(test::largest_difference(from_torch(w["c.weight"]).values, expected), 0.035);
 }
 
 TEST(Optimiser, NesterovLooksAheadAndAMaxNormShortensOnlyLongFilters) {

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "core/fail.h"
+
 namespace fovea {
 namespace {
 
@@ -32,11 +34,33 @@ void broadcast(std::string& bytes) {
       bytes, [](char* part, int count) { MPI_Bcast(part, count, MPI_CHAR, 0, MPI_COMM_WORLD); });
 }
 
+int number_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? 0 : static_cast<int>(std::strtol(value, nullptr, 10));
+}
+
+// Without PMIx, MPI would make each task a world of its own, and all would write the same files. A
+// batch script has SLURM_NTASKS too, though it is one process, so that variable tells nothing.
+void refuse_other_launchers() {
+  if (number_in("SLURM_STEP_NUM_TASKS") <= 1 && number_in("SLURM_PROCID") == 0 &&
+      number_in("PMI_SIZE") <= 1) {
+    return;
+  }
+  fail(
+      ErrorCode::invalid_argument,
+      "this is one of several tasks that were started without PMIx, so they cannot train together. "
+      "Use `srun --mpi=pmix`, or Open MPI's mpirun. For separate runs, start each with `srun -n "
+      "1`.");
+}
+
 }  // namespace
 
 Team join_mpi_team() {
   // Launchers set this. Without one, starting MPI would only cost time and open sockets.
-  if (std::getenv("PMIX_RANK") == nullptr) return {};
+  if (std::getenv("PMIX_RANK") == nullptr) {
+    refuse_other_launchers();
+    return {};
+  }
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   Team team{.sum = sum, .broadcast = broadcast};

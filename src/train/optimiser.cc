@@ -4,6 +4,7 @@
 #include <ATen/ops/zeros_like.h>
 #include <c10/core/GradMode.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/fail.h"
@@ -27,6 +28,28 @@ double gradient_norm(const TorchWeights& tensors, std::span<const std::string> l
   return std::sqrt(sum);
 }
 
+// Moves every singular value of a matrix to about 1, by Muon's quintic Newton-Schulz iteration.
+at::Tensor orthogonalise(const at::Tensor& matrix) {
+  const bool is_tall = matrix.size(0) > matrix.size(1);
+  at::Tensor x = (is_tall ? matrix.t() : matrix).div(matrix.norm().add(1e-20));
+  for (int step = 0; step < 5; ++step) {
+    const at::Tensor gram = x.mm(x.t());
+    x = x.addmm(gram.addmm(gram, gram, /*beta=*/-4.775, /*alpha=*/2.0315), x, /*beta=*/3.4445);
+  }
+  return is_tall ? x.t() : x;
+}
+
+// Muon (Jordan et al. 2024): Nesterov's step, orthogonalised. The rate is then the step's spectral
+// norm, so one suits layers of any fan-in.
+void step_muon(const at::Tensor& kernel, const at::Tensor& velocity, double rate, double momentum,
+               double decay) {
+  velocity.mul_(momentum).add_(kernel.grad());
+  const at::Tensor step = orthogonalise(kernel.grad().add(velocity, momentum).flatten(1));
+  const double tallness = static_cast<double>(step.size(0)) / static_cast<double>(step.size(1));
+  kernel.mul_(1 - rate * decay)
+      .sub_(step.reshape(kernel.sizes()), rate * std::sqrt(std::max(1.0, tallness)));
+}
+
 }  // namespace
 
 void optimise(TorchWeights& tensors, std::span<const std::string> learned, const Recipe& recipe,
@@ -34,7 +57,8 @@ void optimise(TorchWeights& tensors, std::span<const std::string> learned, const
   const c10::NoGradGuard no_gradients;
   const double norm = gradient_norm(tensors, learned);
   if (!std::isfinite(norm)) {
-    fail(ErrorCode::internal, "training diverged in stage ", rates.stage(), ". Lower its rates.");
+    fail(ErrorCode::internal, "training diverged in stage ", rates.stage().name,
+         ". Lower its rates.");
   }
   for (const std::string& name : learned) {
     const at::Tensor& weight = tensors.at(name);
@@ -43,7 +67,11 @@ void optimise(TorchWeights& tensors, std::span<const std::string> learned, const
     if (recipe.clip > 0 && norm > recipe.clip) gradient.mul_(recipe.clip / norm);
     const double decay = weight.dim() == 4 ? recipe.weight_decay : 0;
     const double rate = rates.of(name) * (name.ends_with(".bias") ? recipe.bias_rate : 1);
-    if (recipe.optimiser != Recipe::Optimiser::adamw) {
+    if (recipe.optimiser == Recipe::Optimiser::muon && weight.dim() == 4) {
+      step_muon(weight, slot(tensors, "muon.velocity." + name, weight), rate, rates.momentum(),
+                decay);
+    } else if (recipe.optimiser == Recipe::Optimiser::sgd ||
+               recipe.optimiser == Recipe::Optimiser::nesterov) {
       const at::Tensor velocity = slot(tensors, "sgd.velocity." + name, weight);
       velocity.mul_(rates.momentum()).add_(gradient.add_(weight, decay));
       const bool looks_ahead = recipe.optimiser == Recipe::Optimiser::nesterov;

@@ -10,7 +10,7 @@
 namespace fovea {
 
 // Steps each of `learned` that has a gradient, and clears it. The optimiser's own state lives among
-// `tensors`, as "adam.*" or "sgd.*". Throws Error if a gradient is not finite.
+// `tensors`, as "adam.*", "muon.*" or "sgd.*". Throws Error if a gradient is not finite.
 void optimise(TorchWeights& tensors, std::span<const std::string> learned, const Recipe& recipe,
               const Rates& rates);
 

@@ -8,6 +8,8 @@
 #include <numbers>
 #include <vector>
 
+#include "train/losses.h"
+
 namespace fovea {
 namespace {
 
@@ -106,12 +108,7 @@ OutputStage blended_output_stage(const TorchWeights& weights, std::span<const do
 at::Tensor information_under(Map Sample::* shares, const at::Tensor& log_densities,
                              std::span<const Sample> samples) {
   const at::Tensor flat = log_densities.flatten(1);
-  Tensor gaze{flat.sizes().vec(), {}};
-  for (const Sample& sample : samples) {
-    gaze.values.insert(gaze.values.end(), (sample.*shares).values.begin(),
-                       (sample.*shares).values.end());
-  }
-  const at::Tensor target = to_torch(gaze).to(flat.device());
+  const at::Tensor target = stack_maps(shares, samples, flat.device()).flatten(1);
   return flat.add(std::log(static_cast<double>(flat.size(1)))).mul(target).sum(1);
 }
 

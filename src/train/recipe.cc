@@ -110,6 +110,10 @@ class Section {
     return keys;
   }
 
+  [[noreturn]] void reject(const std::string& key, const std::string& kind) const {
+    fail(ErrorCode::invalid_argument, place(*table_.get(key)), ": ", key, " must be ", kind, ".");
+  }
+
  private:
   const toml::node* find(const std::string& key) {
     asked_.insert(key);
@@ -137,17 +141,26 @@ class Section {
     return message(file_, ':', node.source().begin.line);
   }
 
-  [[noreturn]] void reject(const std::string& key, const std::string& kind) const {
-    fail(ErrorCode::invalid_argument, place(*table_.get(key)), ": ", key, " must be ", kind, ".");
-  }
-
   const fs::path& file_;
   const toml::table& table_;
   std::set<std::string> asked_;
   std::vector<std::string> required_;
 };
 
-Recipe::Stage read_stage(Section& in) {
+void read_size(Section& in, Size& size) {
+  in.read("width", size.width, 32, 4096);
+  in.read("height", size.height, 32, 4096);
+}
+
+void read_losses(Section& in, const Recipe& recipe, Recipe::Losses& losses) {
+  in.read("paper", losses.paper, 0, 1000);
+  in.read("branches", losses.branches, 0, 1000);
+  in.read("kl", losses.kl, 0, 1000);
+  in.read("nss", losses.nss, 0, 1000);
+  if (recipe.network().output.has_mask()) in.read("iou", losses.iou, 0, 1000);
+}
+
+Recipe::Stage read_stage(Section& in, const Recipe& recipe) {
   Recipe::Stage stage;
   in.require({"name", "steps", "rates"});
   in.read("name", stage.name);
@@ -155,6 +168,16 @@ Recipe::Stage read_stage(Section& in) {
   in.read("warmup", stage.warmup, 0, kMostSteps);
   in.read("decay", stage.decay, {"none", "cosine", "linear"});
   in.read("floor", stage.floor, 0, 1);
+  if (recipe.hints) in.read("hints", stage.hints, 0, 1000);
+  if (recipe.input.fixed) {
+    Size size = *recipe.input.fixed;
+    read_size(in, size);
+    if (size != recipe.input.fixed) stage.input = size;
+  }
+  if (!recipe.learns_density() && !recipe.input.patches) {
+    in.table("loss",
+             [&](Section& own) { read_losses(own, recipe, stage.losses.emplace(recipe.losses)); });
+  }
   in.table("rates", [&](Section& rates) {
     for (const std::string& key : rates.keys()) rates.read(key, stage.rates[key], 0, 10);
   });
@@ -171,6 +194,9 @@ void read_network(Section& in, Recipe& recipe) {
     const Network network = published_network(recipe.published);
     recipe.input = network.input;
     if (network.output.has_mask()) in.read("balance_classes", recipe.balance_classes);
+    if (network.patch_graph) in.read("dropout", recipe.dropout);
+    if (recipe.published == "vgg16-fusion") in.read("branches", recipe.branches, 1, 5);
+    in.read("start", recipe.start);
     return;
   }
   in.require({"backbone"});
@@ -186,17 +212,63 @@ void read_network(Section& in, Recipe& recipe) {
   recipe.input.multiple = 2 * kDinoPatch;
 }
 
-// The tables that only a network of densities has.
-void read_lessons(Section& top, Recipe& recipe) {
+void read_normalisation(Section& in, Recipe& recipe) {
+  const auto read_channels = [&](const char* key, std::array<float, 3>& values, double least) {
+    std::vector<double> given(values.begin(), values.end());
+    in.read(key, given, least, 255);
+    if (given.size() != values.size()) in.reject(key, "three numbers, for R, G and B");
+    std::ranges::copy(given, values.begin());
+  };
+  read_channels("mean", recipe.input.mean, -255);
+  read_channels("deviation", recipe.input.deviation, 0.001);
+  recipe.gives_normalisation = in.has("mean") || in.has("deviation");
+  if (recipe.gives_normalisation) in.require({"mean", "deviation"});
+}
+
+void read_teacher(Section& in, Recipe& recipe) {
+  Recipe::Teacher& teacher = recipe.teacher.emplace(Recipe::Teacher());
+  in.require({"model"});
+  in.read("model", teacher.model);
+  if (recipe.learns_density()) {
+    in.read("weight", teacher.weight, 0.001, 1000);
+    return;
+  }
+  in.read("fraction", teacher.fraction, 0, 1);
+  in.read("crop", teacher.crop, 0.1, 1);
+  in.read("centre_bias", teacher.centre_bias, 0, 10);
+}
+
+void read_published_tables(Section& top, Recipe& recipe) {
+  top.table("ranks", [&](Section& in) {
+    for (const std::string& layer : in.keys()) {
+      std::vector<int> pair;
+      in.read(layer, pair, 1, 1e5);
+      if (pair.size() != 2) in.reject(layer, "two ranks, as [inputs, outputs]");
+      recipe.ranks[layer] = {pair[0], pair[1]};
+    }
+  });
+  top.table("loss", [&](Section& in) {
+    if (recipe.input.patches) {
+      in.read("contrastive", recipe.losses.contrastive);
+      return;
+    }
+    read_losses(in, recipe, recipe.losses);
+  });
+  if (recipe.input.patches) return;
+  top.table("hints", [&](Section& in) {
+    Recipe::Hints& hints = recipe.hints.emplace(Recipe::Hints());
+    in.require({"model", "layers"});
+    in.read("model", hints.model);
+    in.table("layers", [&](Section& layers) {
+      for (const std::string& key : layers.keys()) layers.read(key, hints.layers[key]);
+    });
+  });
+}
+
+void read_density_tables(Section& top, Recipe& recipe) {
   top.table("twins", [&](Section& in) {
     in.read("count", recipe.twins.count, 0, 4096);
     in.read("weight", recipe.twins.weight, 0, 1000);
-  });
-  top.table("teacher", [&](Section& in) {
-    Recipe::Teacher& teacher = recipe.teacher.emplace(Recipe::Teacher());
-    in.require({"model"});
-    in.read("model", teacher.model);
-    in.read("weight", teacher.weight, 0.001, 1000);
   });
   top.table("layouts", [&](Section& in) {
     Recipe::Data& pages =
@@ -210,9 +282,9 @@ void read_lessons(Section& top, Recipe& recipe) {
 void read_tables(Section& top, Recipe& recipe) {
   top.table("network", [&](Section& in) { read_network(in, recipe); });
   top.table("input", [&](Section& in) {
+    read_normalisation(in, recipe);
     if (std::optional<Size>& fixed = recipe.input.fixed) {
-      in.read("width", fixed->width, 32, 4096);
-      in.read("height", fixed->height, 32, 4096);
+      read_size(in, *fixed);
       return;
     }
     in.read("pixels", recipe.input.pixels, 1024, 4e6);
@@ -233,12 +305,12 @@ void read_tables(Section& top, Recipe& recipe) {
     in.require({"name"});
     in.read("name", data.name);
     in.read("repeats", data.repeats, 0.001, 1000);
-    if (!recipe.learns_density()) return;
-    in.read("blend", data.blend, 0, 1000);
+    if (recipe.learns_density()) in.read("blend", data.blend, 0, 1000);
     in.read("gaze", data.gaze);
     if (!data.gaze) data.blend = 0;
   });
-  if (recipe.learns_density()) read_lessons(top, recipe);
+  top.table("teacher", [&](Section& in) { read_teacher(in, recipe); });
+  recipe.learns_density() ? read_density_tables(top, recipe) : read_published_tables(top, recipe);
   top.table("int8", [&](Section& in) {
     in.require({"pictures"});
     in.read("pictures", recipe.int8_pictures, 1, 1e5);
@@ -248,7 +320,7 @@ void read_tables(Section& top, Recipe& recipe) {
     in.read("data", recipe.validation);
     in.read("every", recipe.validate_every, 0, kMostSteps);
   });
-  top.tables("stage", [&](Section& in) { recipe.stages.push_back(read_stage(in)); });
+  top.tables("stage", [&](Section& in) { recipe.stages.push_back(read_stage(in, recipe)); });
 }
 
 void read_top(Section& in, Recipe& recipe) {
@@ -256,9 +328,9 @@ void read_top(Section& in, Recipe& recipe) {
   in.read("seed", recipe.seed, 0, 1e15);
   in.read("batch", recipe.batch, 1, 4096);
   recipe.precision = parse_precision(in.choose("precision", {"auto", "fp32", "bf16"}));
-  recipe.storage = in.choose("storage", {"fp16", "fp32"}) == "fp16" ? Storage::fp16 : Storage::fp32;
+  if (in.has("storage")) in.read("storage", recipe.storage, {"fp32", "fp16", "int8"});
   in.read("weight_decay", recipe.weight_decay, 0, 10);
-  in.read("optimiser", recipe.optimiser, {"adamw", "sgd", "nesterov"});
+  in.read("optimiser", recipe.optimiser, {"adamw", "sgd", "nesterov", "muon"});
   in.read("momentum", recipe.momentum, 0, 0.9999);
   recipe.final_momentum = recipe.momentum;
   in.read("final_momentum", recipe.final_momentum, 0, 0.9999);
@@ -279,6 +351,7 @@ void check_rates(const Recipe& recipe, const Graph& graph) {
     if (parameter.learned() && !is_frozen) names.push_back(parameter.name);
   }
   if (recipe.learns_density()) names.emplace_back(kOutputStageName);
+  if (recipe.hints) names.emplace_back(kHintsName);
   std::set<std::string> parts;
   for (const std::string& name : names) parts.insert(name.substr(0, name.find('.')));
   for (const Recipe::Stage& stage : recipe.stages) {
@@ -296,11 +369,46 @@ void check_rates(const Recipe& recipe, const Graph& graph) {
   }
 }
 
+void check_layers(const Recipe& recipe, const Graph& graph) {
+  const auto require_layer = [&](const char* table, const std::string& layer) {
+    const auto is_it = [&](const Node& node) { return node.has_kernel() && node.name == layer; };
+    if (std::ranges::any_of(graph.nodes(), is_it)) return;
+    fail(ErrorCode::invalid_argument, table, " names \"", layer,
+         "\", which is no layer of the network");
+  };
+  for (const std::string& layer : std::views::keys(recipe.ranks)) require_layer("ranks", layer);
+  for (const std::string& layer : std::views::keys(recipe.max_norm)) {
+    require_layer("max_norm", layer);
+    if (recipe.ranks.contains(layer))
+      fail(ErrorCode::invalid_argument, layer, " has both ranks and a max_norm. Leave one out");
+  }
+  if (!recipe.hints) return;
+  for (const std::string& layer : std::views::keys(recipe.hints->layers))
+    require_layer("hints", layer);
+}
+
+void check_sizes(const Recipe& recipe) {
+  if (recipe.learns_density()) return;
+  const Network paper = published_network(recipe.published);
+  std::vector<Size> sizes = {recipe.input.size_for({})};
+  for (const Recipe::Stage& stage : recipe.stages) sizes.push_back(stage.input.value_or(sizes[0]));
+  for (const Size size : sizes) {
+    if (!paper.resizable && size != paper.input.fixed) {
+      fail(ErrorCode::invalid_argument, recipe.published,
+           " has only one input size. Leave out [input], and every width and height");
+    }
+    if (size.width % 16 != 0 || size.height % 16 != 0)
+      fail(ErrorCode::invalid_argument, "the input's width and height must be multiples of 16");
+  }
+}
+
 // What no single key shows. Throws Error with the cause alone.
 void check_whole(const Recipe& recipe) {
   recipe.input.validate();
   if (std::ranges::max(recipe.data, {}, &Recipe::Data::blend).blend == 0) {
-    fail(ErrorCode::invalid_argument, "every blend is 0. Give some data set more");
+    fail(ErrorCode::invalid_argument, recipe.learns_density()
+                                          ? "every blend is 0. Give some data set more"
+                                          : "no data set has gaze. Give one that has");
   }
   if (!recipe.teacher && !std::ranges::all_of(recipe.data, &Recipe::Data::gaze)) {
     fail(ErrorCode::invalid_argument, "pictures without gaze need a [teacher]");
@@ -312,26 +420,11 @@ void check_whole(const Recipe& recipe) {
          "colour and [twins]");
   }
   const Graph graph = recipe.network().graph;
-  if (!recipe.learns_density()) {
-    const Network paper = published_network(recipe.published);
-    if (!paper.resizable && recipe.input != paper.input) {
-      fail(ErrorCode::invalid_argument, recipe.published,
-           " has only one input size. Leave out [input]");
-    }
-  }
   if (recipe.final_momentum != recipe.momentum && recipe.momentum_steps == 0) {
     fail(ErrorCode::invalid_argument, "final_momentum needs momentum_steps");
   }
-  for (const std::string& layer : std::views::keys(recipe.max_norm)) {
-    if (layer.empty() || std::ranges::count(graph.nodes(), layer, &Node::name) == 0) {
-      fail(ErrorCode::invalid_argument, "max_norm names \"", layer,
-           "\", which is no layer of the network");
-    }
-  }
-  if (const auto size = recipe.input.fixed;
-      size && (size->width % 16 != 0 || size->height % 16 != 0)) {
-    fail(ErrorCode::invalid_argument, "the input's width and height must be multiples of 16");
-  }
+  check_sizes(recipe);
+  check_layers(recipe, graph);
   check_rates(recipe, graph);
 }
 
@@ -358,6 +451,8 @@ Recipe read_recipe(const fs::path& file) {
     if (!name.empty() && fs::exists(file.parent_path() / name)) name = file.parent_path() / name;
   };
   prefer_beside(recipe.weights);
+  prefer_beside(recipe.start);
+  if (recipe.hints) prefer_beside(recipe.hints->model);
   if (recipe.teacher) prefer_beside(recipe.teacher->model);
   return recipe;
 }

@@ -68,6 +68,13 @@ TEST(Recipe, APublishedNetworkTakesOnlyItsOwnKeys) {
   EXPECT_TRUE(refuses(pyramid, "name = \"dva\"\n[input]\nwidth = 100", "multiples of 16"));
   EXPECT_TRUE(
       refuses(pyramid, "name = \"shallownet\"\n[input]\nwidth = 64", "only one input size"));
+  const std::string dva = "name = \"dva\"\n";
+  EXPECT_TRUE(refuses(pyramid, dva + "[ranks]\ndecoder = [4, 4]",
+                      "ranks names \"decoder\", which is no layer"));
+  EXPECT_TRUE(refuses(pyramid, dva + "[ranks]\n\"decoder.3.up1\" = [4]", "two ranks"));
+  EXPECT_TRUE(refuses(pyramid, dva + "branches = [3]", "there is no key branches"));
+  EXPECT_TRUE(refuses(pyramid, dva + "[input]\nmean = [0, 0, 0]", "the key deviation is missing"));
+  EXPECT_TRUE(refuses(pyramid, dva + "[input]\nmean = [0]", "three numbers"));
 }
 
 TEST(Recipe, RefusesWhatCouldNotBeLearned) {

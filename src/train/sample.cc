@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <numbers>
+#include <numeric>
 
 #include "metrics/spots.h"
+#include "models/output_stage.h"
 #include "train/degrade.h"
 
 namespace fovea {
@@ -32,16 +35,35 @@ void recolour(Rgb& picture, float brightness, float saturation) {
   }
 }
 
-Map whole_levels(const Example& example) {
-  constexpr Protocol kProtocol = Protocol::tuebingen;
-  const Spots spots = spots_of(example.size, example.fixations, kProtocol);
-  Map map = example.map
-                ? example.map()
-                : converted<float>(empirical_map(example.size, spots, example.sigma, kProtocol));
+Map divide_by_peak(Map map) {
   if (const float peak = std::ranges::max(map.values); peak > 0) {
     for (float& value : map.values) value /= peak;
   }
   return map;
+}
+
+Map whole_levels(const Example& example) {
+  if (example.map) return divide_by_peak(example.map());
+  constexpr Protocol kProtocol = Protocol::tuebingen;
+  const Spots spots = spots_of(example.size, example.fixations, kProtocol);
+  return divide_by_peak(
+      converted<float>(empirical_map(example.size, spots, example.sigma, kProtocol)));
+}
+
+// The gaze in view, on cells of `size`, as it was recorded.
+Map recorded_view(const Example& example, const Sample& sample, Size size) {
+  return example.map
+             ? view(example.map(), sample, size, Interpolation::linear)
+             : spread_points(example.fixations, example.size, sample.across, sample.down, size);
+}
+
+// The view is taken for a picture of its own, so the centre bias lies over it.
+Map teachers_view(const Example& example, const Sample& sample, Size size, const Map& centre_bias) {
+  Map density = view(example.teacher(), sample, size, Interpolation::linear);
+  const Map bias = stretched_bias(centre_bias, size);
+  for (std::size_t i = 0; i < bias.values.size(); ++i)
+    density.values[i] *= std::exp(bias.values[i]);
+  return divide_by_peak(density);
 }
 
 // Turned about its centre and moved, by nearest pixels. What comes into view is 0.
@@ -68,7 +90,8 @@ void warp(Sample& sample, const Recipe::Augmentation& augment, Random& random) {
   const Point move{random.uniform(-1, 1) * augment.shift, random.uniform(-1, 1) * augment.shift};
   sample.picture = warped(sample.picture, angle, move);
   const double scale = static_cast<double>(sample.target.size.width) / sample.picture.size.width;
-  sample.target = warped(sample.target, angle, {scale * move.x, scale * move.y});
+  for (Map* map : {&sample.target, &sample.fixations})
+    *map = warped(*map, angle, {scale * move.x, scale * move.y});
 }
 
 }  // namespace
@@ -99,8 +122,34 @@ std::vector<Sample> draw_places(const Sample& whole, const Patches& patches, Ran
   return samples;
 }
 
+std::vector<Sample> draw_contrastive_places(const Sample& whole, const Patches& patches,
+                                            Random& random) {
+  const std::vector<Rgb> scaled = patches.scaled(whole.picture);
+  Map density = whole.target;
+  normalise(density);
+  const auto cells = static_cast<double>(density.size.area());
+  std::vector<double> cumulative(density.values.begin(), density.values.end());
+  std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
+
+  std::vector<Sample> samples(kSalientPlaces + kOtherPlaces);
+  for (int i = 0; Sample& sample : samples) {
+    std::size_t cell = random.below(cumulative.size());
+    if (i++ < kSalientPlaces) {
+      const double drawn = random.uniform() * cumulative.back();
+      cell = std::ranges::lower_bound(cumulative, drawn) - cumulative.begin();
+    }
+    const auto [y, x] = std::div(static_cast<int>(cell), density.size.width);
+    const Point place{(x + random.uniform()) / density.size.width,
+                      (y + random.uniform()) / density.size.height};
+    const double odds = density.values[cell] * cells * kSalientPlaces / kOtherPlaces;
+    sample.picture = patches.mosaic(scaled, place, 1);
+    sample.target = Map({1, 1}, static_cast<float>(odds / (1 + odds)));
+  }
+  return samples;
+}
+
 Sample make_sample(const Example& example, const SampleOptions& options, Random& random) {
-  const auto& [augment, input, logits, target, with_twin] = options;
+  const auto& [augment, input, logits, target, with_twin, teachers_centre_bias] = options;
   Sample sample;
   const double side = random.uniform(augment.crop, 1);
   sample.across = {random.uniform(0, 1 - side), side};
@@ -123,17 +172,21 @@ Sample make_sample(const Example& example, const SampleOptions& options, Random&
   }
 
   if (target == Target::levels) {
-    sample.target = view(whole_levels(example), sample, logits, Interpolation::linear);
+    if (teachers_centre_bias != nullptr) {
+      sample.target = teachers_view(example, sample, logits, *teachers_centre_bias);
+      sample.fixations = sample.target;
+    } else {
+      sample.target = view(whole_levels(example), sample, logits, Interpolation::linear);
+      sample.fixations = recorded_view(example, sample, logits);
+    }
     if (augment.rotate > 0 || augment.shift > 0) warp(sample, augment, random);
     return sample;
   }
-  sample.target = example.map ? view(example.map(), sample, logits, Interpolation::linear)
-                              : spread_points(example.fixations, example.size, sample.across,
-                                              sample.down, logits);
+  sample.target = recorded_view(example, sample, logits);
   if (std::ranges::max(sample.target.values) > 0) normalise(sample.target);
-  if (example.lesson) {
-    sample.lesson = view(example.lesson(), sample, logits, Interpolation::linear);
-    normalise(sample.lesson);
+  if (example.teacher) {
+    sample.teacher = view(example.teacher(), sample, logits, Interpolation::linear);
+    normalise(sample.teacher);
   }
   return sample;
 }

@@ -21,7 +21,9 @@ struct Sample {
   // that is where their centre bias lies.
   Interval across = {};
   Interval down = {};
-  Map lesson = {};                    // The teacher's shares of the same cells. Empty without one.
+  Map teacher = {};                   // With Target::shares: the teacher's, if there is one.
+  Map fixations = {};                 // With Target::levels: the gaze before it is blurred.
+  std::vector<Tensor> hints = {};     // A teacher's feature maps, laid out as `features` are.
   std::vector<Tensor> features = {};  // A frozen backbone's, as [1, height, width, channels].
 };
 
@@ -39,6 +41,9 @@ struct SampleOptions {
   Size logits;
   Target target = Target::shares;
   bool with_twin = false;
+  // With Target::levels: if there is one, the target is the teacher's, with this log centre bias
+  // over the view.
+  const Map* teachers_centre_bias = nullptr;
 };
 
 Sample make_sample(const Example& example, const SampleOptions& options, Random& random);
@@ -47,9 +52,15 @@ Sample make_sample(const Example& example, const SampleOptions& options, Random&
 inline constexpr int kSalientPlaces = 10;
 inline constexpr int kOtherPlaces = 20;
 
-// Random places of `whole`, whose target has its picture's size: each one's mosaic, with a target
+// Random places of `whole`, whose target covers its picture: each one's mosaic, with a target
 // of 1 near the peak and 0 far below it. A class that `whole` lacks is left out.
 std::vector<Sample> draw_places(const Sample& whole, const Patches& patches, Random& random);
+
+// The same for noise-contrastive estimation (Gutmann & Hyvarinen 2010). Places come from the
+// target's density and from the uniform one, and each one's target is the chance that it came from
+// the first. The logit that is learned is then the log density, plus a constant.
+std::vector<Sample> draw_contrastive_places(const Sample& whole, const Patches& patches,
+                                            Random& random);
 
 // Target::levels, with no augmentation.
 Map levels_of(const Example& example, Size size);

@@ -8,6 +8,18 @@
 #include "core/random.h"
 
 namespace fovea {
+namespace {
+
+double full_rate(const Recipe::Stage& stage, std::string_view weight) {
+  double rate = 0;
+  // Parts are in order, so of those that match, the longest comes last.
+  for (const auto& [part, part_rate] : stage.rates) {
+    if (is_within(weight, part)) rate = part_rate;
+  }
+  return rate;
+}
+
+}  // namespace
 
 bool is_within(std::string_view name, std::string_view part) {
   return name.starts_with(part) && (name.size() == part.size() || name[part.size()] == '.');
@@ -17,6 +29,11 @@ int total_steps(const Recipe& recipe) {
   int total = 0;
   for (const Recipe::Stage& stage : recipe.stages) total += stage.steps;
   return total;
+}
+
+bool ever_learns(const Recipe& recipe, std::string_view weight) {
+  return std::ranges::any_of(
+      recipe.stages, [weight](const Recipe::Stage& stage) { return full_rate(stage, weight) > 0; });
 }
 
 Rates::Rates(const Recipe& recipe, int step)
@@ -34,14 +51,7 @@ Rates::Rates(const Recipe& recipe, int step)
   factor_ *= stage_->floor + (1 - stage_->floor) * left;
 }
 
-double Rates::of(std::string_view weight) const {
-  double rate = 0;
-  // Parts are in order, so of those that match, the longest comes last.
-  for (const auto& [part, part_rate] : stage_->rates) {
-    if (is_within(weight, part)) rate = part_rate;
-  }
-  return factor_ * rate;
-}
+double Rates::of(std::string_view weight) const { return factor_ * full_rate(*stage_, weight); }
 
 const std::vector<ExampleId>& Batches::at(int step) {
   while (step - first_step_ >= epoch_.size()) deal_epoch();

@@ -15,17 +15,22 @@ namespace fovea {
 
 // What a recipe's rates call every data set's blur, gain and centre bias.
 inline constexpr const char* kOutputStageName = "output";
+// And the regressors of its hints.
+inline constexpr const char* kHintsName = "hints";
 
 // Whether the weight `name` is `part`, or in it: "a.1.b" is within "a.1", and "a.10" is not.
 bool is_within(std::string_view name, std::string_view part);
 
 int total_steps(const Recipe& recipe);
 
+// Whether any stage has a rate above 0 for this weight.
+bool ever_learns(const Recipe& recipe, std::string_view weight);
+
 // The rates of one step, which counts from 0.
 class Rates {
  public:
   Rates(const Recipe& recipe, int step);
-  [[nodiscard]] const std::string& stage() const { return stage_->name; }
+  [[nodiscard]] const Recipe::Stage& stage() const { return *stage_; }
   [[nodiscard]] double of(std::string_view weight) const;  // 0 if it is frozen.
   [[nodiscard]] double momentum() const { return momentum_; }
 

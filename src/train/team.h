@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <utility>
 
 namespace fovea {
 
@@ -20,6 +21,8 @@ struct Team {
 
   // The leader alone reads and writes checkpoints and models.
   [[nodiscard]] bool leads() const { return rank == 0; }
+  // The processes take pictures in turn.
+  [[nodiscard]] bool takes(std::size_t i) const { return std::cmp_equal(i % size, rank); }
 };
 
 }  // namespace fovea

@@ -8,17 +8,11 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/parallel.h"
-#include "metrics/metrics.h"
-#include "models/backbone.h"
-#include "models/model.h"
-#include "models/windows.h"
+#include "train/model_builder.h"
+#include "train/start.h"
 
 namespace fovea {
 namespace {
-
-namespace fs = std::filesystem;
-
-fs::path beside(fs::path model, const char* suffix) { return model += suffix; }
 
 double sum(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
@@ -30,22 +24,6 @@ Best better_of(const std::optional<Best>& earlier, Best later) {
   return later;
 }
 
-// Counts and sums, which change with nearly any change to the gaze.
-std::string fingerprint(const TrainingData& data) {
-  std::string text;
-  for (const std::vector<GazeSet>* sets : {&data.train, &data.validation}) {
-    for (const GazeSet& set : *sets) {
-      std::int64_t total = 0;
-      for (const Example& example : set.examples) {
-        total += example.size.width + example.size.height;
-        for (const Point p : example.fixations) total += static_cast<std::int64_t>(p.x + 3 * p.y);
-      }
-      text += message(set.name, ' ', set.examples.size(), ' ', total, '\n');
-    }
-  }
-  return text;
-}
-
 // What the class weights follow from. 0.5 makes them equal.
 double salient_share(const Recipe& recipe, const Network& network, const TrainingData& data,
                      int threads) {
@@ -53,6 +31,7 @@ double salient_share(const Recipe& recipe, const Network& network, const Trainin
   double salient = 0;
   double shown = 0;
   for (std::size_t set = 0; set < data.train.size(); ++set) {
+    if (!recipe.data[set].gaze) continue;
     const std::vector<Example>& examples = data.train[set].examples;
     std::vector<double> shares(examples.size());
     parallel_for(examples.size(), threads, [&](std::size_t i) {
@@ -67,49 +46,6 @@ double salient_share(const Recipe& recipe, const Network& network, const Trainin
   return std::clamp(salient / shown, 1e-4, 1 - 1e-4);
 }
 
-Checkpoint leaders_start(const Recipe& recipe, const Network& network, const TrainingData& data,
-                         const TrainingOptions& options) {
-  const fs::path file = beside(options.model, ".checkpoint");
-  if (fs::exists(file)) {
-    Checkpoint saved = decode_checkpoint(read_file(file), file);
-    if (options.resume) {
-      if (saved.settings != recipe.settings || saved.data != fingerprint(data)) {
-        fail(ErrorCode::invalid_argument, file, ": it was made with ",
-             saved.settings != recipe.settings ? "another recipe or number of processes"
-                                               : "other data",
-             ". Resume with the same, or delete it to train from the start.");
-      }
-      saved.ended = false;
-      return saved;
-    }
-    if (!saved.ended) {
-      fail(ErrorCode::invalid_argument, file, ": it holds a run that was interrupted at step ",
-           saved.log.size(), ". Add --resume to finish it, or delete it to train from the start.");
-    }
-  }
-  Checkpoint fresh;
-  fresh.settings = recipe.settings;
-  fresh.data = fingerprint(data);
-  fresh.state = starting_weights(network, recipe.seed);
-  if (options.pretrain) options.pretrain(network.graph, fresh.state);
-  return fresh;
-}
-
-Checkpoint starting_point(const Recipe& recipe, const Network& network, const TrainingData& data,
-                          const TrainingOptions& options) {
-  const Team& team = options.team;
-  if (team.size == 1) return leaders_start(recipe, network, data, options);
-  std::string bytes;
-  if (team.leads()) bytes = encode_checkpoint(leaders_start(recipe, network, data, options));
-  team.broadcast(bytes);
-  Checkpoint start = decode_checkpoint(bytes, options.model);
-  if (start.settings != recipe.settings || start.data != fingerprint(data)) {
-    fail(ErrorCode::invalid_argument, "process ", team.rank,
-         " has another recipe or other data than process 0. Give every machine the same files.");
-  }
-  return start;
-}
-
 Hardware hardware_for(const TrainingOptions& options) {
   int threads = resolve_threads(options.threads);
   if (options.threads == 0) {
@@ -121,31 +57,33 @@ Hardware hardware_for(const TrainingOptions& options) {
 
 class Run {
  public:
-  Run(const Recipe& recipe, const TrainingData& data, const TrainingOptions& options)
+  Run(const Recipe& recipe, const TrainingData& data, const TrainingOptions& options,
+      Checkpoint start)
       : recipe_(recipe),
         data_(data),
         options_(options),
         hardware_(hardware_for(options)),
         network_(recipe.network()),
-        progress_(starting_point(recipe, network_, data, options)),
+        progress_(std::move(start)),
         learner_(recipe, network_, progress_.state,
                  salient_share(recipe, network_, data, hardware_.threads), hardware_),
-        batches_(recipe, data.train) {
-    if (options.keep_features && !network_.features.empty()) {
-      features_ = options.keep_features(network_, progress_.state);
+        batches_(recipe, data.train),
+        builder_(recipe, data, options, learner_, features_, hardware_.threads) {
+    if (options.cache_features && !network_.features.empty()) {
+      features_ = options.cache_features(network_, progress_.state);
     }
   }
 
   TrainingSummary until(int steps) {
     if (taken() > steps) {
-      fail(ErrorCode::invalid_argument, beside(options_.model, ".checkpoint"), ": it is at step ",
-           taken(), " already. Give --steps ", taken(), " or more.");
+      fail(ErrorCode::invalid_argument, checkpoint_path(options_), ": it is at step ", taken(),
+           " already. Give --steps ", taken(), " or more.");
     }
     while (taken() < steps) {
       LogRow& row = progress_.log.emplace_back(take_step(taken()));
       const int every = recipe_.validate_every;
       if (row.step == total_steps(recipe_) || (every > 0 && row.step % every == 0)) {
-        Best current = validated();
+        Best current = builder_.validate(taken());
         row.nss = current.nss;
         progress_.best = better_of(progress_.best, std::move(current));
       }
@@ -156,108 +94,69 @@ class Run {
     // An early stop is validated too, but off the record, so that going on from it changes nothing.
     const Best best = progress_.best && !progress_.log.back().nss.empty()
                           ? *progress_.best
-                          : better_of(progress_.best, validated());
-    if (options_.team.leads()) write_model(best);
-    progress_.ended = true;
+                          : better_of(progress_.best, builder_.validate(taken()));
+    TrainingSummary summary{
+        .steps = steps, .precision = learner_.precision(), .device = hardware_.device};
+    const Model model = builder_.finish(best, summary);
+    if (options_.team.leads())
+      write_file(options_.model, encode_model(model, recipe_.storage), Durability::machine);
+    progress_.ended = steps == total_steps(recipe_);
     save();
-    return {steps, best.step, best.nss, learner_.precision(), hardware_.device};
+    return summary;
   }
 
  private:
   [[nodiscard]] int taken() const { return static_cast<int>(progress_.log.size()); }
 
-  // The processes take pictures in turn.
-  [[nodiscard]] bool is_mine(std::size_t i) const {
-    return std::cmp_equal(i % options_.team.size, options_.team.rank);
+  // What one picture of a batch gives to learn from: itself, or places in it.
+  std::vector<Sample> draw_samples(ExampleId id, const Recipe::Stage& stage, bool with_twin,
+                                   Random& random) const {
+    const Example& example = data_.train[id.set].examples[id.index];
+    const std::optional<Patches>& patches = recipe_.input.patches;
+    const Size input = stage.input.value_or(recipe_.input.size_for(example.size));
+    SampleOptions options{recipe_.augment, input, input, Target::levels, with_twin};
+    if (!patches) options.logits = network_.graph.sizes(input).back();
+    if (recipe_.losses.contrastive) options.logits = {input.width / 4, input.height / 4};
+    if (recipe_.learns_density()) {
+      options.target = Target::shares;
+    } else if (recipe_.teacher &&
+               (!example.has_gaze() || random.uniform() < recipe_.teacher->fraction)) {
+      options.augment.crop = recipe_.teacher->crop;
+      options.teachers_centre_bias = &data_.centre_bias;
+    }
+
+    Sample sample = make_sample(example, options, random);
+    sample.set = id.set;
+    if (features_) sample.features = features_(sample.picture);
+    if (stage.hints > 0) sample.hints = options_.hints.features(sample.picture);
+    if (!patches) return {std::move(sample)};
+    return recipe_.losses.contrastive ? draw_contrastive_places(sample, *patches, random)
+                                      : draw_places(sample, *patches, random);
   }
 
   LogRow take_step(int step) {
     const std::vector<ExampleId>& ids = batches_.at(step);
-    const auto example = [&](std::size_t i) -> const Example& {
-      return data_.train[ids[i].set].examples[ids[i].index];
-    };
-    const Size input = recipe_.input.size_for(example(0).size);
-    const std::optional<Patches>& patches = recipe_.input.patches;
-    const Size logits = patches ? input : network_.graph.sizes(input).back();
-    const Target target = recipe_.learns_density() ? Target::shares : Target::levels;
-
+    const Rates rates(recipe_, step);
     Random random(recipe_.seed, step);
     const std::uint64_t seed = random.bits();
     std::vector<std::vector<Sample>> made(ids.size());
     parallel_for(ids.size(), hardware_.threads, [&](std::size_t i) {
-      if (!is_mine(i)) return;
+      if (!options_.team.takes(i)) return;
       Random own(seed, i);
-      const bool with_twin = std::cmp_less(i, recipe_.twins.count);
-      Sample sample =
-          make_sample(example(i), {recipe_.augment, input, logits, target, with_twin}, own);
-      sample.set = ids[i].set;
-      if (features_) sample.features = features_(sample.picture);
-      if (patches) {
-        made[i] = draw_places(sample, *patches, own);
-      } else {
-        made[i].push_back(std::move(sample));
-      }
+      made[i] = draw_samples(ids[i], rates.stage(), std::cmp_less(i, recipe_.twins.count), own);
     });
     std::vector<Sample> samples;
     for (std::vector<Sample>& own : made) std::ranges::move(own, std::back_inserter(samples));
     if (!options_.team.leads()) random = Random(random.bits(), options_.team.rank);  // For dropout.
-    const Rates rates(recipe_, step);
     const auto [loss, score] = learner_.learn(samples, rates, random);
-    return {step + 1, rates.stage(), loss, score, {}};
-  }
-
-  [[nodiscard]] Rgb scaled(const Example& example) const {
-    return example.picture(recipe_.input.size_for(example.size));
-  }
-
-  // The model as it stands, scored as it would be served.
-  [[nodiscard]] Best validated() const {
-    const OutputStage output = learner_.output_stage();
-    std::vector<double> scores;
-    for (const GazeSet& set : data_.validation) {
-      std::vector<float> each(set.examples.size());
-      // LibTorch has threads of its own, but features take one for each picture.
-      parallel_for(each.size(), features_ ? hardware_.threads : 1, [&](std::size_t i) {
-        if (!is_mine(i)) return;
-        const Example& example = set.examples[i];
-        const Tensor logits = logits_of(recipe_.input, scaled(example), [&](const Rgb& seen) {
-          return learner_.logits(
-              {.picture = seen, .features = features_ ? features_(seen) : std::vector<Tensor>()});
-        });
-        const Map map = resize(output.read(logits).map, example.size, Interpolation::linear);
-        each[i] = static_cast<float>(nss(map, example.fixations));
-      });
-      options_.team.sum(each);
-      scores.push_back(std::accumulate(each.begin(), each.end(), 0.0) /
-                       static_cast<double>(set.examples.size()));
-    }
-    return {taken(), scores, learner_.weights(), output};
+    return {step + 1, rates.stage().name, loss, score, {}};
   }
 
   void save() {
     if (!options_.team.leads()) return;
     progress_.state = learner_.state();
-    write_file(beside(options_.model, ".checkpoint"), encode_checkpoint(progress_),
-               Durability::machine);
+    write_file(checkpoint_path(options_), encode_checkpoint(progress_), Durability::machine);
     if (options_.on_checkpoint) options_.on_checkpoint(progress_.log);
-  }
-
-  void write_model(const Best& best) const {
-    Model model{
-        recipe_.input, network_.graph, best.weights, best.output, {recipe_.text, {}, best.step}};
-    for (const GazeSet& set : data_.train) {
-      model.provenance.data.push_back({set.name, static_cast<int>(set.examples.size())});
-    }
-    model.calibration = learner_.calibrate(model.weights, recipe_.int8_pictures, [&](int i) {
-      const std::vector<Example>& examples = data_.train[i % data_.train.size()].examples;
-      return recipe_.input.arranged(
-          scaled(examples[Random(recipe_.seed, i).below(examples.size())]));
-    });
-    if (!network_.features.empty() && is_hub_name(recipe_.weights) &&
-        !fs::exists(recipe_.weights) && !recipe_.sha256.empty()) {
-      model.backbone = {recipe_.weights, recipe_.sha256};
-    }
-    write_file(options_.model, encode_model(model, recipe_.storage), Durability::machine);
   }
 
   const Recipe& recipe_;
@@ -269,6 +168,7 @@ class Run {
   Learner learner_;
   Batches batches_;
   FeatureSource features_;
+  ModelBuilder builder_;
 };
 
 }  // namespace
@@ -285,7 +185,12 @@ TrainingSummary train(Recipe recipe, const TrainingData& data, const TrainingOpt
   }
   const int steps = options.steps > 0 ? options.steps : total_steps(recipe);
   recipe.stages.back().steps += std::max(0, steps - total_steps(recipe));
-  return Run(recipe, data, options).until(steps);
+  Checkpoint start = starting_point(recipe, data, options);
+  if (start.normalisation) {
+    recipe.input.mean = start.normalisation->mean;
+    recipe.input.deviation = start.normalisation->deviation;
+  }
+  return Run(recipe, data, options, std::move(start)).until(steps);
 }
 
 }  // namespace fovea

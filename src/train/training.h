@@ -2,9 +2,12 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "graph/graph.h"
+#include "models/model.h"
 #include "train/checkpoint.h"
 #include "train/gaze_set.h"
 #include "train/learner.h"
@@ -15,10 +18,19 @@ namespace fovea {
 struct TrainingData {
   std::vector<GazeSet> train;       // One for each of the recipe's data.
   std::vector<GazeSet> validation;  // One for each of its validation sets. All have fixations.
+  Map centre_bias{{1, 1}};          // The teacher's, for a published network: see SampleOptions.
+  // Hashes of all that the run reads, each by what a message calls it. Resuming compares them.
+  std::map<std::string, std::string> digests = {};
+  TrainingPictures inherited = {};  // Those of the teacher, the hints and the model it starts from.
 };
 
 // Network::features of what the graph reads. Several threads call it at once.
 using FeatureSource = std::function<std::vector<Tensor>(const Rgb&)>;
+
+struct HintSource {
+  std::vector<int> channels;  // Of each of the teacher's maps, in the order of the recipe's layers.
+  FeatureSource features;
+};
 
 struct TrainingOptions {
   std::filesystem::path model;  // MODEL.checkpoint goes beside it.
@@ -29,10 +41,15 @@ struct TrainingOptions {
   Device device = Device::automatic;
   // Each process takes the recipe's batch, and only the leader calls the functions below.
   Team team = {};
-  // Puts pretrained weights in place of random ones. A resumed run does not call it.
-  std::function<void(const Graph&, Weights&)> pretrain = {};
+  // Puts pretrained weights in place of random ones, and gives the normalisation that they need, if
+  // that is not the recipe's. A resumed run does not call it.
+  std::function<std::optional<Normalisation>(const Graph&, Weights&)> pretrain = {};
+  Weights start = {};  // Of the model that the recipe starts from, if any.
   // For a frozen backbone. Without it, LibTorch computes the features anew in every step.
-  std::function<FeatureSource(const Network&, const Weights&)> keep_features = {};
+  std::function<FeatureSource(const Network&, const Weights&)> cache_features = {};
+  HintSource hints = {};  // Needed if the recipe has any.
+  // Runs a calibrated model in int8, as prediction does. Without it, validation is in floats.
+  std::function<std::function<Tensor(const Rgb&)>(const Model&)> serve_int8 = {};
   std::function<void(const LogRow& row, int steps)> on_step = {};
   std::function<void(const std::vector<LogRow>& log)> on_checkpoint = {};
 };
@@ -40,10 +57,14 @@ struct TrainingOptions {
 struct TrainingSummary {
   int steps = 0;
   int best_step = 0;
-  std::vector<double> nss;  // The best weights', on each validation set.
+  std::vector<double> nss = {};  // The best weights', on each validation set.
   Precision precision = Precision::fp32;
   Device device = Device::cpu;
+  // If int8 was tried: the NSS that it loses. Past kMostInt8Loss, the calibration was dropped.
+  std::optional<double> int8_loss = {};
 };
+
+inline constexpr double kMostInt8Loss = 0.03;
 
 // Trains, and at the end writes the model that validated best. On one CPU with one number of
 // threads, the file is the same to the bit however often the run was stopped and resumed.

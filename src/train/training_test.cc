@@ -6,43 +6,18 @@
 #include "fovea/predictor.h"
 #include "metrics/metrics.h"
 #include "models/model.h"
+#include "predict/loaded_network.h"
 #include "testing/helpers.h"
-#include "train/kept.h"
+#include "train/feature_cache.h"
 #include "train/output_head.h"
 
 namespace fovea {
 namespace {
 
-constexpr Size kSize{96, 64};
+using test::spot;
+using test::spots;
 
-// A bright spot on black, with the gaze round `target`.
-Example spot(Point at, Point target, double scatter, Random& random) {
-  Rgb picture(kSize);
-  const Map light = test::blob(kSize, at, 4);
-  for (std::size_t i = 0; i < picture.values.size(); ++i) {
-    picture.values[i] = static_cast<std::uint8_t>(255 * light.values[i / 3]);
-  }
-  Example example;
-  example.size = kSize;
-  example.picture = [picture](Size size) { return resize(picture, size); };
-  example.sigma = 6;
-  for (int i = 0; i < 30; ++i) {
-    example.fixations.push_back({target.x + random.uniform(-scatter, scatter),
-                                 target.y + random.uniform(-scatter, scatter)});
-  }
-  return example;
-}
-
-// People look at the spot, or if `fixed` is given, there whatever the picture shows.
-GazeSet spots(std::uint64_t seed, std::optional<Point> fixed = {}) {
-  Random random(seed);
-  GazeSet set{message("spots-", seed), {}};
-  for (int i = 0; i < 16; ++i) {
-    const Point at{random.uniform(12, 84), random.uniform(12, 52)};
-    set.examples.push_back(spot(at, fixed.value_or(at), 4, random));
-  }
-  return set;
-}
+constexpr Size kSize = test::kSpotPicture;
 
 class Training : public testing::Test {
  protected:
@@ -88,7 +63,7 @@ TEST_F(Training, LearnsWherePeopleLookAndOneDnnServesTheSame) {
 
 TEST_F(Training, LearnsFromATeacherWhereThereIsNoGaze) {
   for (Example& example : data.train[0].examples) {
-    example.lesson = [at = example.fixations[0]] { return test::blob(kSize, at, 4); };
+    test::add_teacher(example);
     example.fixations.clear();
   }
   recipe.teacher = Recipe::Teacher();
@@ -96,7 +71,7 @@ TEST_F(Training, LearnsFromATeacherWhereThereIsNoGaze) {
   EXPECT_GT(run("model").nss.at(0), 3);
 }
 
-TEST_F(Training, AReadoutLearnsTheSameFromKeptFeaturesAsFromItsBackbone) {
+TEST_F(Training, AReadoutLearnsTheSameFromCachedFeaturesAsFromItsBackbone) {
   recipe.readout = {.blocks = {0}, .scales = {0.5}, .width = 16};
   recipe.input = {.pixels = 84 * 56, .min_side = 28, .multiple = 28};
   recipe.augment = {.flip = false};
@@ -108,8 +83,9 @@ TEST_F(Training, AReadoutLearnsTheSameFromKeptFeaturesAsFromItsBackbone) {
   // Only the first steps can be compared: differences in rounding grow.
   run("anew", {.model = {}, .steps = 3, .on_step = keeping.on_step});
 
-  keeping.keep_features = [&](const Network& network, const Weights& weights) {
-    return kept_features(network, weights, scratch / "kept");
+  TensorCache cache(scratch / "kept", 1'000'000'000);
+  keeping.cache_features = [&](const Network& network, const Weights& weights) {
+    return cached_features(network, weights, cache);
   };
   EXPECT_GT(run("first", keeping).nss.at(0), 2);
   for (std::size_t step = 0; step < 3; ++step) EXPECT_NEAR(losses[3 + step], losses[step], 0.02);
@@ -132,8 +108,9 @@ TEST_F(Training, AKilledOrStoppedRunEndsWhereAnUnbrokenOneDoes) {
   };
   EXPECT_THROW(run("broken", dying), std::logic_error);
   EXPECT_FALSE(std::filesystem::exists(scratch / "broken"));
-  EXPECT_TRUE(test::fails_with("interrupted at step 3. Add --resume", [&] { run("broken"); }));
+  EXPECT_TRUE(test::fails_with("stopped at step 3. Add --resume", [&] { run("broken"); }));
   run("broken", {.model = {}, .steps = 7, .resume = true});
+  EXPECT_TRUE(test::fails_with("stopped at step 7. Add --resume", [&] { run("broken"); }));
   run("broken", {.model = {}, .resume = true});
 
   for (const std::string suffix : {"", ".checkpoint"}) {
@@ -150,6 +127,31 @@ TEST_F(Training, DoesNotResumeWithAnotherRecipeOrOtherData) {
   EXPECT_TRUE(test::fails_with("made with other data", resume));
   recipe.settings = "changed";
   EXPECT_TRUE(test::fails_with("made with another recipe", resume));
+}
+
+TEST_F(Training, ValidatesInInt8AndDropsACalibrationThatLosesTooMuch) {
+  recipe.int8_pictures = 8;
+  recipe.stages = {{"frozen", 30, 5, Recipe::Decay::cosine, {{"decoder", 1e-2}}}};
+  for (const bool has_validation : {true, false}) {
+    if (!has_validation) data.validation.clear();
+    for (const bool is_faithful : {true, false}) {
+      TrainingOptions options;
+      options.serve_int8 = [&](const Model& calibrated) {
+        EXPECT_FALSE(calibrated.calibration.empty());
+        return [&, network = LoadedNetwork(calibrated, Precision::fp32)](const Rgb& seen) {
+          return network.run(is_faithful ? seen : Rgb(seen.size), 1);
+        };
+      };
+      std::vector<double> validated;
+      options.on_step = [&](const LogRow& row, int) { validated = row.nss; };
+      const TrainingSummary summary = run("model", options);
+      EXPECT_EQ(summary.int8_loss > kMostInt8Loss, !is_faithful);
+      EXPECT_EQ(model("model").calibration.empty(), !is_faithful);
+      if (!has_validation) continue;
+      EXPECT_EQ(validated.at(0) > 2, is_faithful);
+      EXPECT_GT(summary.nss.at(0), 2);
+    }
+  }
 }
 
 TEST_F(Training, ChangesOnlyWhatAStageNames) {
@@ -184,6 +186,62 @@ TEST_F(Training, EachSetHasItsOwnCentreBiasAndTheModelTheirBlend) {
     const double x = Prediction(model("model").output.density(Map({12, 8})), kSize).focus().x;
     EXPECT_NEAR(x, favoured == 0 ? 16 : 80, 10);
   }
+}
+
+// For the quickest network that has a mask, at a small size.
+class MaskTraining : public Training {
+ protected:
+  MaskTraining() {
+    recipe.published = "vgg16-fusion";
+    recipe.branches = {1, 2};
+    recipe.input = {.fixed = Size{48, 32}};
+    recipe.twins = {};
+    recipe.optimiser = Recipe::Optimiser::muon;
+    recipe.ranks = {{"decoder.2.up1", {8, 8}}};
+    recipe.stages = {{"some", 40, 2, Recipe::Decay::linear, {{"decoder", 2e-2}}}};
+  }
+};
+
+TEST_F(MaskTraining, TheMaskIsAsLargeAsTheTrueOneDespiteTheClassWeights) {
+  run("model");
+  EXPECT_GT(model("model").output.shift, 2);
+  const Predictor predictor(scratch / "model");
+  double marked = 0;
+  double salient = 0;
+  for (const Example& example : data.validation[0].examples) {
+    const Grey mask = predictor.predict(Image::from_pixels(example.picture(kSize))).mask();
+    marked += static_cast<double>(std::ranges::count(mask.values, 255));
+    salient += static_cast<double>(std::ranges::count_if(
+        levels_of(example, kSize).values, [](float level) { return level >= kSalientLevel; }));
+  }
+  EXPECT_NEAR(marked / salient, 1, 0.2);
+}
+
+TEST_F(MaskTraining, LearnsFromATeacherByTheMetricsAndAnotherRunStartsFromIt) {
+  for (Example& example : data.train[0].examples) {
+    test::add_teacher(example);
+    example.fixations = {{3, 3}};  // Which would mislead.
+  }
+  recipe.teacher = {.model = "", .fraction = 1, .crop = 0.7};
+  recipe.losses = {.paper = 0, .kl = 1, .nss = 0.2};
+  recipe.balance_classes = false;
+  EXPECT_GT(run("first").nss.at(0), 3);
+
+  recipe.stages = {{"idle", 1, 0, Recipe::Decay::none, {{"decoder", 1e-9}}}};
+  EXPECT_GT(run("second", {.model = {}, .start = model("first").weights}).nss.at(0), 3);
+}
+
+TEST_F(MaskTraining, LearnsFeaturesFromHintsAlone) {
+  recipe.losses.paper = 0;
+  recipe.hints = {.model = "", .layers = {{"decoder.2.up1", ""}}};
+  recipe.stages[0].hints = 1;
+  recipe.stages[0].rates["hints"] = 2e-2;
+  std::vector<double> losses;
+  TrainingOptions options{.model = {}, .hints = {{3}, test::thumbnail_features}};
+  options.on_step = [&](const LogRow& row, int) { losses.push_back(row.loss); };
+  run("model", options);
+  EXPECT_NEAR(losses.front(), 1, 1e-3);  // The variance of what is standardised.
+  EXPECT_LT(losses.back(), 0.3);
 }
 
 struct Lesson {
@@ -243,6 +301,36 @@ TEST(Sample, PlacesAreLabelledByTheGazeAtTheirCentres) {
   for (std::size_t i = 0; i < places.size(); ++i) {
     EXPECT_EQ(places[i].target.at(0, 0), i < 10 ? 1 : 0);
     EXPECT_EQ(places[i].picture.at(4, 4) > 128, i < 10);
+  }
+}
+
+TEST(Sample, ContrastivePlacesAreLabelledByTheOddsOfTheirDensity) {
+  Random random(1);
+  // The left quarter is white, and holds all of the density.
+  Sample whole{.picture = Rgb({100, 100}), .target = Map({4, 1})};
+  whole.target.at(0, 0) = 1;
+  for (int y = 0; y < 100; ++y) std::ranges::fill(whole.picture.row(y).first(75), 255);
+  const std::vector<Sample> places =
+      draw_contrastive_places(whole, {.scales = {100}, .side = 1}, random);
+  int white = 0;
+  for (const Sample& place : places) {
+    const bool is_white = place.picture.at(0, 0) > 128;
+    white += is_white ? 1 : 0;
+    EXPECT_FLOAT_EQ(place.target.at(0, 0), is_white ? 10.0F / (10 + 5) : 0);
+  }
+  EXPECT_NEAR(white, 10 + 5, 4);
+}
+
+TEST(Sample, TheTeachersCentreBiasLiesOverTheCrop) {
+  Random random(1);
+  Example example = spot({36, 26}, {36, 26}, 0, random);
+  example.teacher = [] { return Map({12, 8}, 1); };
+  const Map bias = test::blob({15, 15}, {7.5, 7.5}, 3);
+  for (int i = 0; i < 5; ++i) {
+    const Sample sample = make_sample(
+        example, {{.crop = 0.3}, {33, 33}, {33, 33}, Target::levels, false, &bias}, random);
+    EXPECT_FLOAT_EQ(sample.target.at(16, 16), 1);
+    EXPECT_LT(sample.target.at(0, 0), 0.4);
   }
 }
 

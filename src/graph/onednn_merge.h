@@ -1,0 +1,10 @@
+#pragma once
+
+#include "graph/graph.h"
+
+namespace fovea {
+
+// Multiplies out all low-rank factors (low_rank.h), which leaves just the graph's own tensors.
+Weights merge_factors(const Graph& graph, Weights weights);
+
+}  // namespace fovea

@@ -1,0 +1,111 @@
+#include "train/distillation.h"
+
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "core/fail.h"
+#include "models/registry.h"
+#include "predict/loaded_network.h"
+#include "train/feature_cache.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+Model load_teacher(const std::string& name, const std::string& role, TrainingData& data) {
+  Model model = load_model(name);
+  if (!model.gives_densities()) {
+    fail(ErrorCode::invalid_argument, name,
+         ": gives no densities, so it cannot teach. Give best, or a model like it.");
+  }
+  data.digests[role] = cache_key(model);
+  data.inherited.add(model.provenance.pictures);
+  return model;
+}
+
+struct Teacher {
+  LoadedNetwork network;
+  InputStage input;
+  OutputStage output;
+  TensorCache* cache;
+  fs::path folder;  // In the cache.
+};
+
+// One picture's density by the teacher.
+class SoftLabel {
+ public:
+  SoftLabel(std::shared_ptr<const Teacher> teacher, const Example& example)
+      : teacher_(std::move(teacher)), size_(example.size), picture_(example.picture) {}
+
+  Map density() {
+    std::call_once(has_key_, [this] { key_ = cache_key(teachers_input()); });
+    const Tensor logits = teacher_->cache->get(teacher_->folder / key_, [this] {
+      Tensor made = teacher_->network.logits(teachers_input(), 1);
+      made.shape.push_back(1);
+      return made;
+    });
+    return teacher_->output.density(to_map(logits));
+  }
+
+ private:
+  [[nodiscard]] Rgb teachers_input() const { return picture_(teacher_->input.size_for(size_)); }
+
+  std::shared_ptr<const Teacher> teacher_;
+  Size size_;
+  std::function<Rgb(Size)> picture_;
+  std::once_flag has_key_;
+  std::string key_;
+};
+
+}  // namespace
+
+void attach_teacher(const Recipe& recipe, TrainingData& data, TensorCache& cache) {
+  if (!recipe.teacher) return;
+  const Model model = load_teacher(recipe.teacher->model, "the teacher", data);
+  OutputStage output = model.output;
+  output.refine = 2;
+  if (!recipe.learns_density()) {
+    data.centre_bias = std::exchange(output.centre_bias, Map({1, 1}));
+    for (float& value : data.centre_bias.values)
+      value *= static_cast<float>(recipe.teacher->centre_bias);
+  }
+  const auto teacher =
+      std::make_shared<const Teacher>(LoadedNetwork(model, Precision::automatic), model.input,
+                                      output, &cache, data.digests.at("the teacher"));
+  for (GazeSet& set : data.train) {
+    for (Example& example : set.examples) {
+      example.teacher = [label = std::make_shared<SoftLabel>(teacher, example)] {
+        return label->density();
+      };
+    }
+  }
+}
+
+HintSource load_hints(const Recipe::Hints& hints, TrainingData& data) {
+  const Model model = load_teacher(hints.model, "the model of the hints", data);
+  HintSource source;
+  std::vector<LoadedNetwork> parts;
+  for (const auto& [student_layer, teacher_layer] : hints.layers) {
+    try {
+      const NodeId map = layer_result(model.graph, teacher_layer);
+      source.channels.push_back(model.graph.channels(map));
+      parts.emplace_back(truncate_model(model, map), Precision::automatic);
+    } catch (const Error& error) {
+      fail(error.code(), hints.model, ": ", error.what(), ". Correct the recipe's [hints].");
+    }
+  }
+  source.features = [parts, input = model.input](const Rgb& picture) {
+    const Rgb scaled = resize(picture, input.size_for(picture.size));
+    std::vector<Tensor> features;
+    for (const LoadedNetwork& part : parts) {
+      Tensor& map = features.emplace_back(part.run(scaled, 1));
+      map.shape.insert(map.shape.begin(), 1);
+    }
+    return features;
+  };
+  return source;
+}
+
+}  // namespace fovea

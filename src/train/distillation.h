@@ -1,0 +1,18 @@
+#pragma once
+
+#include "train/tensor_cache.h"
+#include "train/training.h"
+
+// Knowledge distillation: the targets that trained models give to the one that learns.
+namespace fovea {
+
+// Each of these loads a model that the recipe names, and records in `data` its digest and the
+// pictures that it has learned from.
+
+// Lets the teacher label every training picture, when that is first shown. `cache` outlives `data`.
+void attach_teacher(const Recipe& recipe, TrainingData& data, TensorCache& cache);
+
+// The feature maps that the hints name.
+HintSource load_hints(const Recipe::Hints& hints, TrainingData& data);
+
+}  // namespace fovea
