@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 import tomllib
@@ -14,12 +13,12 @@ from sheet import maps_of
 from timing import FOVEA, HERE, run
 
 RECIPES = HERE.parent / "recipes"
+SHIPPED = HERE.parent / "models"
+UNSHIPPED = HERE.parent / "build/models"
 SETS = ["mit1003", "osie", "eyecrowd", "scene500", "salicon", "dut-omron"]
 ON_MAPS = ["sim", "cc", "accuracy", "mean_iou", "weighted_iou", "salient_iou"]
 ON_FIXATIONS = ["nss", "auc_judd", "auc_borji", "sauc"]
-BRANCHES = ["1", "2", "3", "4", "5", "3,4,5"]
-BRANCH_SETS = SETS[:3]
-BRANCH_METRICS = ["nss", "auc_judd"]
+FIVE_STAGES, THREE_STAGES = "vgg16-fusion-salicon", "vgg16-fusion-salicon-3"
 PEER = "spectral-residual"
 
 type Json = dict[str, Any]
@@ -40,21 +39,25 @@ def rounded(scores: Json) -> Json:
     return {name: round(value, 5) for name, value in scores.items()}
 
 
-def train(recipe: Path, file: Path, data_root: Path) -> Json:
-    """Describes the network at `file`, which is first trained if it is not there."""
-    checkpoint = Path(f"{file}.checkpoint")
-    if checkpoint.exists() or not file.exists():  # Resuming a finished run takes no step.
+def train(name: str, folder: Path, data_root: Path) -> tuple[str, Json]:
+    """The file of the recipe `name` and a description. It is first trained if it is not there."""
+    recipe, file = RECIPES / f"{name}.toml", folder / f"{name}.safetensors"
+    settings = tomllib.loads(recipe.read_text())
+    steps = sum(stage["steps"] for stage in settings["stage"])
+    if not file.exists():
         command: list[str | Path] = [FOVEA, "train", recipe, "-o", file, "--data-root", data_root]
         if subprocess.run([*command, "--resume"]).returncode != 0:
             sys.exit(f"{recipe}: training failed.")
     with safe_open(file, "numpy") as model:
         metadata = model.metadata()
-    provenance, settings = json.loads(metadata["provenance"]), tomllib.loads(recipe.read_text())
+    provenance = json.loads(metadata["provenance"])
     if tomllib.loads(provenance["recipe"]) != settings:
-        sys.exit(f"{file}: was not trained by {recipe}. Move it away, or set XDG_DATA_HOME.")
-    return {
+        sys.exit(f"{file}: was not trained by {recipe}. Move it away.")
+    return str(file), {
         "network": settings["network"]["name"],
-        "steps": sum(stage["steps"] for stage in settings["stage"]),
+        "crc32": metadata["crc32"],
+        "megabytes": round(file.stat().st_size / 1e6, 1),
+        "steps": steps,
         "kept_step": provenance["step"],
         "pictures": sum(data["images"] for data in provenance["data"]),
     }
@@ -69,17 +72,17 @@ def speed_of(model: str) -> Json:
     )
 
 
-def branches_of(model: str, data: Path, whole: Json) -> Json:
-    """Each choice's means, and half the 95% interval of its paired difference from all five."""
+def against_five_stages(three: str, data_root: Path) -> Json:
+    """The paired differences of the five-stage network from the three-stage one."""
+    five, _ = train(FIVE_STAGES, UNSHIPPED, data_root)
     found = {}
-    for choice in BRANCHES:
-        (result,) = evaluate(data, "--model", model, "--branches", choice)["results"]
-        margins = {}
-        for metric in BRANCH_METRICS:
-            gaps = [own[metric] - whole[stem][metric] for stem, own in result["images"].items()]
-            margins[metric] = 1.96 * statistics.stdev(gaps) / len(gaps) ** 0.5
-        means = {metric: result["mean"][metric] for metric in BRANCH_METRICS}
-        found[choice] = {"mean": rounded(means), "margin": rounded(margins)}
+    for data in SETS[:5]:
+        scores = evaluate(data_root / data / "val", "--model", three, "--model", five)
+        (pair,) = scores["comparisons"]
+        found[data] = {
+            metric: [round(value, 5) for value in (pair["mean"][metric], *pair["ci95"][metric])]
+            for metric in ("nss", "auc_judd", "salient_iou")
+        }
     return found
 
 
@@ -89,11 +92,10 @@ def save(file: Path, content: Json) -> None:
 
 
 def compare(name: str, data_root: Path, results: Path, speed_only: bool) -> None:
-    known = {model["name"]: model for model in fovea("models")}
-    recipe, model, training = RECIPES / f"{name}.toml", name, None
-    if name not in ("default", "best") and recipe.exists():
-        file = Path(known["vgg16-fusion"]["file"]).with_name(f"{name}.safetensors")
-        model, training = str(file), train(recipe, file, data_root)
+    known = {model["name"] for model in fovea("models")}
+    model, training = name, None
+    if name not in ("default", "best") and (RECIPES / f"{name}.toml").exists():
+        model, training = train(name, SHIPPED if name in known else UNSHIPPED, data_root)
     elif name not in known:
         sys.exit(f"{name}: no model or recipe has this name. `fovea models` lists the models.")
 
@@ -104,16 +106,19 @@ def compare(name: str, data_root: Path, results: Path, speed_only: bool) -> None
 
     scored = {data: evaluate(data_root / data / "val", "--model", model) for data in SETS}
     figures = {
-        "parameters": known[training["network"] if training else name]["parameters"],
+        "parameters": fovea("bench", "--model", model, "--seconds=0.01")["parameters"],
         "training": training,
         "speed": speed_of(model),
         "scores": {data: rounded(found["results"][0]["mean"]) for data, found in scored.items()},
     }
-    if name == "vgg16-fusion":
-        figures["branches"] = {
-            s: branches_of(model, data_root / s / "val", scored[s]["results"][0]["images"])
-            for s in BRANCH_SETS
+    if training:
+        exact = evaluate(data_root / "mit1003/val", "--model", model, "--precision=fp32")
+        figures["nss_in_fp32"] = round(exact["results"][0]["mean"]["nss"], 5)
+        figures["seen"] = {
+            data: found["results"][0]["seen"]["count"] for data, found in scored.items()
         }
+    if name == THREE_STAGES:
+        figures["five_less_three"] = against_five_stages(model, data_root)
     bounds = {
         data: {"pictures": len(found["centre"]["images"])}
         | {row: rounded(found[row]["mean"]) for row in ("human", "background") if found[row]}

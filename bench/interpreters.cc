@@ -49,8 +49,9 @@ void compare(const std::string& name, int threads) {
   at::set_num_threads(threads);
   const c10::InferenceMode no_gradients;
   TorchWeights tensors = to_torch(weights);
-  for (auto& [key, tensor] : tensors) {  // Or LibTorch would do this in every call.
-    if (tensor.dim() == 4) tensor = tensor.contiguous(at::MemoryFormat::ChannelsLast);
+  for (auto& [key, tensor] : tensors) {                 // Or LibTorch would do this in every call.
+    const bool is_dense = tensor.numel() > 10'000'000;  // It runs as a matrix, in plain order.
+    if (tensor.dim() == 4 && !is_dense) tensor = tensor.contiguous(at::MemoryFormat::ChannelsLast);
   }
   const at::Tensor batch = to_torch(input).permute({2, 0, 1}).unsqueeze(0);
   std::vector<Entrant> entrants = {

@@ -41,17 +41,16 @@ def mark(model: Json) -> str:
 
 def size_table(models: dict[str, Json]) -> str:
     def row(name: str, model: Json) -> list[str]:
-        speed, training = model["speed"], model["training"]
+        speed = model["speed"]
         return [
             f"`{name}`{mark(model)}",
             f"{model['parameters']:,}",
             "{width}\N{MULTIPLICATION SIGN}{height}".format(**speed["input"]),
             f"{speed['ms']:.1f} ms in {speed['precision']}",
             f"{speed['ms'] / speed['peer_ms']:.1f}",
-            "{steps:,} steps on {pictures:,} pictures".format(**training) if training else "",
         ]
 
-    header = ["Model", "Parameters", "Input", "Time an image", "Ratio", "Retraining"]
+    header = ["Model", "Parameters", "Input", "Time an image", "Ratio"]
     return table(header, (row(*item) for item in models.items()))
 
 
@@ -75,33 +74,41 @@ def score_table(data: str, bounds: Json, models: dict[str, Json], published: Pub
     return f"### `{data}/val`, {bounds['pictures']} pictures\n\n{table(header, rows)}"
 
 
-def branch_sections(model: Json) -> dict[str, str]:
-    branches = model["branches"]
-    columns = [(data, metric) for metric in ("nss", "auc_judd") for data in branches]
-
-    def gap(data: str, metric: str, choice: str) -> tuple[float, float]:
-        own = branches[data][choice]
-        return own["mean"][metric] - model["scores"][data][metric], own["margin"][metric]
-
-    def cell(data: str, metric: str, choice: str) -> str:
-        mean = branches[data][choice]["mean"][metric]
-        return "{:.3f} ({:+.3f} ± {:.3f})".format(mean, *gap(data, metric, choice))
+def stage_sections(differences: Json) -> dict[str, str]:
+    metrics = list(next(iter(differences.values())))
 
     def verdict(metric: str) -> str:
-        gaps = [gap(data, metric, "3,4,5") for data in branches]
-        better = sum(difference < -margin for difference, margin in gaps)
-        worse = sum(difference > margin for difference, margin in gaps)
+        intervals = [own[metric][1:] for own in differences.values()]
+        better = sum(low > 0 for low, _ in intervals)
+        worse = sum(high < 0 for _, high in intervals)
         return (
-            f"- **{METRICS[metric]}:** five are better than the three deepest on {better} of "
-            f"{len(gaps)} sets, worse on {worse}, and within the interval on "
-            f"{len(gaps) - better - worse}."
+            f"- **{METRICS[metric]}:** five are better on {better} of {len(intervals)} sets, worse "
+            f"on {worse}, and within the interval on {len(intervals) - better - worse}."
         )
 
-    choices = next(iter(branches.values()))
-    rows = [[choice, *(cell(*column, choice) for column in columns)] for choice in choices]
-    rows.append(["All five", *(f"{model['scores'][d][metric]:.3f}" for d, metric in columns)])
-    header = ["Branches", *(f"{METRICS[metric]}, {data}" for data, metric in columns)]
-    return {"branches": table(header, rows), "verdict": f"{verdict('nss')}\n{verdict('auc_judd')}"}
+    rows = (
+        [f"`{data}`", *("{:+.3f} ({:+.3f} to {:+.3f})".format(*own[m]) for m in metrics)]
+        for data, own in differences.items()
+    )
+    return {
+        "stages": table(["`val` of", *(METRICS[m] for m in metrics)], rows),
+        "verdict": "\n".join(map(verdict, metrics)),
+    }
+
+
+def retraining_table(models: dict[str, Json]) -> str:
+    def row(name: str, model: Json) -> list[str]:
+        training = model["training"]
+        return [
+            f"`{name}`",
+            "{steps:,} steps on {pictures:,} pictures".format(**training),
+            f"{training['megabytes']:.1f} MB",
+            f"{model['scores']['mit1003']['nss'] - model['nss_in_fp32']:+.3f}",
+            ", ".join(f"{n} of `{data}`" for data, n in model["seen"].items() if n) or "None",
+        ]
+
+    header = ["Model", "Training", "File", "NSS in int8 less fp32", "`val` pictures seen"]
+    return table(header, (row(*item) for item in models.items() if item[1]["training"]))
 
 
 def published_table(published: Published) -> str:
@@ -122,7 +129,8 @@ def main() -> None:
     published = list(csv.DictReader((arguments.results / "published.csv").read_text().splitlines()))
     cpus = {"{cpu} ({instructions})".format(**model["speed"]) for model in models.values()}
     page = Template((HERE / "results.template.md").read_text()).substitute(
-        branch_sections(models["vgg16-fusion"]),
+        stage_sections(models["vgg16-fusion-salicon-3"]["five_less_three"]),
+        retrainings=retraining_table(models),
         sizes=size_table(models),
         cpus="; ".join(sorted(cpus)),
         scores="\n\n".join(score_table(data, sets[data], models, published) for data in sets),
@@ -130,7 +138,7 @@ def main() -> None:
     )
     (arguments.docs / "results.md").write_text(page)
     maps: dict[str, Image.Image] = {
-        name + ("\n(short retraining)" if model["training"] else ""): Image.open(
+        name + ("\n(our retraining)" if model["training"] else ""): Image.open(
             arguments.results / f"{name}.png"
         )
         for name, model in models.items()

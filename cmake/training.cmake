@@ -46,6 +46,7 @@ if(FOVEA_LIBRARY)
     src/train/feature_cache.cc
     src/train/layouts.cc
     src/train/recipe.cc
+    src/train/recipe_checks.cc
     src/train/tensor_cache.cc)
   target_link_libraries(fovea-recipe PUBLIC fovea fovea-training PRIVATE tomlplusplus::tomlplusplus)
 

@@ -1,5 +1,7 @@
 import hashlib
 import io
+import os
+import subprocess
 import threading
 import zipfile
 from contextlib import suppress
@@ -11,12 +13,15 @@ from http.server import (
     ThreadingHTTPServer,
 )
 from itertools import batched
+from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import HUB_FILE, PHOTO, RECIPE, ROOT, write
+from helpers import FOVEA, HUB_FILE, PHOTO, RECIPE, ROOT, write
 from PIL import Image
 from safetensors.numpy import load_file, save
+
+USERS_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 
 
 def pytest_addoption(parser):
@@ -53,6 +58,27 @@ def server(tmp_path, monkeypatch):
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield f"http://127.0.0.1:{running.server_port}"
         running.shutdown()
+
+
+def download(model, backbone, out):
+    """The folder of a model's backbone in the user's own cache."""
+    command = [FOVEA, "predict", PHOTO, "-o", out, "--model", ROOT / f"models/{model}.safetensors"]
+    users = os.environ | {"XDG_CACHE_HOME": str(USERS_CACHE)}
+    first = subprocess.run(command, env=users, capture_output=True, text=True)
+    if "the download failed" in first.stderr and "SHA-256" not in first.stderr:
+        pytest.skip(f"needs {backbone} from the hub")
+    assert first.returncode == 0, first.stderr
+    return USERS_CACHE / "fovea/hub" / backbone
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    return download("best", "facebook/dinov2-small", tmp_path_factory.mktemp("first"))
+
+
+@pytest.fixture(scope="session")
+def vgg16(tmp_path_factory):
+    return download("dva", "timm/vgg16.tv_in1k", tmp_path_factory.mktemp("first"))
 
 
 @pytest.fixture(scope="session")

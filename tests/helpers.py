@@ -21,6 +21,15 @@ PHOTO = ROOT / "examples/astronaut.jpg"
 SHARED = ROOT.parent / "shared"
 DATA = SHARED / "data"
 
+NETWORKS = {
+    "vgg16-fusion": 25_244_810,
+    "segnet": 29_444_166,
+    "dva": 25_072_735,
+    "shallownet": 64_392_512,
+    "deepnet": 25_806_209,
+    "mr-cnn": 5_337_921,
+}
+
 RECIPE = """
 batch = 2
 checkpoint_every = 5

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shlex
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
@@ -12,6 +11,7 @@ import numpy as np
 import pytest
 from helpers import (
     DATA,
+    NETWORKS,
     PHOTO,
     ROOT,
     correlation,
@@ -26,14 +26,6 @@ from helpers import (
 from PIL import Image, ImageDraw
 from safetensors.numpy import load_file
 
-NETWORKS = {
-    "vgg16-fusion": 25_244_810,
-    "segnet": 29_444_166,
-    "dva": 25_072_735,
-    "shallownet": 64_392_512,
-    "deepnet": 25_806_209,
-    "mr-cnn": 5_337_921,
-}
 BOTTOM_UP = ["itti", "gbvs", "aim", "judd", "spectral-residual"]
 CLASSICAL = [*BOTTOM_UP, "centre"]
 
@@ -61,22 +53,27 @@ def models():
 
 def test_models_lists_what_is_ready():
     listed = models()
-    assert {name for name in listed if listed[name]["ready"]} == {"default", *CLASSICAL}
+    downloading = {name for name in listed if not listed[name]["ready"]}
+    assert downloading == {"best", "vgg16-fusion", "segnet", "dva"}
     assert {name: listed[name]["parameters"] for name in NETWORKS} == NETWORKS
     assert str(listed["default"]["parameters"]) in fovea("models").stdout
 
 
 @pytest.mark.plain_build
-def test_a_network_is_trained_by_the_command_that_it_prints(photo, monkeypatch, tmp_path):
+def test_a_users_own_training_takes_the_place_of_ours(photo, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "Ann's files"))
     make_data_set("DATA/study", photo)
     write("recipes/vgg16-fusion.toml", RECIPE)
     named = ["--model=vgg16-fusion", "--precision=fp32"]
-    error = fovea("predict", PHOTO, "-o", "out", *named, status=2).stderr
-    fovea(*shlex.split(error.split("`")[1])[1:])
-    assert models()["vgg16-fusion"]["ready"]
+    ours = models()["vgg16-fusion"]
+    file = ours["file"]
+    fovea("train", "recipes/vgg16-fusion.toml", "-o", file, "--data-root=DATA")
+    theirs = models()["vgg16-fusion"]
+    assert theirs["ready"] and theirs["user_trained"] and not ours["user_trained"]
+    assert theirs["description"].startswith("Your own training")
+    assert theirs["training"] == "Learned from study."
+    assert "Your own training" in fovea("eval", "--data=DATA/study", *named).stdout
 
-    file = models()["vgg16-fusion"]["file"]
     rows = list(csv.DictReader(Path(f"{file}.log.csv").read_text().splitlines()))
     assert float(rows[-1]["loss"]) < float(rows[0]["loss"])
     assert {"Loss", "Pixel accuracy", "NSS"} <= set(
@@ -98,6 +95,13 @@ def test_a_network_is_trained_by_the_command_that_it_prints(photo, monkeypatch, 
     assert np.allclose(densities(picture, *named, "--branches=5,4,3,2,1")[0], density, rtol=1e-3)
     assert not np.allclose(densities(picture, *named, "--branches=3,4,5")[0], density, rtol=1e-3)
     assert "1 to 5" in fovea("bench", *named, "--branches=6", status=2).stderr
+
+
+def test_a_damaged_file_of_the_users_is_not_passed_over():
+    write(models()["shallownet"]["file"], "damaged")
+    assert not models()["shallownet"]["ready"]
+    error = fovea("predict", PHOTO, "-o", "out", "--model=shallownet", status=2).stderr
+    assert "home/fovea/models/shallownet.safetensors" in error
 
 
 @pytest.mark.parametrize("name", ["default", "itti"])

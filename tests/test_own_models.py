@@ -1,16 +1,13 @@
 """default and best. The tests of best download its backbone, unless it is in the user's cache."""
 
 import json
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import (
     DATA,
-    FOVEA,
     PHOTO,
     ROOT,
     correlation,
@@ -23,21 +20,6 @@ from helpers import (
     write,
 )
 from PIL import Image
-
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-IN_CACHE = "fovea/hub/facebook/dinov2-small"
-
-
-@pytest.fixture(scope="module")
-def backbone(tmp_path_factory):
-    out = tmp_path_factory.mktemp("first")
-    command = [FOVEA, "predict", PHOTO, "-o", out, "--model=best"]
-    users = os.environ | {"XDG_CACHE_HOME": str(CACHE)}
-    first = subprocess.run(command, env=users, capture_output=True, text=True)
-    if "the download failed" in first.stderr:
-        pytest.skip("needs facebook/dinov2-small from the hub")
-    assert first.returncode == 0, first.stderr
-    return CACHE / IN_CACHE
 
 
 @pytest.fixture(params=["default", "best"])

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -39,6 +40,7 @@ class Predictor {
   // What `automatic` came to on this CPU.
   [[nodiscard]] Precision precision() const;
   [[nodiscard]] bool is_network() const;
+  [[nodiscard]] std::int64_t parameter_count() const;  // As ModelInfo counts them.
   // If not, it gives plain saliency maps, which are scaled to sum to 1 but are no probabilities.
   [[nodiscard]] bool gives_densities() const;
   // For a published network: whose training it is, and on what data. Otherwise empty.

@@ -27,6 +27,7 @@ int bench(const Flags& flags) {
       benchmark(predictor, {.threads = flags.run.threads, .seconds = flags.seconds});
   if (flags.run.json) {
     print_json({{"model", flags.model},
+                {"parameters", predictor.parameter_count()},
                 {"engine", engine},
                 {"precision", precision},
                 {"cpu", b.cpu},

@@ -9,14 +9,18 @@
 namespace fovea {
 namespace {
 
-float as_float(float value) { return value; }
-float as_float(std::uint16_t bf16) { return std::bit_cast<float>(std::uint32_t{bf16} << 16U); }
+// As a type whose order is that of the values.
+template <typename Value>
+Value comparable(Value value) {
+  return value;
+}
+float comparable(std::uint16_t bf16) { return std::bit_cast<float>(std::uint32_t{bf16} << 16U); }
 
 template <typename Value>
 void keep_larger(Value* peaks, const Value* others, int count) {
 #pragma omp simd
   for (int i = 0; i < count; ++i) {
-    peaks[i] = as_float(others[i]) > as_float(peaks[i]) ? others[i] : peaks[i];
+    peaks[i] = comparable(others[i]) > comparable(peaks[i]) ? others[i] : peaks[i];
   }
 }
 
@@ -89,7 +93,7 @@ void unpool(MapView<Value> in, MapView<Value> source, int side, MapView<Value> o
         for (int down = 0; down < side; ++down) {
           for (int across = 0; across < side; ++across) {
             const Value* other = source.at(side * x + across, side * y + down) + channel;
-            peak = as_float(*other) > as_float(*peak) ? other : peak;
+            peak = comparable(*other) > comparable(*peak) ? other : peak;
           }
         }
         out.values[peak - source.values] = in.at(x, y)[channel];
@@ -166,11 +170,14 @@ template void channel_means(MapView<std::uint8_t>, std::span<const float>, MapVi
 using Bf16Map = MapView<std::uint16_t>;
 template void spread_phases(MapView<float>, Window, MapView<float>);
 template void spread_phases(Bf16Map, Window, Bf16Map);
+template void spread_phases(MapView<std::int8_t>, Window, MapView<std::int8_t>);
 template void spread_phases(MapView<std::uint8_t>, Window, MapView<std::uint8_t>);
 template void unpool(MapView<float>, MapView<float>, int, MapView<float>);
 template void unpool(Bf16Map, Bf16Map, int, Bf16Map);
 template void max_pool(MapView<float>, Window, MapView<float>);
 template void max_pool(Bf16Map, Window, Bf16Map);
+template void max_pool(MapView<std::int8_t>, Window, MapView<std::int8_t>);
+template void max_pool(MapView<std::uint8_t>, Window, MapView<std::uint8_t>);
 template void maxout(MapView<float>, MapView<float>);
 template void maxout(Bf16Map, Bf16Map);
 template void crop(MapView<float>, int, MapView<float>);

@@ -9,7 +9,7 @@
 #include "graph/graph.h"
 
 // The ops for which oneDNN has no primitive or no quick one. Maps are
-// channels-last, and `Value` is float, or the bits of a bf16.
+// channels-last, and `Value` is float, the bits of a bf16, or for some ops a byte of int8.
 namespace fovea {
 
 template <typename Value>

@@ -162,6 +162,13 @@ constexpr auto kCases = std::to_array<Case>({
      }},
     {"max_pool_ceil", [](Graph& g) { g.max_pool(kIn, {.kernel = 3, .stride = 2, .ceil = true}); }},
     {"max_pool_dilated", [](Graph& g) { g.max_pool(kIn, {.kernel = 2, .dilation = 4}); }},
+    {"max_pool_dilated_between_convs",
+     [](Graph& g) {
+       constexpr Window kPool = {.kernel = 2, .dilation = 2};
+       const NodeId with_signs = g.max_pool(g.conv("a", kIn, {.channels = 20}), kPool);
+       const NodeId without = g.max_pool(g.relu(g.conv("b", with_signs, {.channels = 20})), kPool);
+       g.conv("c", without, {.channels = 3});
+     }},
     {"response_norm", [](Graph& g) { g.response_norm(kIn); }},
     {"maxout", [](Graph& g) { g.maxout(kIn); }},
     {"unflatten", [](Graph& g) { g.unflatten(g.conv("c", kIn, {.channels = 9}), 3); }},

@@ -117,6 +117,19 @@ class OneDnnPlan::Builder {
                         : program_.add_host_call<float>(inputs, output, op);
   }
 
+  // The same for an op that keeps its input's units, and so may be on maps in int8.
+  template <typename Op>
+  void add_move_or_int8(const std::vector<Buffer>& inputs, const Buffer& output, const Op& op) {
+    const Type type = output.layout.get_data_type();
+    if (type == Type::s8) {
+      program_.add_host_call<std::int8_t>(inputs, output, op);
+    } else if (type == Type::u8) {
+      program_.add_host_call<std::uint8_t>(inputs, output, op);
+    } else {
+      add_move(inputs, output, op);
+    }
+  }
+
   [[nodiscard]] Type result_type(const FusedStep& step) const {
     if (const Int8Map* int8 = network_.stored_map(step.result)) return type_of(*int8);
     return holds_logits(step) ? Type::f32 : type_;
@@ -322,7 +335,7 @@ class OneDnnPlan::Builder {
   void add_pool(const FusedStep& step, const Buffer& in, const Buffer& out) {
     const Window window = graph_.nodes()[step.head].window;
     if (window.dilation > 1) {
-      add_move({in}, out, [window](auto from, auto to) { max_pool(from[0], window, to); });
+      add_move_or_int8({in}, out, [window](auto from, auto to) { max_pool(from[0], window, to); });
       return;
     }
     const Size size = sizes_[step.inputs.front()];
@@ -363,12 +376,9 @@ class OneDnnPlan::Builder {
     const Buffer phases =
         allocate({width + more, height + more}, conv.channels, out.layout.get_data_type());
     add_conv(step, conv, in, phases);
-    const auto spread = [window = deconv.window](auto from, auto to) {
+    add_move_or_int8({phases}, out, [window = deconv.window](auto from, auto to) {
       spread_phases(from[0], window, to);
-    };
-    network_.stored_map(step.result) != nullptr
-        ? program_.add_host_call<std::uint8_t>({phases}, out, spread)
-        : add_move({phases}, out, spread);
+    });
     program_.release(phases);
   }
 

@@ -18,7 +18,7 @@ bool is_relu(const Node& node) {
 // Whether scaling a channel of every input scales that channel of the result alike.
 bool keeps_units(const Node& node) {
   return is_relu(node) || node.op == Op::add || node.op == Op::resize_like ||
-         (node.op == Op::max_pool && node.window.dilation == 1);
+         node.op == Op::max_pool;
 }
 
 // Maps that are added, pooled or resized into each other must share their units. They form a

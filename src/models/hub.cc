@@ -25,10 +25,10 @@ bool has_hash(const std::string& bytes, const std::string& sha256) {
   return sha256.empty() || lower_case(sha256) == sha256_of(bytes);
 }
 
-std::string hub_url(const std::string& name, const std::string& file) {
+std::string hub_url(const std::string& model, const std::string& file) {
   std::string endpoint = environment("HF_ENDPOINT", "https://huggingface.co");
   if (endpoint.ends_with('/')) endpoint.pop_back();
-  return message(endpoint, '/', name, "/resolve/main/", file);
+  return message(endpoint, '/', model, "/resolve/main/", file);
 }
 
 std::string download(const std::string& url, const limits::File& limit) {

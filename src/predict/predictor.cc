@@ -54,6 +54,7 @@ struct Predictor::Impl {
   std::string fingerprint;
   std::string description;
   TrainingPictures pictures;
+  std::int64_t parameters = 0;
 };
 
 Predictor::Predictor(const std::string& model, const PredictorOptions& options) {
@@ -67,6 +68,7 @@ Predictor::Predictor(const std::string& model, const PredictorOptions& options) 
               comma_separated(options.branches));
   std::string description = describe_retraining(model, loaded);
   TrainingPictures pictures = std::move(loaded.provenance.pictures);
+  const std::int64_t parameters = loaded.parameter_count();
   std::shared_ptr<Impl> impl;
   if (loaded.method.empty()) {
     impl = std::make_shared<Impl>(std::move(loaded), options.precision);
@@ -80,6 +82,7 @@ Predictor::Predictor(const std::string& model, const PredictorOptions& options) 
   impl->fingerprint = std::move(fingerprint);
   impl->description = std::move(description);
   impl->pictures = std::move(pictures);
+  impl->parameters = parameters;
   impl_ = std::move(impl);
 }
 
@@ -103,6 +106,8 @@ bool Predictor::has_seen(const Image& image) const {
 }
 
 bool Predictor::records_all_pictures() const { return impl_->pictures.complete; }
+
+std::int64_t Predictor::parameter_count() const { return impl_->parameters; }
 
 bool Predictor::is_network() const { return impl_->is_network; }
 

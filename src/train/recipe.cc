@@ -1,18 +1,13 @@
 #include "train/recipe.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
-#include <functional>
-#include <ranges>
-#include <set>
-#include <type_traits>
-#include <utility>
+#include <array>
 
 #include "core/fail.h"
 #include "data/text_file.h"
 #include "models/backbone.h"
-#include "train/schedule.h"
+#include "train/recipe_checks.h"
+#include "train/toml_section.h"
 
 namespace fovea {
 namespace {
@@ -20,132 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMostSteps = 100'000'000;
-
-// One table of a recipe. It remembers which keys were asked for, so that a misspelt one is an
-// error.
-class Section {
- public:
-  Section(const fs::path& file, const toml::table& table) : file_(file), table_(table) {}
-
-  void read(const std::string& key, std::string& value) { convert(key, value, "text in quotes"); }
-  void read(const std::string& key, bool& value) { convert(key, value, "true or false"); }
-
-  template <typename Number>
-  void read(const std::string& key, Number& value, double least, double most) {
-    const std::string kind = message(std::is_integral_v<Number> ? "a whole number" : "a number",
-                                     " from ", least, " to ", most);
-    convert(key, value, kind);
-    const auto number = static_cast<double>(value);
-    const bool in_range = number >= least && number <= most;
-    if (table_.contains(key) && !in_range) reject(key, kind);
-  }
-
-  void read(const std::string& key, std::vector<std::string>& values) {
-    for (const toml::node& item :
-         items(key, toml::node_type::string, "a list of texts in quotes")) {
-      values.push_back(item.as_string()->get());
-    }
-  }
-
-  template <typename Number>
-  void read(const std::string& key, std::vector<Number>& values, double least, double most) {
-    const toml::node* node = find(key);
-    if (node == nullptr) return;
-    const std::string kind = message("a list of numbers from ", least, " to ", most);
-    if (!node->is_array()) reject(key, kind);
-    values.clear();
-    for (const toml::node& item : *node->as_array()) {
-      const std::optional<Number> value = item.value<Number>();
-      if (!value || item.is_boolean() || !(*value >= least && *value <= most)) reject(key, kind);
-      values.push_back(*value);
-    }
-  }
-
-  // The choices are in the order of the enumerators.
-  template <typename Enum>
-  void read(const std::string& key, Enum& value, const std::vector<std::string>& choices) {
-    value = static_cast<Enum>(std::ranges::find(choices, choose(key, choices)) - choices.begin());
-  }
-
-  // The first choice is the default.
-  std::string choose(const std::string& key, const std::vector<std::string>& choices) {
-    std::string value = choices.front();
-    read(key, value);
-    if (std::ranges::count(choices, value) == 0) reject(key, "one of " + comma_separated(choices));
-    return value;
-  }
-
-  void table(const std::string& key, const std::function<void(Section&)>& fill) {
-    const toml::node* node = find(key);
-    if (node == nullptr) return;
-    if (!node->is_table()) reject(key, "a table");
-    Section(file_, *node->as_table()).read_all(fill);
-  }
-
-  void tables(const std::string& key, const std::function<void(Section&)>& fill) {
-    for (const toml::node& item : items(key, toml::node_type::table, "written [[" + key + "]]")) {
-      Section(file_, *item.as_table()).read_all(fill);
-    }
-  }
-
-  void read_all(const std::function<void(Section&)>& fill) {
-    fill(*this);
-    for (const std::string& key : keys()) {
-      if (asked_.contains(key)) continue;
-      fail(ErrorCode::invalid_argument, place(*table_.get(key)), ": there is no key ", key,
-           " here. The keys are ", comma_separated(asked_), ".");
-    }
-    for (const std::string& key : required_) {
-      if (table_.contains(key)) continue;
-      fail(ErrorCode::invalid_argument, place(table_), ": the key ", key, " is missing. Add it.");
-    }
-  }
-
-  [[nodiscard]] bool has(const std::string& key) const { return table_.contains(key); }
-  void require(std::vector<std::string> keys) { required_ = std::move(keys); }
-
-  [[nodiscard]] std::vector<std::string> keys() const {
-    std::vector<std::string> keys;
-    for (const auto& [key, value] : table_) keys.emplace_back(key.str());
-    return keys;
-  }
-
-  [[noreturn]] void reject(const std::string& key, const std::string& kind) const {
-    fail(ErrorCode::invalid_argument, place(*table_.get(key)), ": ", key, " must be ", kind, ".");
-  }
-
- private:
-  const toml::node* find(const std::string& key) {
-    asked_.insert(key);
-    return table_.get(key);
-  }
-
-  template <typename T>
-  void convert(const std::string& key, T& value, const std::string& kind) {
-    const toml::node* node = find(key);
-    if (node == nullptr) return;
-    const std::optional<T> converted = node->value<T>();
-    if (!converted || node->is_boolean() != std::is_same_v<T, bool>) reject(key, kind);
-    value = *converted;
-  }
-
-  const toml::array& items(const std::string& key, toml::node_type type, const std::string& kind) {
-    static const toml::array none;
-    const toml::node* node = find(key);
-    if (node == nullptr) return none;
-    if (!node->is_array() || !node->is_homogeneous(type)) reject(key, kind);
-    return *node->as_array();
-  }
-
-  [[nodiscard]] std::string place(const toml::node& node) const {
-    return message(file_, ':', node.source().begin.line);
-  }
-
-  const fs::path& file_;
-  const toml::table& table_;
-  std::set<std::string> asked_;
-  std::vector<std::string> required_;
-};
 
 void read_size(Section& in, Size& size) {
   in.read("width", size.width, 32, 4096);
@@ -157,6 +26,7 @@ void read_losses(Section& in, const Recipe& recipe, Recipe::Losses& losses) {
   in.read("branches", losses.branches, 0, 1000);
   in.read("kl", losses.kl, 0, 1000);
   in.read("nss", losses.nss, 0, 1000);
+  in.read("temperature", losses.temperature, 0.1, 10);
   if (recipe.network().output.has_mask()) in.read("iou", losses.iou, 0, 1000);
 }
 
@@ -344,90 +214,6 @@ void read_top(Section& in, Recipe& recipe) {
   read_tables(in, recipe);
 }
 
-void check_rates(const Recipe& recipe, const Graph& graph) {
-  std::vector<std::string> names;
-  for (const Parameter& parameter : graph.parameters()) {
-    const bool is_frozen = recipe.readout && !is_within(parameter.name, "decoder");
-    if (parameter.learned() && !is_frozen) names.push_back(parameter.name);
-  }
-  if (recipe.learns_density()) names.emplace_back(kOutputStageName);
-  if (recipe.hints) names.emplace_back(kHintsName);
-  std::set<std::string> parts;
-  for (const std::string& name : names) parts.insert(name.substr(0, name.find('.')));
-  for (const Recipe::Stage& stage : recipe.stages) {
-    bool learns = false;
-    for (const std::string& part : std::views::keys(stage.rates)) {
-      learns |= stage.rates.at(part) > 0;
-      if (std::ranges::none_of(names,
-                               [&](const std::string& name) { return is_within(name, part); })) {
-        fail(ErrorCode::invalid_argument, "stage ", stage.name, " has a rate for \"", part,
-             "\", which is no part of the network that learns. Give ", comma_separated(parts),
-             ", or a part of one, such as \"", names.front(), '"');
-      }
-    }
-    if (!learns) fail(ErrorCode::invalid_argument, "stage ", stage.name, " has no rate above 0");
-  }
-}
-
-void check_layers(const Recipe& recipe, const Graph& graph) {
-  const auto require_layer = [&](const char* table, const std::string& layer) {
-    const auto is_it = [&](const Node& node) { return node.has_kernel() && node.name == layer; };
-    if (std::ranges::any_of(graph.nodes(), is_it)) return;
-    fail(ErrorCode::invalid_argument, table, " names \"", layer,
-         "\", which is no layer of the network");
-  };
-  for (const std::string& layer : std::views::keys(recipe.ranks)) require_layer("ranks", layer);
-  for (const std::string& layer : std::views::keys(recipe.max_norm)) {
-    require_layer("max_norm", layer);
-    if (recipe.ranks.contains(layer))
-      fail(ErrorCode::invalid_argument, layer, " has both ranks and a max_norm. Leave one out");
-  }
-  if (!recipe.hints) return;
-  for (const std::string& layer : std::views::keys(recipe.hints->layers))
-    require_layer("hints", layer);
-}
-
-void check_sizes(const Recipe& recipe) {
-  if (recipe.learns_density()) return;
-  const Network paper = published_network(recipe.published);
-  std::vector<Size> sizes = {recipe.input.size_for({})};
-  for (const Recipe::Stage& stage : recipe.stages) sizes.push_back(stage.input.value_or(sizes[0]));
-  for (const Size size : sizes) {
-    if (!paper.resizable && size != paper.input.fixed) {
-      fail(ErrorCode::invalid_argument, recipe.published,
-           " has only one input size. Leave out [input], and every width and height");
-    }
-    if (size.width % 16 != 0 || size.height % 16 != 0)
-      fail(ErrorCode::invalid_argument, "the input's width and height must be multiples of 16");
-  }
-}
-
-// What no single key shows. Throws Error with the cause alone.
-void check_whole(const Recipe& recipe) {
-  recipe.input.validate();
-  if (std::ranges::max(recipe.data, {}, &Recipe::Data::blend).blend == 0) {
-    fail(ErrorCode::invalid_argument, recipe.learns_density()
-                                          ? "every blend is 0. Give some data set more"
-                                          : "no data set has gaze. Give one that has");
-  }
-  if (!recipe.teacher && !std::ranges::all_of(recipe.data, &Recipe::Data::gaze)) {
-    fail(ErrorCode::invalid_argument, "pictures without gaze need a [teacher]");
-  }
-  if (recipe.readout &&
-      (recipe.augment.crop < 1 || recipe.augment.colour > 0 || recipe.twins.count > 0)) {
-    fail(ErrorCode::invalid_argument,
-         "the features of dinov2_small are computed once for each picture, so leave out crop, "
-         "colour and [twins]");
-  }
-  const Graph graph = recipe.network().graph;
-  if (recipe.final_momentum != recipe.momentum && recipe.momentum_steps == 0) {
-    fail(ErrorCode::invalid_argument, "final_momentum needs momentum_steps");
-  }
-  check_sizes(recipe);
-  check_layers(recipe, graph);
-  check_rates(recipe, graph);
-}
-
 }  // namespace
 
 Recipe read_recipe(const fs::path& file) {
@@ -443,7 +229,7 @@ Recipe read_recipe(const fs::path& file) {
   Section(file, table).read_all([&](Section& in) { read_top(in, recipe); });
   recipe.settings = message(table);
   try {
-    check_whole(recipe);
+    check_recipe(recipe);
   } catch (const Error& error) {
     fail(error.code(), file, ": ", error.what(), '.');
   }

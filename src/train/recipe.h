@@ -61,6 +61,7 @@ struct Recipe {
     double kl = 0;
     double nss = 0;
     double iou = 0;            // For a network with a mask.
+    double temperature = 1;    // The target is raised to the power 1 / temperature.
     bool contrastive = false;  // For a network of patches: see draw_contrastive_places().
   };
   struct Stage {

@@ -100,6 +100,12 @@ Map levels_of(const Example& example, Size size) {
   return resize(whole_levels(example), size, Interpolation::linear);
 }
 
+void soften(Map& levels, double temperature) {
+  if (temperature == 1) return;
+  const auto power = static_cast<float>(1 / temperature);
+  for (float& level : levels.values) level = std::pow(level, power);
+}
+
 std::vector<Sample> draw_places(const Sample& whole, const Patches& patches, Random& random) {
   const std::vector<Rgb> scaled = patches.scaled(whole.picture);
   const Size size = whole.target.size;

@@ -48,6 +48,9 @@ struct SampleOptions {
 
 Sample make_sample(const Example& example, const SampleOptions& options, Random& random);
 
+// Raises levels to the power 1 / temperature, which above 1 broadens their peaks.
+void soften(Map& levels, double temperature);
+
 // How many places of a picture a network of patches learns from at a time.
 inline constexpr int kSalientPlaces = 10;
 inline constexpr int kOtherPlaces = 20;

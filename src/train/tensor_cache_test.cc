@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 class Cache : public testing::Test {
  protected:
   // Room for three tensors.
-  TensorCache open() const { return {scratch.path(), 3 * 2300}; }
+  [[nodiscard]] TensorCache open() const { return {scratch.path(), 7000}; }
 
   // The names that had to be computed.
   static std::string read(TensorCache& cache, const std::string& names) {

@@ -127,6 +127,7 @@ class Run {
 
     Sample sample = make_sample(example, options, random);
     sample.set = id.set;
+    soften(sample.target, stage.losses.value_or(recipe_.losses).temperature);
     if (features_) sample.features = features_(sample.picture);
     if (stage.hints > 0) sample.hints = options_.hints.features(sample.picture);
     if (!patches) return {std::move(sample)};

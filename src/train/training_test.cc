@@ -231,6 +231,16 @@ TEST_F(MaskTraining, LearnsFromATeacherByTheMetricsAndAnotherRunStartsFromIt) {
   EXPECT_GT(run("second", {.model = {}, .start = model("first").weights}).nss.at(0), 3);
 }
 
+TEST_F(MaskTraining, AStagesTemperatureBroadensTheMap) {
+  const auto peak = [&](double temperature) {
+    recipe.stages[0].losses = {.paper = 0, .kl = 1, .temperature = temperature};
+    run("model");
+    const Image picture = Image::from_pixels(data.validation[0].examples[0].picture(kSize));
+    return std::ranges::max(Predictor(scratch / "model").predict(picture).density().values);
+  };
+  EXPECT_LT(peak(4), 0.7 * peak(1));
+}
+
 TEST_F(MaskTraining, LearnsFeaturesFromHintsAlone) {
   recipe.losses.paper = 0;
   recipe.hints = {.model = "", .layers = {{"decoder.2.up1", ""}}};

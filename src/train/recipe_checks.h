@@ -1,0 +1,10 @@
+#pragma once
+
+#include "train/recipe.h"
+
+namespace fovea {
+
+// Finds the mistakes that no single key shows. Throws Error with the cause alone.
+void check_recipe(const Recipe& recipe);
+
+}  // namespace fovea
