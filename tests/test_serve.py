@@ -13,9 +13,12 @@ PICTURE = PHOTO.read_bytes()
 
 
 @pytest.fixture(scope="module")
-def port():
-    with serving("--max-body-mb=1") as (_, found):
-        yield found
+def port(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for folder in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):  # The user's own may hold models.
+            patch.setenv(folder, str(tmp_path_factory.mktemp("empty")))
+        with serving("--max-body-mb=1") as (_, found):
+            yield found
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ _fovea() {
   [[ $COMP_CWORD -gt 1 ]] && path+=("${COMP_WORDS[1]}")
   [[ $COMP_CWORD -gt 2 && ${COMP_WORDS[1]} == data ]] && path+=("${COMP_WORDS[2]}")
   if [[ ${COMP_WORDS[COMP_CWORD - 1]} == --model ]]; then
-    choices=$("${path[0]}" models | awk 'NR > 1 { print $1 }')
+    choices=$("${path[0]}" models | awk '!NF { exit } NR > 1 { print $1 }')
   elif [[ $word == -* ]]; then
     choices=$("${path[@]}" --help 2>/dev/null | grep -E '^ +-' | cut -c1-30 | grep -oE -- '--[a-z0-9-]+')
   else

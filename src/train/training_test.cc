@@ -194,6 +194,7 @@ class MaskTraining : public Training {
   MaskTraining() {
     recipe.published = "vgg16-fusion";
     recipe.branches = {1, 2};
+    recipe.precision = Precision::fp32;
     recipe.input = {.fixed = Size{48, 32}};
     recipe.twins = {};
     recipe.optimiser = Recipe::Optimiser::muon;
