@@ -49,20 +49,22 @@ def test_it_finds_the_face_and_int8_agrees_with_floats(name, options):
     quick = np.load(line["outputs"]["density"])
     face = np.s_[60:190, 160:290]
     assert quick[face].mean() > 2 * quick.mean()
-
-    def ring(start, end):
-        inside = np.zeros_like(quick, bool)
-        inside[start : -start or None, start : -start or None] = True
-        inside[end:-end, end:-end] = False
-        return quick[inside].mean()
-
-    assert ring(0, 2) < max(1.1 * ring(6, 10), 0.2 * quick.mean())
     if name in ("vgg16-fusion", "segnet"):
         mask = np.asarray(Image.open(line["outputs"]["mask"])) > 0
         assert 0.005 < mask.mean() < 0.06 and mask[face].sum() > 0.3 * mask.sum()
 
     (exact,) = densities(PHOTO, "--precision=fp32", *options)
     assert correlation(exact, quick) > 0.98
+
+
+def test_deepnets_map_has_no_light_rim():
+    (density,) = densities(PHOTO, "--model=deepnet")
+
+    def ring(depth):
+        inside = density[depth : -depth or None, depth : -depth or None]
+        return np.concatenate([inside[0], inside[-1], inside[:, 0], inside[:, -1]]).mean()
+
+    assert ring(0) < ring(8) < density.mean()
 
 
 def test_the_weights_are_found_beside_a_program_that_has_moved(monkeypatch):
