@@ -50,12 +50,21 @@ TEST(Export, SoDoesATransformer) {
   EXPECT_LT(disagreement(network), 1e-3);
 }
 
+TEST(Export, SoDoFactorsAndAMasksThreshold) {
+  EXPECT_LT(disagreement(FOVEA_SOURCE_DIR "/tests/stored/3/model.safetensors", {4, 3}), 1e-3);
+  Network network{
+      .graph = Graph(),
+      .input = {.fixed = Size{32, 32}},
+      .output = {.kind = OutputKind::hard_mask, .blur = 1, .threshold = 0.3, .refine = 1}};
+  network.graph.conv("c", Graph::kInput, {.channels = 2, .kernel = 3});
+  EXPECT_LT(disagreement(network), 1e-3);
+}
+
 class PublishedExport : public testing::TestWithParam<std::string> {};
 
 TEST_P(PublishedExport, GivesTheSameDensityInOnnxRuntime) {
   Network network = published_network(GetParam());
   if (network.resizable) network.input.fixed = {64, 48};
-  network.output.threshold = 1e-4;
   network.output.offset = 0.3;
   // fovea rounds a mosaic to 8 bits, and the file does not.
   EXPECT_LT(disagreement(network), network.input.patches ? 1e-2 : 1e-3);

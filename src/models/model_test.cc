@@ -194,18 +194,19 @@ TEST(OutputStage, GivesADensityEvenForHugeLogits) {
   EXPECT_NEAR(std::accumulate(density.values.begin(), density.values.end(), 0.0), 1, 1e-6);
 }
 
-TEST(OutputStage, ASoftMasksMapUndoesTheClassWeightsAndItsMaskDoesNot) {
-  const OutputStage stage{.kind = OutputKind::soft_mask, .shift = std::log(9.0), .refine = 1};
+TEST(OutputStage, ASoftMasksMapUndoesTheClassWeightsAndItsMaskHasAThreshold) {
+  const OutputStage stage{
+      .kind = OutputKind::soft_mask, .shift = std::log(9.0), .threshold = 0.5, .refine = 1};
   const auto [map, margin] = stage.read({{1, 2, 2}, {5, 5, 1, 3}});
   EXPECT_NEAR(map.at(0, 0), 0.1, 1e-6);
-  EXPECT_EQ(margin.values, (std::vector<float>{0, 2}));
+  EXPECT_EQ(margin.values, (std::vector<float>{-0.5F, 1.5F}));
 }
 
 TEST(OutputStage, RegressionsAreStretchedOrClipped) {
   const Tensor output{{1, 3, 1}, {-2, 0, 3}};
   const OutputStage stretched{.kind = OutputKind::stretched, .refine = 1};
   EXPECT_EQ(stretched.read(output).map.values, (std::vector<float>{0, 2, 5}));
-  const OutputStage clipped{.kind = OutputKind::clipped, .refine = 1};
+  const OutputStage clipped{.kind = OutputKind::clipped, .offset = kMidGrey, .refine = 1};
   EXPECT_EQ(clipped.read(output).map.values, (std::vector<float>{0, 127.0F / 255, 1}));
 }
 
