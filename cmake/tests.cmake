@@ -52,6 +52,7 @@ if(FOVEA_TRAINER)
     src/train/checkpoint_test.cc
     src/train/losses_test.cc
     src/train/recipe_test.cc
+    src/train/sample_test.cc
     src/train/tensor_cache_test.cc
     src/train/training_test.cc)
   target_link_libraries(training-tests PRIVATE fovea-recipe)
