@@ -396,10 +396,11 @@ class OneDnnPlan::Builder {
     }
     OneDnnProgram::Constants constants;
     if (network_.stored_map(step.result) != nullptr && !extras_keep_units(graph_, step)) {
-      std::vector<float> ratios = unit_ratios(nullptr, step.result);
-      for (std::size_t c = 0; std::ssize(ratios) < conv.channels;
-           ++c)  // A deconv's further phases.
-        ratios.push_back(float{ratios[c]});
+      // The conv that runs a deconv gives the result's channels once for each phase.
+      const std::vector<float> phase = unit_ratios(nullptr, step.result);
+      std::vector<float> ratios;
+      while (std::ssize(ratios) < conv.channels)
+        ratios.insert(ratios.end(), phase.begin(), phase.end());
       append_scaling(extras, ratios, constants);
     }
     dnnl::primitive_attr with_extras = attributes();

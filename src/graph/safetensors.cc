@@ -214,21 +214,21 @@ std::string encode_safetensors(const TensorFile& file, Storage kernels) {
   };
   // The wider type goes first, which keeps every tensor aligned.
   constexpr std::size_t kSmallKernel = 10'000;
-  Weights narrow;
+  std::vector<std::string> halved;
+  Weights quantised;
   for (const auto& [name, tensor] : file.tensors) {
-    if (tensor.shape.size() != 4 || kernels == Storage::fp32 ||
-        (kernels == Storage::int8 && tensor.values.size() < kSmallKernel)) {
-      add(name, tensor, "F32", float{});
-      continue;
-    }
-    Tensor& kernel = narrow[name] = tensor;
-    if (kernels == Storage::int8)
+    const bool is_kernel = tensor.shape.size() == 4;
+    if (is_kernel && kernels == Storage::fp16) {
+      halved.push_back(name);
+    } else if (is_kernel && kernels == Storage::int8 && tensor.values.size() >= kSmallKernel) {
+      Tensor& kernel = quantised[name] = tensor;
       add(name + kScalesSuffix, quantise_filters(kernel), "F32", float{});
+    } else {
+      add(name, tensor, "F32", float{});
+    }
   }
-  for (const auto& [name, kernel] : narrow) {
-    kernels == Storage::int8 ? add(name, kernel, "I8", std::int8_t{})
-                             : add(name, kernel, "F16", _Float16{});
-  }
+  for (const std::string& name : halved) add(name, file.tensors.at(name), "F16", _Float16{});
+  for (const auto& [name, kernel] : quantised) add(name, kernel, "I8", std::int8_t{});
   for (const auto& [name, bytes] : file.blobs) {
     header[name] = {{"dtype", "U8"},
                     {"shape", Shape{std::ssize(bytes)}},
