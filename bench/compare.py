@@ -44,7 +44,8 @@ def train(name: str, folder: Path, data_root: Path) -> tuple[str, Json]:
     recipe, file = RECIPES / f"{name}.toml", folder / f"{name}.safetensors"
     settings = tomllib.loads(recipe.read_text())
     steps = sum(stage["steps"] for stage in settings["stage"])
-    if not file.exists():
+    checkpoint = Path(f"{file}.checkpoint")
+    if checkpoint.exists() or not file.exists():  # Resuming a finished run takes no step.
         command: list[str | Path] = [FOVEA, "train", recipe, "-o", file, "--data-root", data_root]
         if subprocess.run([*command, "--resume"]).returncode != 0:
             sys.exit(f"{recipe}: training failed.")
