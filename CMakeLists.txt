@@ -50,6 +50,7 @@ add_library(fovea-core STATIC
   src/core/partial.cc
   src/core/precision.cc
   src/core/resample.cc
+  src/core/thread_pool.cc
   src/graph/fusion.cc
   src/graph/graph.cc
   src/graph/graph_json.cc

@@ -2,10 +2,10 @@
 
 find_package(dnnl REQUIRED)
 find_package(Eigen3 REQUIRED)
-find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(VIPS REQUIRED IMPORTED_TARGET vips-cpp)
-pkg_check_modules(PLUMBING REQUIRED IMPORTED_TARGET libarchive libcrypto libcurl libisal libjpeg)
+pkg_check_modules(PLUMBING REQUIRED IMPORTED_TARGET
+  lcms2 libarchive libcrypto libcurl libheif libisal libjpeg libtiff-4)
 find_library(MATIO matio REQUIRED) # Its pkg-config file names one that HDF5 does not ship.
 find_path(LEMON lemon/network_simplex.h REQUIRED)
 
@@ -35,6 +35,7 @@ add_library(fovea STATIC
   src/graph/onednn_network.cc
   src/graph/onednn_plan.cc
   src/graph/onednn_program.cc
+  src/graph/onednn_threads.cc
   src/graph/onnx_file.cc
   src/graph/onnx_interpreter.cc
   src/image/colour.cc
@@ -122,7 +123,7 @@ add_library(fovea::fovea ALIAS fovea)
 target_compile_features(fovea PUBLIC cxx_std_20)
 target_include_directories(fovea PUBLIC include)
 target_link_libraries(fovea PRIVATE
-  fovea-core DNNL::dnnl Eigen3::Eigen OpenMP::OpenMP_CXX PkgConfig::VIPS PkgConfig::PLUMBING
+  fovea-core DNNL::dnnl Eigen3::Eigen PkgConfig::VIPS PkgConfig::PLUMBING
   ${MATIO})
 target_include_directories(fovea SYSTEM PRIVATE ${LEMON})
 
@@ -146,6 +147,3 @@ else()
 endif()
 file(MAKE_DIRECTORY ${build_prefix}/share/fovea)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${build_prefix}/share/fovea/weights SYMBOLIC)
-
-set_source_files_properties(src/models/classical/aim_basis.cc src/predict/stage_fit.cc PROPERTIES
-  COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE)

@@ -31,6 +31,7 @@ fovea_add_tests(library-tests
   src/core/files_test.cc
   src/core/machine_test.cc
   src/core/resample_test.cc
+  src/core/thread_pool_test.cc
   src/data/dataset_test.cc
   src/fuzz/targets_test.cc
   src/graph/graph_test.cc

@@ -24,9 +24,12 @@ requirements:
   host:
     - python 3.12.*
     - nanobind
-    - onednn * omp*
+    - onednn * threadpool*
     - libvips >=8.15
     - libjpeg-turbo
+    - libtiff
+    - libheif
+    - lcms2
     - isa-l
     - openssl
     - libcurl
@@ -46,7 +49,7 @@ requirements:
   run:
     - python
     - numpy
-    - onednn * omp*
+    - onednn * threadpool*
 
 about:
   summary: Predicts where people look in a picture

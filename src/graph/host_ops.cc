@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/simd.h"
+#include "core/thread_pool.h"
 
 namespace fovea {
 namespace {
@@ -70,8 +71,7 @@ FoldedConv phase_weights(const Node& deconv, const Weights& weights) {
 template <typename Value>
 void spread_phases(MapView<Value> phases, Window deconv, MapView<Value> out) {
   const int stride = deconv.stride;
-#pragma omp parallel for
-  for (int y = 0; y < out.size.height; ++y) {
+  fork_join(out.size.height, [&](int y) {
     const int v = y + deconv.padding;
     for (int x = 0; x < out.size.width; ++x) {
       const int u = x + deconv.padding;
@@ -79,14 +79,13 @@ void spread_phases(MapView<Value> phases, Window deconv, MapView<Value> out) {
       std::copy_n(phases.at(u / stride, v / stride) + phase * out.channels, out.channels,
                   out.at(x, y));
     }
-  }
+  });
 }
 
 template <typename Value>
 void unpool(MapView<Value> in, MapView<Value> source, int side, MapView<Value> out) {
   std::fill(out.values, out.at(0, out.size.height), Value());
-#pragma omp parallel for
-  for (int y = 0; y < in.size.height; ++y) {
+  fork_join(in.size.height, [&](int y) {
     for (int x = 0; x < in.size.width; ++x) {
       for (int channel = 0; channel < in.channels; ++channel) {
         const Value* peak = source.at(side * x, side * y) + channel;
@@ -99,7 +98,7 @@ void unpool(MapView<Value> in, MapView<Value> source, int side, MapView<Value> o
         out.values[peak - source.values] = in.at(x, y)[channel];
       }
     }
-  }
+  });
 }
 
 template <typename Value>
@@ -114,8 +113,7 @@ void concatenate(std::span<const MapView<Value>> parts, MapView<Value> out) {
 
 template <typename Value>
 void max_pool(MapView<Value> in, Window window, MapView<Value> out) {
-#pragma omp parallel for
-  for (int y = 0; y < out.size.height; ++y) {
+  fork_join(out.size.height, [&](int y) {
     for (int x = 0; x < out.size.width; ++x) {
       const int left = x * window.stride;
       const int top = y * window.stride;
@@ -127,7 +125,7 @@ void max_pool(MapView<Value> in, Window window, MapView<Value> out) {
                     in.channels);
       }
     }
-  }
+  });
 }
 
 template <typename Value>

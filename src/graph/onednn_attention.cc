@@ -1,9 +1,8 @@
-#include <omp.h>
-
 #include <cmath>
 #include <cstdint>
 #include <utility>
 
+#include "core/thread_pool.h"
 #include "graph/onednn_program.h"
 
 namespace fovea {
@@ -56,7 +55,7 @@ void add_attention(OneDnnProgram& program, std::span<const Buffer> inputs, int h
   const std::int64_t channels = dims[1];
   const std::int64_t cells = dims[2] * dims[3];
   const std::int64_t width = channels / heads;
-  const std::int64_t blocks = (cells * cells - 1) / (kScoresAThread * omp_get_max_threads()) + 1;
+  const std::int64_t blocks = (cells * cells - 1) / (kScoresAThread * ThreadLimit::current()) + 1;
   const std::int64_t height = (cells - 1) / blocks + 1;
   const auto rows = [&](std::int64_t count) { return Layout({count, width}, type, {channels, 1}); };
 

@@ -41,7 +41,7 @@ class OneDnnInterpreter::Impl {
       : network_(graph, weights, resolve(precision, !calibration.empty()), calibration) {}
 
   Tensor run(const std::function<void(std::span<float>)>& write_input, Size size, int threads) {
-    const ThreadLimit limit(threads);
+    const OneDnnThreads limit(threads);
     const std::shared_ptr<Slot> slot = slot_for(size, threads);
     {
       const std::scoped_lock lock(slot->mutex);

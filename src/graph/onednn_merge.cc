@@ -31,7 +31,7 @@ Tensor mode_product(const Tensor& kernel, int axis, const Tensor& factor, bool t
 }  // namespace
 
 Weights merge_factors(const Graph& graph, Weights weights) {
-  const ThreadLimit one_thread(1);  // Rounding must not depend on the machine's cores.
+  const OneDnnThreads one_thread(1);  // Rounding must not depend on the machine's cores.
   for (const Node& layer : graph.nodes()) {
     const FactorNames names(layer.name);
     auto core = weights.extract(names.core);

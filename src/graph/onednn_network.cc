@@ -3,15 +3,20 @@
 #include <string>
 
 #include "graph/host_ops.h"
+#include "graph/onednn_threads.h"
 
 namespace fovea {
 
 using dnnl::cpu_isa;
 using Type = dnnl::memory::data_type;
 
-bool cpu_has(cpu_isa wanted) {
+bool cpu_has([[maybe_unused]] cpu_isa wanted) {
+#ifdef __x86_64__
   const auto bits = static_cast<unsigned>(wanted);  // Each set includes the bits of those below it.
   return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & bits) == bits;
+#else
+  return false;  // On Arm, oneDNN reports SVE by numbers that share those bits.
+#endif
 }
 
 OneDnnNetwork::OneDnnNetwork(const Graph& graph, const Weights& weights, Precision precision,
@@ -75,7 +80,7 @@ dnnl::memory OneDnnNetwork::kernel(NodeId conv, const dnnl::memory::desc& layout
   const Tag tag = layout.get_ndims() == 5 ? Tag::goihw : Tag::oihw;
   dnnl::memory plain({layout.get_dims(), Type::f32, tag}, engine_, own.folded.kernel.data());
   dnnl::memory packed(layout, engine_);
-  dnnl::stream stream(engine_);
+  dnnl::stream stream = make_stream(engine_);
   dnnl::reorder(plain, packed).execute(stream, plain, packed);
   stream.wait();
   return own.packed.emplace_back(packed);

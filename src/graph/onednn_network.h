@@ -13,7 +13,7 @@
 
 namespace fovea {
 
-// Whether oneDNN may use these instructions. ONEDNN_MAX_CPU_ISA lowers what it may.
+// Whether oneDNN may use these x86 instructions. ONEDNN_MAX_CPU_ISA lowers what it may.
 bool cpu_has(dnnl::cpu_isa wanted);
 
 // What the plans for all input sizes share: the fused steps and the weights.

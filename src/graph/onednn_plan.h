@@ -9,7 +9,7 @@
 namespace fovea {
 
 // The primitives for one input size, and a place in a workspace for every map. Maps are
-// channels-last throughout. A plan runs on as many threads as OpenMP allowed when it was made.
+// channels-last throughout. A plan runs on as many threads as OneDnnThreads allowed when it was made.
 class OneDnnPlan {
  public:
   OneDnnPlan(OneDnnNetwork& network, Size input);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "graph/onednn_threads.h"
+
 namespace fovea {
 
 dnnl::primitive_attr OneDnnProgram::attributes() {
@@ -55,7 +57,7 @@ std::byte* OneDnnProgram::prepare(Workspace& workspace) const {
 
 void OneDnnProgram::run(const Workspace& prepared) const {
   const std::vector<Constants>& arguments = prepared.arguments_.at(number_);
-  dnnl::stream stream(engine_);
+  dnnl::stream stream = make_stream(engine_);
   for (std::size_t i = 0; i < calls_.size(); ++i) {
     if (calls_[i].on_host) {
       stream.wait();

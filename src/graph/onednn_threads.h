@@ -1,19 +1,22 @@
 #pragma once
 
-#include <omp.h>
+#include <oneapi/dnnl/dnnl.hpp>
 
+#include "core/thread_pool.h"
+
+// Runs oneDNN on fork_join(). Its OpenMP builds divide the work among the threads that they ask
+// for, and leave a part undone when they get fewer.
 namespace fovea {
 
-// oneDNN takes its number of threads from OpenMP, which keeps one for each calling thread.
-class ThreadLimit {
+// While this lives, the calling thread's primitives are made for `threads`, and run on them.
+class OneDnnThreads {
  public:
-  explicit ThreadLimit(int threads) { omp_set_num_threads(threads); }
-  ThreadLimit(const ThreadLimit&) = delete;
-  ThreadLimit& operator=(const ThreadLimit&) = delete;
-  ~ThreadLimit() { omp_set_num_threads(before_); }
+  explicit OneDnnThreads(int threads);
 
  private:
-  int before_ = omp_get_max_threads();
+  ThreadLimit limit_;
 };
+
+dnnl::stream make_stream(const dnnl::engine& engine);
 
 }  // namespace fovea

@@ -90,7 +90,6 @@ Benchmark benchmark(const Predictor& predictor, const BenchmarkOptions& options)
   parallel_for(count, result.threads, [&](std::size_t) { all_steps(1); });
   result.images_per_second = static_cast<double>(count) / seconds_since(start);
 
-  // Last, because OpenMP's threads spin for a while after their work.
   result.network_threads_ms = median_ms(
       seconds, [&] { grid = predictor.predict(decoded, {.threads = result.threads}).grid(); });
   result.latency_ms = median_ms(seconds, [&] { all_steps(result.threads); });
