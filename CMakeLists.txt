@@ -50,7 +50,9 @@ add_library(fovea-core STATIC
   src/core/partial.cc
   src/core/precision.cc
   src/core/resample.cc
+  src/core/supervisor.cc
   src/core/thread_pool.cc
+  src/core/worker_process.cc
   src/graph/fusion.cc
   src/graph/graph.cc
   src/graph/graph_json.cc

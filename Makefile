@@ -40,7 +40,7 @@ define build_sanitized
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda test sanitize fuzz reliability test-device test-ray package test-install lint format classical compare results calibration bench bench-runtime bench-scoring bench-adapt bench-crops bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda test sanitize sanitize-quick fuzz reliability test-device test-ray package test-install lint format classical compare results calibration bench bench-runtime bench-scoring bench-adapt bench-crops bench-supervision bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -71,8 +71,14 @@ sanitize:
 	$(IN_ENV) $(SANITIZED) FOVEA=build/sanitize/fovea python -m pytest -n $(JOBS) -m "not plain_build" \
 	  --ignore tests/test_python.py --ignore tests/test_ray.py
 
+# The part of that which CI has time for.
+sanitize-quick:
+	@scripts/install-dependencies build train test
+	$(call build,sanitized-tests)
+	$(IN_ENV) $(SANITIZED) build/cmake/sanitized-tests --gtest_brief=1
+
 # make fuzz PARSERS=npy FUZZ_SECONDS=60. A finding is left in build/fuzz, to be added to tests/fuzz.
-PARSERS ?= model npy table tracker
+PARSERS ?= model npy picture table tracker
 FUZZ_SECONDS ?= 300
 fuzz:
 	$(call build_sanitized,$(PARSERS:%=fuzz-%))
@@ -86,7 +92,7 @@ fuzz:
 reliability:
 	@scripts/install-dependencies build train test
 	$(call build,fovea-cli fovea-train)
-	$(IN_ENV) python -m pytest --full -s tests/test_kills.py tests/test_limits.py tests/test_load.py
+	$(IN_ENV) python -m pytest --full tests/test_kills.py tests/test_limits.py tests/test_load.py
 	$(IN_ENV) python bench/scale.py
 	$(IN_ENV) python bench/memory.py
 
@@ -181,6 +187,11 @@ bench-crops:
 	$(call build,fovea-cli)
 	$(IN_ENV) python bench/crops.py "$(DATA)/osie/val"
 	$(IN_ENV) python bench/thumbnails.py "$(DATA)/osie/val/images"
+
+bench-supervision:
+	@scripts/install-dependencies build
+	$(call build,bench-supervision)
+	build/bin/bench-supervision "$(DATA)/mit1003/train/images"
 
 bench-networks:
 	@scripts/install-dependencies build train

@@ -25,11 +25,13 @@ add_executable(fovea-cli
   src/cli/regions.cc
   src/cli/serve.cc
   src/cli/train.cc
-  src/cli/vet.cc
   src/serve/api.cc
   src/serve/server.cc)
 set_target_properties(fovea-cli PROPERTIES OUTPUT_NAME fovea)
 target_link_libraries(fovea-cli PRIVATE fovea-command)
+
+add_executable(bench-supervision EXCLUDE_FROM_ALL bench/supervision.cc)
+target_link_libraries(bench-supervision PRIVATE fovea-command)
 
 # The header alone: its CMake package would add TLS, which the server does not use.
 find_path(HTTPLIB httplib.h REQUIRED)

@@ -17,6 +17,7 @@ add_library(fovea STATIC
   src/attention/region_file.cc
   src/attention/region_index.cc
   src/attention/regions.cc
+  src/attention/screens.cc
   src/attention/shares.cc
   src/data/dataset.cc
   src/data/description.cc
@@ -38,17 +39,27 @@ add_library(fovea STATIC
   src/graph/onednn_threads.cc
   src/graph/onnx_file.cc
   src/graph/onnx_interpreter.cc
+  src/image/background.cc
+  src/image/bmp.cc
   src/image/colour.cc
+  src/image/decoder.cc
   src/image/encode.cc
+  src/image/exif.cc
   src/image/format.cc
+  src/image/heif.cc
   src/image/image.cc
-  src/image/inputs.cc
   src/image/jpeg.cc
   src/image/npy.cc
   src/image/overlay.cc
+  src/image/png.cc
+  src/image/profile.cc
+  src/image/samples.cc
   src/image/save.cc
   src/image/text.cc
+  src/image/tiff.cc
   src/image/vips.cc
+  src/image/vips_fork.cc
+  src/image/webp.cc
   src/import/archive.cc
   src/import/fetch.cc
   src/import/import.cc
@@ -72,7 +83,10 @@ add_library(fovea STATIC
   src/import/trackers/pupil.cc
   src/import/trackers/recording.cc
   src/import/trackers/smi.cc
+  src/import/trackers/table_checks.cc
   src/import/trackers/tobii.cc
+  src/import/trackers/trials.cc
+  src/import/trackers/unread_formats.cc
   src/metrics/candidate.cc
   src/metrics/ceiling.cc
   src/metrics/centre_bias.cc
@@ -100,14 +114,20 @@ add_library(fovea STATIC
   src/models/hub.cc
   src/models/registry.cc
   src/net/digest.cc
+  src/net/download.cc
+  src/net/hub_client.cc
   src/net/transfer.cc
   src/predict/adapt.cc
+  src/predict/analysis_json.cc
   src/predict/batch.cc
   src/predict/batch_plan.cc
+  src/predict/batch_worker.cc
   src/predict/benchmark.cc
   src/predict/footprint.cc
+  src/predict/inputs.cc
   src/predict/journal.cc
   src/predict/loaded_network.cc
+  src/predict/output_names.cc
   src/predict/prediction.cc
   src/predict/predictor.cc
   src/predict/stage_fit.cc
@@ -118,6 +138,7 @@ add_library(fovea STATIC
   src/report/page.cc
   src/report/plot.cc
   src/report/sheet.cc
+  src/report/short_names.cc
   src/report/tables.cc)
 add_library(fovea::fovea ALIAS fovea)
 target_compile_features(fovea PUBLIC cxx_std_20)
@@ -126,6 +147,8 @@ target_link_libraries(fovea PRIVATE
   fovea-core DNNL::dnnl Eigen3::Eigen PkgConfig::VIPS PkgConfig::PLUMBING
   ${MATIO})
 target_include_directories(fovea SYSTEM PRIVATE ${LEMON})
+set_source_files_properties(src/predict/predictor.cc PROPERTIES
+  COMPILE_DEFINITIONS FOVEA_VERSION="${PROJECT_VERSION}")
 
 # The weights are optional, for those who may not ship what was learned from the data: see the model
 # card. A glob notices when a file comes or goes.

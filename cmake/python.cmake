@@ -6,7 +6,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS python/core.cc)
-target_link_libraries(_core PRIVATE fovea)
+target_link_libraries(_core PRIVATE fovea fovea-core)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY python/fovea INSTALL_RPATH_USE_LINK_PATH ON)

@@ -15,7 +15,7 @@ endfunction()
 add_library(fovea-fuzz STATIC src/fuzz/targets.cc)
 target_link_libraries(fovea-fuzz PUBLIC fovea fovea-core)
 if(FOVEA_SANITIZE)
-  foreach(target model npy table tracker)
+  foreach(target model npy picture table tracker)
     add_executable(fuzz-${target} src/fuzz/main.cc)
     target_compile_definitions(fuzz-${target} PRIVATE FOVEA_FUZZ_TARGET=${target})
     target_link_libraries(fuzz-${target} PRIVATE fovea-fuzz -fsanitize=fuzzer)
@@ -31,6 +31,7 @@ fovea_add_tests(library-tests
   src/core/files_test.cc
   src/core/machine_test.cc
   src/core/resample_test.cc
+  src/core/supervisor_test.cc
   src/core/thread_pool_test.cc
   src/data/dataset_test.cc
   src/fuzz/targets_test.cc
@@ -45,6 +46,28 @@ fovea_add_tests(library-tests
   src/models/windows_test.cc
   src/predict/prediction_test.cc)
 target_link_libraries(library-tests PRIVATE fovea-fuzz)
+
+# `make sanitize-quick`: the parsers and the threads, compiled again with the sanitizers of the usual
+# compiler. They take the place of their twins in the library, which supplies the rest.
+if(NOT FOVEA_SANITIZE)
+  file(GLOB importers CONFIGURE_DEPENDS src/import/trackers/*.cc)
+  add_executable(sanitized-tests EXCLUDE_FROM_ALL ${importers}
+    src/core/supervisor.cc src/core/supervisor_test.cc src/core/worker_process.cc
+    src/core/thread_pool.cc src/core/thread_pool_test.cc
+    src/data/dataset.cc src/data/table.cc src/data/text_file.cc
+    src/fuzz/targets.cc src/fuzz/targets_test.cc
+    src/graph/graph.cc src/graph/graph_json.cc src/graph/host_ops.cc src/graph/safetensors.cc
+    src/image/bmp.cc src/image/exif.cc src/image/heif.cc src/image/npy.cc src/image/png.cc
+    src/image/tiff.cc src/image/webp.cc
+    src/models/model.cc)
+  set_target_properties(sanitized-tests PROPERTIES
+    EXPORT_COMPILE_COMMANDS OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
+  target_compile_options(sanitized-tests PRIVATE -O0 -g1 ${sanitizers} -fno-sanitize-recover=all)
+  target_compile_definitions(sanitized-tests PRIVATE _GLIBCXX_ASSERTIONS FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(sanitized-tests PRIVATE ${sanitizers} fovea fovea-core GTest::gtest_main
+                                                PkgConfig::VIPS PkgConfig::PLUMBING)
+endif()
 
 if(FOVEA_TRAINER)
   # This one holds both our oneDNN and the copy inside LibTorch.

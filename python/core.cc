@@ -8,6 +8,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <array>
@@ -15,6 +16,7 @@
 #include <utility>
 
 #include "fovea/fovea.h"
+#include "predict/footprint.h"
 
 namespace nb = nanobind;
 
@@ -24,10 +26,23 @@ namespace {
 namespace fs = std::filesystem;
 
 using Texts = std::vector<std::string>;
-using Pixels = nb::ndarray<const std::uint8_t, nb::shape<-1, -1, 3>, nb::c_contig, nb::device::cpu>;
+template <int Channels>
+using Pixels =
+    nb::ndarray<const std::uint8_t, nb::shape<-1, -1, Channels>, nb::c_contig, nb::device::cpu>;
 using Values = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using Scorer = std::variant<Predictor, nb::callable>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+// All calls share one budget. The child of a fork gets a new one, since the threads that hold parts
+// of its parent's are not there to give them back.
+MemoryBudget* budget = nullptr;
+void start_budget() { budget = new MemoryBudget(); }
+
+Reservation reserve(const Predictor& predictor, const Image& image, const Questions& questions,
+                    const std::set<Output>& outputs = {}) {
+  questions.check({}, image.size());
+  return {*budget, footprint(predictor, image, questions, outputs, false), "the picture"};
+}
 
 template <typename T, int Channels>
 nb::ndarray<nb::numpy, T> as_array(Raster<T, Channels> raster) {
@@ -61,7 +76,8 @@ Candidate candidate_of(const std::string& name, const Scorer& scorer, bool is_de
 
 std::string score(const fs::path& folder,
                   const std::vector<std::pair<std::string, Scorer>>& scorers, bool densities,
-                  const std::string& protocol, const Texts& metrics, int threads, bool skip_seen) {
+                  const std::string& protocol, const Texts& metrics, int threads, bool skip_seen,
+                  const std::string& ground_truth) {
   std::vector<Candidate> candidates;
   candidates.reserve(scorers.size());
   for (const auto& [name, scorer] : scorers)
@@ -74,13 +90,16 @@ std::string score(const fs::path& folder,
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   };
   const nb::gil_scoped_release release;
-  const Dataset data = Dataset::open(folder);
+  const Dataset data =
+      Dataset::open(folder, ground_truth.empty() ? std::nullopt
+                                                 : std::optional(parse_ground_truth(ground_truth)));
   data.require_gaze();
   return json_line(evaluate(candidates, data, options), data);
 }
 
 std::string answer(const Predictor& predictor, const Image& image, const Questions& questions,
                    int threads) {
+  const Reservation reservation = reserve(predictor, image, questions);
   return json_line(
       BatchItem{analyse(predictor, image, {}, questions, {.threads = threads}).analysis, {}});
 }
@@ -116,6 +135,8 @@ void translate(const std::exception_ptr& thrown, void* /*context*/) {
 
 void declare(nb::module_& module) {
   nb::register_exception_translator(translate);
+  start_budget();
+  pthread_atfork(nullptr, nullptr, start_budget);
   nb::class_<Image>(module, "Image")
       .def_static(
           "open", [](const fs::path& file, double limit) { return Image::open(file, {limit}); },
@@ -124,8 +145,12 @@ void declare(nb::module_& module) {
                   [](const nb::bytes& bytes, double limit) {
                     return Image::from_bytes({bytes.c_str(), bytes.size()}, "the picture", {limit});
                   })
-      .def_static("from_pixels",
-                  [](const Pixels& pixels) { return Image::from_pixels(as_raster<Rgb>(pixels)); });
+      .def_static(
+          "from_pixels",
+          [](const Pixels<3>& pixels) { return Image::from_pixels(as_raster<Rgb>(pixels)); })
+      .def_static("from_pixels", [](const Pixels<4>& pixels) {
+        return Image::from_rgba(as_raster<Rgba>(pixels));
+      });
   nb::class_<Predictor>(module, "Predictor")
       .def_static(
           "load",
@@ -139,6 +164,7 @@ void declare(nb::module_& module) {
              Map density;
              {
                const nb::gil_scoped_release release;
+               const Reservation reservation = reserve(predictor, image, {}, {Output::density});
                density = predictor.predict(image, {.threads = threads}).density();
              }
              return as_array(std::move(density));

@@ -1,6 +1,7 @@
 import hashlib
 import io
 import os
+import re
 import subprocess
 import threading
 import zipfile
@@ -21,7 +22,9 @@ from helpers import FOVEA, HUB_FILE, PHOTO, RECIPE, ROOT, write
 from PIL import Image
 from safetensors.numpy import load_file, save
 
+USERS_ENVIRONMENT = dict(os.environ)
 USERS_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+HUB_SETTINGS = ["HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "HF_TOKEN_PATH"]
 
 
 def pytest_addoption(parser):
@@ -38,6 +41,8 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
+    for name in HUB_SETTINGS:
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("OMP_WAIT_POLICY", "passive")  # Tests run side by side.
     monkeypatch.setattr(BaseHTTPRequestHandler, "log_message", lambda *_: None)
 
@@ -63,12 +68,14 @@ def server(tmp_path, monkeypatch):
 def download(model, backbone, out):
     """The folder of a model's backbone in the user's own cache."""
     command = [FOVEA, "predict", PHOTO, "-o", out, "--model", ROOT / f"models/{model}.safetensors"]
-    users = os.environ | {"XDG_CACHE_HOME": str(USERS_CACHE)}
-    first = subprocess.run(command, env=users, capture_output=True, text=True)
-    if "the download failed" in first.stderr and "SHA-256" not in first.stderr:
-        pytest.skip(f"needs {backbone} from the hub")
+    first = subprocess.run(command, env=USERS_ENVIRONMENT, capture_output=True, text=True)
+    if re.search("Could not resolve|Failed to connect|HF_HUB_OFFLINE", first.stderr):
+        pytest.skip(f"needs {backbone} from the hub, which cannot be reached")
     assert first.returncode == 0, first.stderr
-    return USERS_CACHE / "fovea/hub" / backbone
+    home = Path(USERS_ENVIRONMENT.get("HF_HOME") or USERS_CACHE / "huggingface")
+    cache = Path(USERS_ENVIRONMENT.get("HF_HUB_CACHE") or home / "hub")
+    copies = cache.glob(f"models--{backbone.replace('/', '--')}/snapshots/*/model.safetensors")
+    return next((copy.parent for copy in copies), USERS_CACHE / "fovea/hub" / backbone)
 
 
 @pytest.fixture(scope="session")
@@ -105,8 +112,10 @@ class Host(BaseHTTPRequestHandler):
         self.server.asked.append(asked)
         start, whole = asked if self.server.resumes else 0, self.server.content
         limit = self.server.limits.pop(0) if self.server.limits else len(whole)
+        if isinstance(limit, bytes):  # A page in place of the file.
+            start, whole, limit = 0, limit, len(limit)
         if not limit or start >= len(whole):
-            self.send_error(416 if limit else 503)
+            self.send_error(416 if limit else 403)
             return
         self.send_response(206 if start else 200)
         if start:

@@ -101,6 +101,11 @@ def predict(*arguments, status=0):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
+def crop(*arguments, status=0):
+    done = fovea("crop", "--json", *arguments, status=status)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
 def densities(*files):
     return [np.load(line["outputs"]["density"]) for line in predict("--write=density", *files)]
 
@@ -153,6 +158,17 @@ def files_in(folder):
 def write(file, content):
     Path(file).parent.mkdir(parents=True, exist_ok=True)
     Path(file).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return file
+
+
+def encoded(picture, kind, **options):
+    buffer = io.BytesIO()
+    picture.save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def vips(*arguments):
+    subprocess.run(["vips", *arguments], check=True)
 
 
 def stderr_on_terminal(*arguments):

@@ -30,18 +30,17 @@ def test_it_learns_a_studys_own_bias_and_reports_what_eval_finds(photo):
 def test_a_fit_that_does_not_carry_over_leaves_the_model_as_it_was(photo):
     make_data_set("study", photo, count=5)
     seen = densities(*(f"study/images/{i}.png" for i in range(5)))
-    random = np.random.default_rng(1)
 
-    def as_predicted(i):
-        chances = seen[i].ravel().astype(float)
-        y, x = np.divmod(random.choice(chances.size, 3, p=chances / chances.sum()), 300)
+    def sharpened(i):
+        """Sharper than predicted on some and flatter on others, so each fold is fitted the wrong way."""
+        cumulative = np.cumsum(seen[i].ravel().astype(float) ** [0.7, 1.3, 0.7, 1.3, 1][i])
+        quantiles = (np.arange(400) + 0.5) / 400 * cumulative[-1]
+        y, x = np.divmod(np.searchsorted(cumulative, quantiles), 300)
         return zip(x + 0.5, y + 0.5, strict=True)
 
-    def helps_by_chance():
-        look(as_predicted)
-        return "unchanged" not in fovea(*ADAPT).stdout
-
-    assert not all(helps_by_chance() for _ in range(10))
+    look(sharpened)
+    report = json.loads(fovea(*ADAPT, "--json").stdout)
+    assert report["gain"] < 0 and not report["adapted"]
     assert np.array_equal(densities("study/images/0.png", "--model=ours")[0], seen[0])
 
 

@@ -61,3 +61,22 @@ def test_a_split_overwrites_nothing_and_needs_enough_pictures():
     assert "study" in fovea("data", "split", "study", "-o", "study", status=2).stderr
     assert "8 folds" in fovea("data", "split", "study", "-o", "f", "--folds=8", status=2).stderr
     assert files_in("study") == before and not Path("f").exists()
+
+
+def test_maps_go_into_the_folds_even_of_pictures_that_share_a_stem(photo):
+    for folder in ("images", "maps"):
+        Path("own", folder).mkdir(parents=True)
+    for i, name in enumerate(["a.jpg", "a.png", "b.png"]):
+        photo.save(f"own/images/{name}")
+        photo.convert("L").rotate(9 * i).save(f"own/maps/{name}.png")
+    fovea("data", "split", "own", "-o", "folds", "--folds=3")
+    for fold in Path("folds").glob("*/*"):
+        scores = evaluate(fold, "--maps=own/maps", "--metrics=cc")
+        assert scores["results"][0]["mean"]["cc"] == pytest.approx(1)
+
+
+def test_an_observer_in_fractions_is_not_scored():
+    with Path("study/fixations.csv").open("a") as table:
+        table.write("\n0.png,0.5,0.25,odd" * 3)
+    fovea("data", "info", "study")
+    assert '"odd"' in fovea("eval", "--data=study", "--model=centre", status=2).stderr

@@ -226,3 +226,35 @@ def test_the_default_model_is_accurate_in_every_precision(name, least):
     auto, exact = (scores["results"][0]["mean"]["nss"] for scores in (auto, exact))
     assert auto >= least
     assert auto == pytest.approx(exact, abs=0.02)
+
+
+def save_maps(folder, shape, seed=1):
+    Path(folder).mkdir(exist_ok=True)
+    for i, picture in enumerate(Path("study/images").iterdir()):
+        np.save(f"{folder}/{picture.stem}.npy", np.random.default_rng(seed + i).random(shape))
+
+
+def test_a_set_with_fixations_and_maps_says_which_it_used_and_can_use_either():
+    save_maps("study/maps", (200, 300))
+    call = ["eval", "--data=study", "--maps=study/maps", "--metrics=cc,nss", "--json"]
+    default, chosen = fovea(*call), fovea(*call, "--ground-truth=maps")
+    assert "--ground-truth maps" in default.stderr and chosen.stderr == ""
+    by_fixations, by_maps = json.loads(default.stdout), json.loads(chosen.stdout)
+    assert [by_fixations["ground_truth"], by_maps["ground_truth"]] == ["fixations", "maps"]
+    before, after = (scores["results"][0]["mean"] for scores in (by_fixations, by_maps))
+    assert before["cc"] < 0.1 and after == {"cc": pytest.approx(1), "nss": before["nss"]}
+
+
+def test_maps_that_are_transposed_or_in_alpha_are_refused():
+    call = ["eval", "--data=study", "--maps=mine", "--metrics=nss"]
+    for shape in [(300, 200), (60, 40)]:
+        save_maps("mine", shape)
+        assert "transposed" in fovea(*call, status=2).stderr
+    Image.new("RGB", (200, 300)).save("study/images/0.png")
+    fovea(*call)  # One size for pictures of any shape.
+
+    Path("mine/1.npy").unlink()
+    pixels = np.zeros((60, 40, 4), np.uint8)
+    pixels[20:30, :, 3] = 255
+    Image.fromarray(pixels).save("mine/1.png")
+    assert "alpha" in fovea(*call, status=2).stderr

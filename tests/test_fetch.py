@@ -17,9 +17,16 @@ def fetch(host, status=0, **entry):
 
 
 def test_a_download_that_breaks_off_carries_on(host):
-    host.limits = [1000, 500]
+    host.limits = [100] * 9
     fetch(host)
-    assert host.asked == [0, 1000, 1500]
+    assert host.asked == list(range(0, 1000, 100))
+
+
+def test_an_error_page_does_not_cost_what_has_been_downloaded(host):
+    host.limits = [1000, b"<html>Quota exceeded", b"<html>Quota exceeded"]
+    assert "Run again to resume" in fetch(host, status=2)
+    fetch(host)
+    assert host.asked == [0, 1000, 0, 1000]
 
 
 def test_a_second_run_resumes_the_first(host):

@@ -184,15 +184,17 @@ def test_mit1003s_marked_pixels_are_not_confused_with_ringing():
     assert points() == [("i1.jpeg", 5.5, 7.5), ("i1.jpeg", 30.5, 20.5)]
 
 
-def test_mit1003s_raw_samples_are_cut_into_fixations():
-    blank_picture("ALLSTIMULI/i1.jpeg", (1024, 768))
+@pytest.mark.parametrize("stem", ["i1", "syntheticData1"])
+def test_mit1003s_raw_samples_are_cut_into_fixations(stem):
+    blank_picture(f"ALLSTIMULI/{stem}.jpeg", (1024, 768))
     stops = [(512, 384), (200, 100), (800, 600)]
     times = [0, 150, 160, 400, 410, 720]
     track = [np.interp(range(720), times, np.repeat(axis, 2)) for axis in np.transpose(stops)]
-    mat("DATA/hp/i1.mat", i1={"DATA": {"eyeData": np.column_stack([*track, np.zeros(720)])}})
+    trial = {"DATA": {"eyeData": np.column_stack([*track, np.zeros(720)])}}
+    mat(f"DATA/hp/{stem}.mat", **{stem: trial})
     mat("DATA/hp/CalibrationData.mat", other=1)
     assert import_set("ALLSTIMULI", "DATA")["dropped"] == {"first of their trial": 1}
-    assert points() == [("i1.jpeg", 199.5, 99.5), ("i1.jpeg", 799.5, 599.5)]
+    assert points() == [(f"{stem}.jpeg", 199.5, 99.5), (f"{stem}.jpeg", 799.5, 599.5)]
     assert read_rows()[0]["observer"] == "hp"
 
 

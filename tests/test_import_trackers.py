@@ -27,7 +27,8 @@ s2,1,0,500,250,a.png
 s2,1,400,100,250,a.png
 s2,1,800,.,.,a.png
 """.replace(",", "\t")
-ON_SCREEN = ["report.xls", "--images=pictures", "--screen=1000x500"]
+UNPLACED = ["report.xls", "--images=pictures", "--screen=1000x500"]
+ON_SCREEN = [*UNPLACED, "--placement=fit"]
 
 
 @pytest.fixture(autouse=True)
@@ -123,6 +124,10 @@ def test_the_real_samples_land_on_their_pictures(
     for name in pictures:
         blank_picture(f"shown/{name}", size)
     options = ["--screen", screen] if screen else []
+    options += {
+        "eyelink-trial-var.asc": ["--placement=fit"],
+        "gazepoint_fixations.csv": ["--placement=fit", "--skip-unmatched"],
+    }.get(file, [])
     report = import_set(SHARED / "samples/eye-trackers" / file, "--images=shown", *options)
     assert (report["observers"], report["fixations"]) == kept
     assert dropped.items() <= report["dropped"].items()
@@ -136,7 +141,7 @@ def test_from_an_export_to_a_score():
     assert report["fixations"] + sum(report["dropped"].values()) == REPORT.count("\n") - 1
     assert [point[1:] for point in points()] == [(125, 125), (25.25, 50), (225, 200), (125, 125)]
     notes = " ".join(report["notes"])
-    for default in ["fitted to the screen", "taken from shown", "sigma_px is 5.86"]:
+    for default in ["taken from shown", "sigma_px is 5.86"]:
         assert default in notes
     assert evaluate("set", "--model=default")["human"]["mean"]["nss"] > 0
 
@@ -155,7 +160,7 @@ def test_the_report_for_people_says_what_was_dropped():
     ],
 )
 def test_the_picture_is_where_the_user_says(option, second):
-    import_set(*ON_SCREEN, option)
+    import_set(*UNPLACED, option)
     assert points()[1][1:] == second
 
 
@@ -200,7 +205,8 @@ def test_what_is_missing_is_asked_for_by_its_option():
     assert "s1, s2" in refused_import(*ON_SCREEN, "--exclude-observer=s3")
     assert "1920x1080" in refused_import("report.xls", "--screen=wide")
     assert "not both" in refused_import(*ON_SCREEN, "--sigma-px=3", "--pixels-per-degree=3")
-    assert "no fixation is left" in refused_import(*ON_SCREEN, "--shown-at=0,0,9,9")
+    assert "no fixation is left" in refused_import(*UNPLACED, "--shown-at=0,0,9,9")
+    assert "--placement" in refused_import(*UNPLACED)
 
 
 def test_a_stimulus_named_by_a_url_gets_its_picture():
@@ -241,7 +247,7 @@ def test_a_folder_has_a_file_for_each_observer_and_gazepoint_twice():
     write("exports/Ann_all_gaze.csv", samples)
     write("exports/Bo_all_gaze.csv", samples)
     write("exports/notes.txt", "Calibration was good.")
-    report = import_set("exports", "--images=pictures", "--screen=500x500")
+    report = import_set("exports", "--images=pictures", "--screen=500x500", "--placement=fit")
     assert [(r["observer"], r["x"], r["y"], r["duration_ms"]) for r in read_rows()] == [
         (name, "125", "62.5", "300") for name in ("Ann", "Bo")
     ]

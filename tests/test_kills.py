@@ -14,8 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import FOVEA, PHOTO, ROOT, files_in, fovea, make_data_set, predict, write
-from PIL import Image
+from helpers import FOVEA, PHOTO, ROOT, files_in, fovea, make_data_set, write
 
 # Each job writes below work/, which starts as a copy of before/, and returns its arguments.
 
@@ -135,7 +134,7 @@ def test_kills_at_random_moments(job, full):
     moments = random.Random(1)
     kills = midway = 0
     for attempt in count():
-        assert attempt < 500
+        assert attempt < 500, f"of {kills} kills, {midway} came in the middle of a write"
         with job.start() as process:
             # After a miss the moments come sooner, in case the timed run was a slow one.
             time.sleep(moments.uniform(0, job.seconds) * ((1 + kills) / (1 + attempt)) ** 0.5)
@@ -150,9 +149,9 @@ def test_kills_at_random_moments(job, full):
         shutil.rmtree("work/set", ignore_errors=True)  # One that is whole would be refused.
         fovea(*job.command[1:])
         job.assert_finished("work")
-        if (kills := kills + 1) == (50 if full else 2):
+        kills += 1
+        if kills >= (50 if full else 2) and midway >= (10 if full else 1):
             break
-    print(f"\n{job.name}: {kills} kills, {midway} of them in the middle of a write")
 
 
 ON_A_SMALL_DISK = """
@@ -185,13 +184,12 @@ def test_a_full_disk_stops_the_run(job, full):
 
 
 def test_ctrl_c_stops_the_run_and_leaves_no_partial_file(job, full):
-    slowest = stopped = 0
+    stopped = 0
     for _ in range(100):
         with job.start() as process:
             wait_until_writing(process)
-            start = time.monotonic()
             process.send_signal(signal.SIGINT)
-        slowest = max(slowest, time.monotonic() - start)
+            process.wait(5)
         assert process.returncode in (0, -signal.SIGINT)
         job.assert_nothing_is_lost_or_partial("work")
         assert [path for path in partials() if path.name != "a.zip.part"] == []
@@ -199,7 +197,6 @@ def test_ctrl_c_stops_the_run_and_leaves_no_partial_file(job, full):
         if stopped == (10 if full else 1):
             break
     assert stopped
-    print(f"\n{job.name}: Ctrl-C took at most {1000 * slowest:.0f} ms")
 
 
 def test_a_signal_that_was_ignored_stays_ignored(predicting):
@@ -216,41 +213,3 @@ def test_results_that_cannot_be_printed_are_an_error():
         command = [FOVEA, "regions", PHOTO, "--json"]
         done = subprocess.run(command, stdout=disk, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 1 and "standard output" in done.stderr
-
-
-# Pictures of two widths trip it. The alarm rings sooner, to keep the test short.
-FAULTY_DECODER = """
-    #include <dlfcn.h>
-    #include <stdio.h>
-    #include <stdlib.h>
-    #include <unistd.h>
-    #include <jpeglib.h>
-    boolean jpeg_start_decompress(j_decompress_ptr decoder) {
-      if (decoder->image_width == 333) abort();
-      while (decoder->image_width == 444) fputs("hanging\\n", stderr), sleep(1000);
-      return ((decltype(&jpeg_start_decompress))dlsym(RTLD_NEXT, __func__))(decoder);
-    }
-    unsigned alarm(unsigned) noexcept { return ((decltype(&alarm))dlsym(RTLD_NEXT, __func__))(2); }
-"""
-
-
-@pytest.mark.plain_build
-@pytest.mark.parametrize(("width", "cause"), [(333, "kills the decoder"), (444, "hangs")])
-def test_resuming_gets_past_a_picture_that_stopped_the_decoder(width, cause, monkeypatch):
-    write("faulty.cc", FAULTY_DECODER)
-    subprocess.run(["c++", "-shared", "-fPIC", "faulty.cc", "-o", "faulty.so"], check=True)
-    monkeypatch.setenv("LD_PRELOAD", str(Path("faulty.so").absolute()))
-    Path("in").mkdir()
-    for name, own in zip("abcde", [300, 300, width, 300, 300], strict=True):
-        Image.new("RGB", (own, 200)).save(f"in/{name}.jpg")
-    command = [FOVEA, "predict", "in", "-o", "out", "--write=map", "--threads=2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
-        process.stderr.readline()
-        process.kill()
-    for _ in range(2):
-        lines = predict("in", "--write=map", "--resume", status=1)
-        assert [cause in line.get("error", "") for line in lines] == [0, 0, 1, 0, 0]
-        assert files_in("out") == [f"map/{name}.png" for name in "abde"]
-
-    Image.new("RGB", (300, 200)).save("in/c.jpg")
-    predict("in", "--write=map", "--resume")

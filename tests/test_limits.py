@@ -6,7 +6,6 @@ import os
 import struct
 import subprocess
 import tarfile
-import time
 import zipfile
 from pathlib import Path
 
@@ -141,10 +140,9 @@ def test_input_past_a_limit_is_refused(name, photo):
     make_data_set("study", photo, count=1)
     make(photo)
     cap = 2 * GB if arguments[0] == "train" else GB  # LibTorch alone maps most of a gigabyte.
-    start = time.monotonic()
-    command = ["prlimit", f"--as={cap}", "--cpu=20", FOVEA, *arguments]
+    # Seconds of CPU, which other work on the machine does not use up.
+    command = ["prlimit", f"--as={cap}", "--cpu=3", FOVEA, *arguments]
     done = subprocess.run(command, capture_output=True, text=True)
-    print(f"\n{name}: refused in {time.monotonic() - start:.2f} s", end="")
     assert done.returncode in (1, 2) and words in done.stderr, done.stderr
     assert not Path("set").exists()
 
@@ -158,9 +156,7 @@ def test_a_list_that_never_ends_is_refused():
 
 def test_an_upload_past_the_limit_is_refused_by_its_header():
     with serving() as (_, port):
-        start = time.monotonic()
         status, body = ask(port, "/v1/predict", b"", **{"Content-Length": 10**12})
-        print(f"\nupload: refused in {time.monotonic() - start:.2f} s", end="")
         assert status == 413 and "--max-body-mb" in json.loads(body)["error"]
         assert ask(port, "/v1/predict", (bytes(1 << 20) for _ in range(65)))[0] == 413
         assert ask(port, "/v1/predict", png_that_claims(25_000, 20_001))[0] == 413

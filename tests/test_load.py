@@ -9,7 +9,7 @@ import struct
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from http.client import HTTPResponse
 from itertools import batched
 
@@ -83,15 +83,26 @@ def visit(port, kind, upload, right, choices):
     return status
 
 
+def memory_of(server):
+    """With its workers'. What they share counts once."""
+    total = 0
+    for process in [server, *server.children()]:
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_full_info().pss
+    return total
+
+
 KINDS = ["damaged", "no picture", "too large", "no request", "cut short", "dropped", "impatient"]
 KINDS += ["slow"] + 8 * ["sound"]
 
 
+@pytest.mark.plain_build  # A sanitizer keeps freed memory.
 def test_every_answer_is_right_or_a_clear_refusal(photo, full):
     with serving("--threads=2", "--queue=16", "--max-body-mb=4") as (process, port):
         server = psutil.Process(process.pid)
         idle_files = server.num_fds()
         right = {upload: ask(port, f"/v1/{upload[0]}", upload[1])[1] for upload in uploads(photo)}
+        warm_megabytes = memory_of(server) / 1e6
         end = time.monotonic() + (120 if full else 4)
 
         def client(seed):
@@ -107,7 +118,7 @@ def test_every_answer_is_right_or_a_clear_refusal(photo, full):
         with ThreadPoolExecutor(32) as pool:
             clients = pool.map(client, range(32))
             while time.monotonic() < end:
-                megabytes.append(server.memory_info().rss / 1e6)
+                megabytes.append(memory_of(server) / 1e6)
                 time.sleep(0.1)
             statuses = sum(clients, Counter())
         assert statuses[200] > 0
@@ -116,20 +127,18 @@ def test_every_answer_is_right_or_a_clear_refusal(photo, full):
         while server.num_fds() > idle_files:
             assert time.monotonic() < patience
             time.sleep(0.1)
-    peaks = [round(max(part)) for part in batched(megabytes, -(-len(megabytes) // 4))]
-    print(f"\nStatuses: {dict(statuses)}\nPeak MB in each quarter: {peaks}")
-    assert not full or peaks[-1] < 1.1 * peaks[1]
+    # Every upload was answered once before the load, so little is left to warm up.
+    assert max(megabytes) < 1.25 * warm_megabytes + 100
 
 
-def test_stalled_uploads_keep_nobody_waiting(full):
+def test_stalled_uploads_keep_nobody_waiting_and_are_given_up():
     with serving("--threads=1", "--queue=0") as (_, port), ExitStack() as stack:
         stalled = [stack.enter_context(connect(port)) for _ in range(100)]
         for connection in stalled:
             connection.sendall(request("predict", PICTURE)[:-1])
         assert ask(port, "/v1/predict", PICTURE)[0] == 200
         assert select.select(stalled, [], [], 0)[0] == []  # None was given up to make room.
-        if full:
-            assert {answer_on(connection)[0] for connection in stalled} == {400}
+        assert {answer_on(connection)[0] for connection in stalled} == {400}
 
 
 def test_a_signal_lets_requests_finish_and_takes_no_more():

@@ -23,7 +23,7 @@ def rewritten(before):
     return [name for name, time in times().items() if before.get(name) != time]
 
 
-def test_shards_divide_a_batch_by_names_alone():
+def test_shards_divide_a_batch_by_relative_paths():
     def shards(*inputs):
         return [[line["image"] for line in predict(*inputs, f"--shard={i}/3")] for i in range(3)]
 
@@ -32,9 +32,14 @@ def test_shards_divide_a_batch_by_names_alone():
         f"in/{name}" for name in files_in("in")
     ]
     assert max(map(len, first)) < 12
-    assert shards("in/1") == [
-        [name for name in shard if name.startswith("in/1")] for shard in first
+    moved = shards(shutil.copytree("in", Path("elsewhere/photos").absolute()))
+    assert [[name[-7:] for name in shard] for shard in moved] == [
+        [name[-7:] for name in shard] for shard in first
     ]
+    covers = [write(f"{i}/cover.jpg", Path("in/0/0.jpg").read_bytes()) for i in range(12)]
+    listed = [len(shard) for shard in shards(*covers)]
+    assert sum(listed) == 12 and max(listed) < 12
+    assert [len(shard) for shard in shards(*(Path(name).absolute() for name in covers))] == listed
     for wrong in ("3/3", "-1/3", "0/0", "1", "0.5/2"):
         assert wrong in fovea("predict", "in", "-o", "out", f"--shard={wrong}", status=2).stderr
 

@@ -1,12 +1,11 @@
 """Every ordinary form of a picture gives the prediction of the plain one."""
 
 import io
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import correlation, densities, files_in, png_that_claims, predict, write
+from helpers import correlation, densities, encoded, files_in, png_that_claims, predict, vips, write
 from PIL import Image, ImageOps
 
 ORIENTATION = 0x0112
@@ -16,16 +15,6 @@ GPS = 0x8825
 def assert_same(file, plain):
     plain.save("plain-reference.png")
     assert correlation(*densities(file, "plain-reference.png")) >= 0.98
-
-
-def encoded(picture, kind, **options):
-    buffer = io.BytesIO()
-    picture.save(buffer, kind, **options)
-    return buffer.getvalue()
-
-
-def vips(*arguments):
-    subprocess.run(["vips", *arguments], check=True)
 
 
 def overlay_of(file):
@@ -154,6 +143,7 @@ def test_the_first_frame_is_read(photo, name):
     options = {"quality": 90} if name == "a.webp" else {}
     photo.save(name, save_all=True, append_images=[photo.rotate(180)], **options)
     assert_same(name, photo)
+    assert ["note" in line for line in predict(name, "plain-reference.png")] == [True, False]
 
 
 @pytest.mark.parametrize("kind", ["jpg", "png", "webp"])
@@ -195,11 +185,11 @@ def test_tiny_and_flat_pictures_give_a_density(size):
 
 
 def test_other_formats_are_refused_by_name(photo):
-    for name in ["a.bmp", "a.pdf", "a.jp2"]:
+    for name in ["a.pdf", "a.jp2"]:
         photo.save(name)
     vips("black", "a.jxl", "8", "8")
     write("a.svg", '<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"/>')
-    formats = {"bmp": "BMP", "jp2": "JPEG 2000", "jxl": "JPEG XL", "pdf": "PDF", "svg": "SVG"}
+    formats = {"jp2": "JPEG 2000", "jxl": "JPEG XL", "pdf": "PDF", "svg": "SVG"}
     for line, name in zip(predict(".", status=1), formats.values(), strict=True):
         assert line["code"] == "unsupported_format"
         assert f"{name} files. Save it as PNG" in line["error"]

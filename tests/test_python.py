@@ -1,7 +1,9 @@
 import json
 import multiprocessing
+import os
 import pickle
 import shutil
+import subprocess
 import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -12,6 +14,7 @@ import helpers
 import numpy as np
 import pytest
 from helpers import PHOTO, ROOT, correlation, densities, make_data_set
+from picture_files import png_with
 from PIL import Image
 
 
@@ -145,3 +148,85 @@ def test_evaluate_scores_a_function_as_the_command_scores_its_files(photo):
         fovea.evaluate("study", lambda _: 1 / 0)
     with pytest.raises(ValueError, match="height x width"):
         fovea.evaluate("study", lambda picture: picture)
+
+
+def orientation_in(carrier):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    xmp = b'<rdf:Description tiff:Orientation="6"/>'
+    return {"exif": {"exif": exif}, "xmp": {"xmp": xmp, "tiffinfo": {700: xmp}}}[carrier]
+
+
+@pytest.mark.parametrize("carrier", ["exif", "xmp"])
+@pytest.mark.parametrize("kind", ["jpg", "png", "webp", "tif", "late.png"])
+def test_a_path_and_its_pil_image_agree_on_orientation(photo, kind, carrier):
+    photo.save(f"a.{kind}", **orientation_in(carrier))
+    if kind == "late.png" and carrier == "exif":
+        exif = orientation_in(carrier)["exif"].tobytes()[6:]
+        helpers.write("a.late.png", png_with(photo, at=-12, eXIf=exif))
+    by_path = fovea.predict(f"a.{kind}")
+    assert (by_path.shape == (416, 320)) == (carrier == "exif" or kind == "tif")
+    with Image.open(f"a.{kind}") as picture:
+        assert correlation(fovea.predict(picture), by_path) > 0.99
+
+
+def test_a_white_logo_is_the_same_as_an_array():
+    pixels = np.full((200, 300, 4), 255, np.uint8)
+    pixels[..., 3] = 0
+    pixels[60:120, 200:260, 3] = 255
+    Image.fromarray(pixels).save("a.png")
+    assert np.array_equal(fovea.predict(pixels), fovea.predict("a.png"))
+    assert np.array_equal(fovea.predict(pixels[..., 2:] / 255), fovea.predict("a.png"))
+
+
+def run_python(script, **variables):
+    """In a process of its own, which has only the libraries that fovea loads."""
+    environment = os.environ | {"PYTHONPATH": str(Path(fovea.__file__).parents[1])} | variables
+    command = [sys.executable, "-W", "ignore", "-c", "import fovea, os, sys\n" + script, PHOTO]
+    return subprocess.run(
+        command, env=environment, check=True, timeout=120, stdout=subprocess.PIPE
+    ).stdout
+
+
+def test_a_forked_child_predicts_on_several_threads_and_every_format(photo):
+    photo.save("in.png")
+    photo.save("a.gif")
+    photo.convert("RGBA").save("a.alpha.png")
+    for name in [
+        "a.png[interlace]",
+        "a.webp",
+        "a.tif[tile]",
+        "a.heic",
+        "a.avif[effort=0]",
+        "a.jpg",
+    ]:
+        helpers.vips("copy", "in.png", name)
+    script = """
+import glob, signal
+model = fovea.Model(threads=2)
+def predict_all():
+    return [model.predict(name).tobytes() for name in sorted(glob.glob("a.*"))]
+before = predict_all()
+if os.fork() == 0:
+    signal.alarm(60)
+    os._exit(predict_all() != before)
+print(os.wait()[1])
+"""
+    assert run_python(script) == b"0\n"
+
+
+def test_openmps_settings_change_no_map():
+    script = "sys.stdout.buffer.write(fovea.Model(threads=2).predict(sys.argv[1]).tobytes())"
+    assert run_python(script, OMP_THREAD_LIMIT="1", OMP_DYNAMIC="true") == run_python(script)
+
+
+def test_calls_on_many_threads_share_the_memory_budget():
+    Image.new("L", (8000, 8000)).save("a.png", compress_level=1)
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+model = fovea.Model(threads=1)
+list(ThreadPoolExecutor(8).map(lambda _: model.predict("a.png").shape, range(8)))
+print(next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line))
+"""
+    budget_mb = max(1000, 125 * len(os.sched_getaffinity(0)))
+    assert int(run_python(script)) / 1000 < budget_mb + 300  # All eight at once hold 2,050 MB.

@@ -129,3 +129,38 @@ def test_wrong_calls(arguments, words):
     write("comma.json", '[{"name": "a",\n"x": 1,}]')
     write("ansi.csv", "name,x,y,width,height\nMenü,1,1,30,20".encode("cp1252"))
     assert words in fovea("regions", PHOTO, *arguments, status=2).stderr
+
+
+def test_a_column_of_pictures_names_is_obeyed_or_refused(photo):
+    for name in ("a.png", "b.png"):
+        photo.save(name)
+    rows = ",name,x,y,width,height\na.png,offer,0,0,9,9\nb.png,logo,9,9,9,9"
+    lines = regions("a.png", "b.png", "--regions", write("r.csv", "File name" + rows))
+    assert [[region["name"] for region in line["regions"]] for line in lines] == [
+        ["offer"],
+        ["logo"],
+    ]
+    error = fovea("regions", "a.png", "--regions", write("r.csv", "mockup" + rows), status=2).stderr
+    assert '"mockup"' in error
+
+
+def test_the_text_grows_in_step_with_pictures_that_have_regions_of_their_own():
+    def length(count):
+        names = [f"{i:03}.png" for i in range(count)]
+        for name in names:
+            Image.new("L", (9, 9)).save(name)
+        write("r.csv", "\n".join(["image,name,x,y,w,h", *(f"{n},of {n},0,0,5,5" for n in names)]))
+        return len(fovea("regions", *names, "--regions=r.csv", "--model=centre").stdout)
+
+    assert length(80) < 2.1 * length(40)
+
+
+def test_a_report_shows_the_shortest_names_that_differ(photo, tmp_path):
+    files = [tmp_path / name for name in ("one/a.png", "two/a.png", "two/b.png")]
+    for file in files:
+        file.parent.mkdir(exist_ok=True)
+        photo.save(file)
+    fovea("regions", *files, "--report=r.html")
+    page = Path("r.html").read_text()
+    assert re.findall("<figcaption><p>(.*?)<", page) == ["one/a.png", "two/a.png", "b.png"]
+    assert tmp_path.name not in page

@@ -115,3 +115,14 @@ def test_a_spreadsheets_file_with_odd_names_scores_the_same_and_they_stay_text()
     assert cells == {*names[:4], "'-f", "'=1+1"}
     captions = re.findall(r"<figcaption>([^<]*): nss", Path("r.html").read_text())
     assert sorted(map(html.unescape, captions)) == sorted(names)
+
+
+def test_a_report_shows_no_absolute_path(tmp_path):
+    for name in ("one/maps", "two/maps"):
+        shutil.copytree(ODD, name)
+    with Path("study/fixations.csv").open("a") as gaze:
+        gaze.write("\n0.png,999,5,p0")  # Its note names the set's folder.
+    maps = [f"--maps={tmp_path / name}/maps" for name in ("one", "two")]
+    fovea("eval", "--data", tmp_path / "study", *maps, "--metrics=nss", "--report=r.html")
+    page = Path("r.html").read_text()
+    assert "two/maps" in page and "study: fixations dropped" in page and tmp_path.name not in page

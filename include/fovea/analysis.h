@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "fovea/crop.h"
@@ -24,6 +25,9 @@ struct Analysis {
   std::vector<Crop> crops = {};
   std::vector<Region> regions = {};
   std::vector<Screen> screens = {};
+  bool has_more_frames = false;  // As Image says. All the rest is of the first.
+
+  [[nodiscard]] std::string note() const;  // What the user should know, or empty.
 };
 
 struct Analysed {

@@ -42,7 +42,7 @@ struct BatchItem : Analysis {
   std::string figure = {};  // For regions_report().
 };
 
-// One of `count` parts of a batch. A picture's part follows from its file's name, less the folder.
+// One of `count` parts of a batch. A picture's part follows from its relative path.
 struct Shard {
   int index = 0;
   int count = 1;
@@ -64,9 +64,14 @@ struct BatchOptions {
   // What the pictures in hand may take together, whatever the threads. 0 for the default that
   // docs/reliability.md gives.
   int memory_mb = 0;
-  // A resumed run calls this, one at a time, for each picture that an earlier run died over. It
-  // throws Error for one that is not to be opened again. The command decodes it in another process.
-  std::function<void(const std::filesystem::path& picture)> vet = {};
+  // Whether to replace files that the folder's journal does not know as this picture's.
+  bool overwrite = false;
+  // Whether the outputs of an input that is a file are named by its path, and not by its name
+  // alone.
+  bool keep_folders = false;
+  // Whether to work in a fork of this process, so that a picture which crashes or hangs its decoder
+  // is only an item that failed. No other thread may use fovea or libvips meanwhile.
+  bool supervise = false;
 };
 
 struct BatchSummary {

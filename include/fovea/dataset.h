@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "fovea/prediction.h"
@@ -20,10 +21,16 @@ struct Stimulus {
   Size size;
   std::vector<Point> fixations = {};  // All inside the picture.
   std::vector<int> observers = {};  // For each fixation, an index into Dataset::observers. Or none.
-  std::filesystem::path map = {};   // For a set that has maps in place of fixations.
+  std::filesystem::path map = {};   // If the ground truth is maps.
 
   [[nodiscard]] bool has_gaze() const { return !fixations.empty() || !map.empty(); }
 };
+
+// What the metrics on maps compare with: blurred fixations, or the files in maps/.
+enum class GroundTruth : std::uint8_t { fixations, maps };
+
+std::string_view to_string(GroundTruth truth);
+GroundTruth parse_ground_truth(std::string_view name);  // Throws Error for an unknown name.
 
 // A folder in fovea's layout: see docs/data.md. Pictures stay on disk.
 struct Dataset {
@@ -36,11 +43,14 @@ struct Dataset {
   std::vector<std::string> observers;  // Empty if the set does not tell them apart.
   std::size_t dropped_fixations = 0;   // Those that fell outside their picture.
   std::vector<std::string> notes;      // What was left out, for the user to see.
+  GroundTruth ground_truth = GroundTruth::fixations;
 
-  // Throws Error, with the file and line, for anything that might be misread.
-  static Dataset open(const std::filesystem::path& folder);
+  // Throws Error, with the file and line, for anything that might be misread. By default the ground
+  // truth is the fixations, if there are any.
+  static Dataset open(const std::filesystem::path& folder, std::optional<GroundTruth> truth = {});
 
-  void require_gaze() const;  // Throws Error for a set of pictures alone, such as MIT300.
+  // Throws Error for a set of pictures alone, such as MIT300, and for gaze that cannot be scored.
+  void require_gaze() const;
   [[nodiscard]] std::vector<const Stimulus*> with_gaze() const;
   [[nodiscard]] std::size_t fixations() const;
 };
@@ -56,6 +66,7 @@ struct GazeMapOptions {
   int threads = 0;  // 0 for every core.
   // Called as pictures finish, by one thread at a time.
   std::function<void(std::size_t done, std::size_t total)> on_progress = {};
+  bool overwrite = false;  // As in BatchOptions.
 };
 
 // Writes FOLDER/map/NAME.png and FOLDER/overlay/NAME.jpg for each stimulus with gaze, and returns

@@ -93,6 +93,7 @@ struct Evaluation {
 
   std::vector<std::string> notes;  // What was left out or resized, for the user to see.
   std::size_t skipped_seen = 0;    // The pictures that EvaluateOptions::skip_seen left out.
+  GroundTruth ground_truth = GroundTruth::fixations;
 };
 
 // Throws Error if any picture or map cannot be read: a mean over the rest would not be the set's.

@@ -25,21 +25,24 @@ struct ImageOptions {
   double max_megapixels = 500;
 };
 
-// A picture as a viewer shows it: upright, in sRGB, over white, and its first frame or page. Making
-// one reads only the header. Copies are cheap, and several threads may use one at once.
+// A picture as a viewer shows it: upright, in sRGB, and its first frame or page. Transparent parts
+// are over white, or over dark grey if white would hide it. Making one reads only the header.
+// Copies are cheap, and several threads may use one at once.
 class Image {
  public:
-  // JPEG, PNG, WebP, TIFF, AVIF, HEIC or GIF, recognised by content. These throw Error.
+  // JPEG, PNG, WebP, TIFF, AVIF, HEIC, GIF or BMP, recognised by content. These throw Error.
   static Image open(const std::filesystem::path& file, const ImageOptions& options = {});
   // `name` is what errors call it.
   static Image from_bytes(std::string bytes, std::string name, const ImageOptions& options = {});
   static Image from_pixels(Rgb pixels);
+  static Image from_rgba(Rgba pixels);
 
   [[nodiscard]] Size size() const;
   // Whether the file's EXIF orientation turns or flips its stored pixels.
   [[nodiscard]] bool is_turned() const;
-  [[nodiscard]] Size stored_size() const;   // Before that.
-  [[nodiscard]] FileFormat format() const;  // To write it in: PNG for a GIF, and for pixels.
+  [[nodiscard]] Size stored_size() const;      // Before that.
+  [[nodiscard]] FileFormat format() const;     // To write it in: PNG for a GIF, a BMP or pixels.
+  [[nodiscard]] bool has_more_frames() const;  // Or pages, than the one that is read.
 
   // About the most memory that rgb(size) takes, in bytes, with its result.
   [[nodiscard]] std::uint64_t memory_for(Size size) const;
@@ -49,7 +52,8 @@ class Image {
   // Stretched to `size`. A large JPEG or WebP is decoded at reduced size.
   [[nodiscard]] Rgb rgb(Size size) const;
   // Grey levels as they are stored, with all their bits and no colour management: for maps.
-  // Throws Error for a picture in colour, whose brightness need not rise with what it shows.
+  // Throws Error for a picture in colour, whose brightness need not rise with what it shows, and
+  // for one with transparency.
   [[nodiscard]] Map levels() const;
   // A file of the part in `box`, stretched to `size`. It is upright, and keeps the picture's colour
   // profile and transparency as far as the format can, but no other metadata.

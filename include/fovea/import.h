@@ -38,14 +38,15 @@ struct ImportOptions {
   std::filesystem::path images = {};  // A folder to search for the pictures.
   // A stimulus's picture, by its name in the export. An unnamed one goes by the export's file name.
   std::map<std::string, std::filesystem::path> stimuli = {};
-  bool skip_unmatched = false;  // In a plain table, drop rows with no picture instead of failing.
+  bool skip_unmatched = false;  // Drop any fixations with no picture, where that would be an error.
   // The column for image, x, y, observer, trial, onset_ms, time_ms or duration_ms. Naming x and y
   // makes any file a plain table.
   std::map<std::string, std::string> columns = {};
+  std::string encoding = {};  // Of exports with no BOM, by its iconv name. Empty for UTF-8.
 
   // For exports in the screen's coordinates that do not say where the picture was.
   std::optional<Size> screen = {};
-  std::optional<Placement> placement = {};  // Nothing for `fit`, with a note.
+  std::optional<Placement> placement = {};  // Needed unless the pictures have the screen's size.
   std::optional<Rectangle> shown_at = {};   // In place of `placement`.
 
   std::optional<Eye> eye = {};  // Of two. Nothing for the left.

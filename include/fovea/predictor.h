@@ -49,7 +49,7 @@ class Predictor {
   [[nodiscard]] bool has_seen(const Image& image) const;
   // If not, has_seen() misses some or all: model files before version 3 record no pictures.
   [[nodiscard]] bool records_all_pictures() const;
-  // The same for two predictors with the same weights and options.
+  // The same for two predictors with the same weights, options, precision() and version of fovea.
   [[nodiscard]] const std::string& fingerprint() const;
 
  private:

@@ -71,7 +71,8 @@ struct Raster {
 using Map = Raster<float, 1>;
 using Field = Raster<double, 1>;  // A map as it is scored.
 using Grey = Raster<std::uint8_t, 1>;
-using Rgb = Raster<std::uint8_t, 3>;  // sRGB.
+using Rgb = Raster<std::uint8_t, 3>;   // sRGB.
+using Rgba = Raster<std::uint8_t, 4>;  // With alpha, which is not premultiplied.
 
 // Between Map and Field.
 template <typename To, typename From>

@@ -40,6 +40,7 @@ def evaluate(
     metrics: Sequence[str],
     threads: int,
     skip_seen: bool,
+    ground_truth: str,
     /,
 ) -> str: ...
 def models() -> str: ...

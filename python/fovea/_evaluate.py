@@ -47,12 +47,14 @@ def evaluate(
     metrics: Sequence[str] = (),
     threads: int = 0,
     skip_seen: bool = False,
+    ground_truth: Literal["fixations", "maps"] | None = None,
 ) -> dict[str, Any]:
     """Scores models on a data set, and returns what `fovea eval --json` prints.
 
     A function takes a picture, as height x width x 3 bytes of RGB, and returns a map of any size.
     `gives` says what those are, as the command's --maps, --densities and --log-densities do.
     `skip_seen` leaves out the pictures that any of the models was trained on.
+    `ground_truth` chooses for a set that has both. By default it is the fixations.
     """
     if gives not in ("maps", "densities", "log_densities"):
         raise wrong(f"gives is {gives!r}. Give maps, densities or log_densities.")
@@ -65,6 +67,8 @@ def evaluate(
     ]
     names = metrics.split(",") if isinstance(metrics, str) else metrics
     result: dict[str, Any] = json.loads(
-        _core.evaluate(data, scorers, gives != "maps", protocol, names, threads, skip_seen)
+        _core.evaluate(
+            data, scorers, gives != "maps", protocol, names, threads, skip_seen, ground_truth or ""
+        )
     )
     return result

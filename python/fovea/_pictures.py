@@ -3,7 +3,9 @@
 import io
 import math
 import os
+import struct
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -26,7 +28,7 @@ def as_image(picture: Picture, max_megapixels: float) -> _core.Image:
     if isinstance(picture, bytes | bytearray | memoryview):
         return _core.Image.from_bytes(bytes(picture), max_megapixels)
     if isinstance(picture, np.ndarray):
-        return _core.Image.from_pixels(_as_rgb(picture))
+        return _core.Image.from_pixels(_as_bytes(picture))
     # Pillow is no dependency: whoever has one of its images has imported it.
     if (pillow := sys.modules.get("PIL.Image")) and isinstance(picture, pillow.Image):
         return _from_pillow(picture)
@@ -35,18 +37,37 @@ def as_image(picture: Picture, max_megapixels: float) -> _core.Image:
     )
 
 
-def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
-    from PIL import ImageOps
+def _upright(picture: "PIL.Image.Image") -> "PIL.Image.Image":
+    """By EXIF alone, as a path is. Pillow's exif_transpose also obeys XMP, and browsers do not."""
+    from PIL.Image import Exif, Transpose
 
-    upright = ImageOps.exif_transpose(picture)
+    picture.load()  # This turns a TIFF, and finds the EXIF at a PNG's end.
+    exif = Exif()
+    with suppress(SyntaxError, ValueError, struct.error):  # It is damaged.
+        exif.load(picture.info.get("exif", b""))
+    turns = {
+        2: Transpose.FLIP_LEFT_RIGHT,
+        3: Transpose.ROTATE_180,
+        4: Transpose.FLIP_TOP_BOTTOM,
+        5: Transpose.TRANSPOSE,
+        6: Transpose.ROTATE_270,
+        7: Transpose.TRANSVERSE,
+        8: Transpose.ROTATE_90,
+    }
+    turn = turns.get(exif.get(0x0112, 1))
+    return picture if turn is None else picture.transpose(turn)
+
+
+def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
+    upright = _upright(picture)
     profile = upright.info.get("icc_profile")
     is_plain = upright.mode in ("RGB", "L") and not profile and "transparency" not in upright.info
     if is_plain or upright.mode in ("F", "I"):
-        return _core.Image.from_pixels(_as_rgb(np.asarray(upright)))
+        return _core.Image.from_pixels(_as_bytes(np.asarray(upright)))
     # Through a file, so that profiles, inks and palettes are read just as the command reads them.
     file = io.BytesIO()
     if upright.mode == "CMYK":
-        upright.save(file, "TIFF", icc_profile=profile)
+        upright.copy().save(file, "TIFF", icc_profile=profile)  # A copy has no tags of its file.
     elif upright.mode in ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B"):
         upright.save(file, "PNG", compress_level=0)
     else:
@@ -56,12 +77,13 @@ def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
     return _core.Image.from_bytes(file.getvalue(), math.inf)
 
 
-def _as_rgb(array: NDArray[Any]) -> NDArray[np.uint8]:
+def _as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """RGB, or RGBA."""
     if array.ndim == 2:
         array = array[..., None]
     if array.ndim != 3 or array.shape[2] > 4 or array.size == 0:
         raise wrong(f"the array has the shape {array.shape}. Give height x width, channels last.")
-    if array.dtype == np.uint8 and array.shape[2] == 3:
+    if array.dtype == np.uint8 and array.shape[2] >= 3:
         return np.ascontiguousarray(array)
 
     if array.dtype.kind in "fb":
@@ -75,7 +97,7 @@ def _as_rgb(array: NDArray[Any]) -> NDArray[np.uint8]:
             f"the array runs from {array.min()} to {array.max()}, not 0 to {full}. "
             "Give uint8, uint16, or floats from 0 to 1 that are not normalised."
         )
-    if shares.shape[2] % 2 == 0:
-        shares = 1 - shares[..., -1:] * (1 - shares[..., :-1])
     levels = np.rint(255 * shares.clip(0, 1)).astype(np.uint8)
-    return np.ascontiguousarray(np.broadcast_to(levels, (*levels.shape[:2], 3)))
+    if levels.shape[2] <= 2:
+        levels = levels[..., [0, 0, 0, 1][: levels.shape[2] + 2]]
+    return np.ascontiguousarray(levels)

@@ -10,11 +10,16 @@ void Questions::check(const std::filesystem::path& picture, Size size) const {
   if (regions) std::ignore = regions->regions_for(picture, size);
 }
 
+std::string Analysis::note() const {
+  return has_more_frames ? "it has several frames or pages, and only the first was used." : "";
+}
+
 Analysed analyse(const Predictor& predictor, const Image& image, const std::filesystem::path& name,
                  const Questions& questions, const PredictOptions& options) {
   questions.check(name, image.size());
   Prediction prediction = predictor.predict(image, options);
   Analysis analysis{prediction.size(), prediction.focus()};
+  analysis.has_more_frames = image.has_more_frames();
   if (questions.crop) analysis.crops = find_crops(prediction, image, *questions.crop);
   if (questions.regions) {
     const std::vector<NamedBox> boxes = questions.regions->regions_for(name, image.size());

@@ -1,11 +1,13 @@
 #include <array>
 #include <format>
+#include <tuple>
 
 #include "core/fail.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "data/table.h"
 #include "fovea/regions.h"
+#include "image/format.h"
 
 namespace fovea {
 namespace {
@@ -34,7 +36,8 @@ std::vector<NamedBox> from_json(const TextFile& file) {
     // An object is a line of `fovea regions --json`.
     for (const nlohmann::json& item : whole.is_object() ? whole.at("regions") : whole) {
       regions.push_back(
-          region_of(file.path, item.at("name").get<std::string>(), item.value("image", ""),
+          region_of(file.path, item.at("name").get<std::string>(),
+                    item.value("image", item.value("file", item.value("filename", ""))),
                     {item.at("x"), item.at("y"), item.at("width"), item.at("height")}));
     }
   } catch (const nlohmann::json::exception& error) {
@@ -49,9 +52,20 @@ std::vector<NamedBox> from_table(const TextFile& file) {
   const std::size_t name = table.require({"name", "region"});
   const std::array columns = {table.require({"x"}), table.require({"y"}),
                               table.require({"width", "w"}), table.require({"height", "h"})};
-  const Column image = table.column({"image", "draft", "file"});
+  const Column image = table.column({"image", "draft", "file", "filename", "picture", "stimulus",
+                                     "path", "image name", "image file", "image path"});
+  // Any other column that holds pictures' names is meant to choose among them.
+  const auto require_no_other_image = [&] {
+    for (std::size_t i = 0; i < table.header().size() && !image; ++i) {
+      if (i == name || !has_picture_extension(table.text(i))) continue;
+      fail(ErrorCode::invalid_argument, table.place(), ": the column \"", table.header()[i],
+           "\" seems to name the picture. Call it image, or delete it.");
+    }
+  };
   std::vector<NamedBox> regions;
   while (table.next()) {
+    require_no_other_image();
+    std::ignore = table.point(columns[0], columns[1]);  // It may settle the decimal mark.
     std::array<double, 4> numbers{};
     for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = table.number(columns[i]);
     regions.push_back(region_of(table.place(), table.text(name), table.text(image), numbers));

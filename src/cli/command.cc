@@ -17,10 +17,16 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "data/text_file.h"
 #include "fovea/models.h"
 
 namespace fovea::cli {
 namespace {
+
+std::string refuse_dash(const std::string& output) {
+  if (output != "-") return {};
+  return "fovea writes files, and cannot send them to standard output. Give a path.";
+}
 
 // CLI11 reads an argument such as [a,b] as a list, and has no switch against that. So a closing
 // bracket is hidden behind a NUL, which no argument can hold, until the option has taken it.
@@ -31,6 +37,7 @@ void parse_literally(CLI::App& app, int argc, char** argv) {
     std::ranges::copy(command->get_subcommands({}), std::back_inserter(commands));
     for (CLI::Option* option : command->get_options()) {
       option->transform([](const std::string& value) { return value.substr(0, value.find('\0')); });
+      if (option->check_sname("o")) option->check(refuse_dash);
     }
   }
   std::vector<std::string> reversed;
@@ -72,7 +79,6 @@ Action declare_subcommands(CLI::App& parent, std::initializer_list<Subcommand> s
   std::map<const CLI::App*, Action> actions;
   for (const auto& [name, purpose, declare] : subcommands) {
     CLI::App* command = parent.add_subcommand(name, purpose);
-    if (*purpose == '\0') command->group("");
     if (declare != nullptr) actions[command] = declare(*command);
   }
   return [&parent, actions] {
@@ -105,6 +111,11 @@ void declare_memory(CLI::App& command, int& megabytes) {
       .add_option("--max-memory-mb", megabytes,
                   "For the pictures in hand, together [1000, or 125 for each core]")
       ->check(CLI::Range(1, 100'000'000));
+}
+
+void declare_overwrite(CLI::App& command, bool& overwrite) {
+  command.add_flag("--overwrite", overwrite,
+                   "Replace files that were not made from these pictures");
 }
 
 void declare_backbone(CLI::App& command, std::string& backbone) {
@@ -165,8 +176,8 @@ void keep_some_freed_memory() {
 #endif
 }
 
-Dataset open_dataset(const std::filesystem::path& folder) {
-  Dataset data = Dataset::open(folder);
+Dataset open_dataset(const std::filesystem::path& folder, std::optional<GroundTruth> truth) {
+  Dataset data = Dataset::open(folder, truth);
   data.require_gaze();
   for (const std::string& note : data.notes) complain(note);
   return data;
@@ -184,10 +195,12 @@ void print_json(const nlohmann::ordered_json& value) {
 }
 
 std::string printable(const std::string& text) {
+  const bool is_text = is_utf8(text);
   std::string out;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    out += byte < 0x20 || byte == 0x7F ? std::format("\\x{:02x}", byte) : std::string(1, c);
+    out += byte < 0x20 || byte == 0x7F || (byte > 0x7F && !is_text) ? std::format("\\x{:02x}", byte)
+                                                                    : std::string(1, c);
   }
   return out;
 }

@@ -33,11 +33,10 @@ Action declare_adapt(CLI::App& command);
 Action declare_export(CLI::App& command);
 Action declare_models(CLI::App& command);
 Action declare_bench(CLI::App& command);
-Action declare_vet(CLI::App& command);
 
 struct Subcommand {
   const char* name;
-  const char* purpose;           // Empty for one that the help leaves out.
+  const char* purpose;
   Action (*declare)(CLI::App&);  // Null for one that is only listed in the help.
 };
 // The action runs the subcommand that was chosen, or shows the help.
@@ -67,6 +66,7 @@ void declare_model(CLI::App& command, std::string& model);
 void declare_precision(CLI::App& command, std::string& precision);
 void declare_limit(CLI::App& command, ImageOptions& image);
 void declare_memory(CLI::App& command, int& megabytes);
+void declare_overwrite(CLI::App& command, bool& overwrite);
 void declare_backbone(CLI::App& command, std::string& backbone);
 
 // Just `count` of them, or else an Error that shows `example`.
@@ -83,7 +83,7 @@ void keep_freed_memory();
 void keep_some_freed_memory();
 
 // Opens a data set that has gaze, and says on stderr what had to be left out.
-Dataset open_dataset(const std::filesystem::path& folder);
+Dataset open_dataset(const std::filesystem::path& folder, std::optional<GroundTruth> truth = {});
 
 // Throws Error if stdout has lost anything.
 void flush_results();
@@ -92,6 +92,7 @@ void flush_results();
 void print_json(const nlohmann::ordered_json& value);
 
 // `text` with its control characters spelled out, so that a file's name cannot steer a terminal.
+// So are its bytes beyond ASCII, if it is not UTF-8.
 std::string printable(const std::string& text);
 
 // "1 map", "2 maps"

@@ -56,6 +56,7 @@ Action declare_crop(CLI::App& command) {
   command.add_option("--keep", flags->keep, "X,Y,W,H: what must stay in. May be repeated")
       ->allow_extra_args(false);
   command.add_option("--format", flags->format, "jpg, png, webp, tif, avif or heic [the input's]");
+  flags->pictures.declare_naming(command);
   flags->pictures.declare(command);
   command.footer("Example:\n  fovea crop photos/ --aspect 9:16 --size 256x256 -o crops");
   return [flags] { return crop(*flags); };

@@ -14,6 +14,7 @@ struct Flags {
   std::string data;
   std::string folder;
   bool json = false;
+  bool overwrite = false;
   int threads = 0;
   SplitOptions split;
 };
@@ -55,8 +56,9 @@ int maps(const Flags& flags) {
   }
   Progress progress;
   const std::size_t count = write_gaze_maps(
-      data, {flags.folder, flags.threads,
-             [&](std::size_t done, std::size_t total) { progress.show(done, total); }});
+      data,
+      {flags.folder, flags.threads,
+       [&](std::size_t done, std::size_t total) { progress.show(done, total); }, flags.overwrite});
   progress.hide();
   std::cout << counted(count, "map") << " written to " << printable(flags.folder) << '\n';
   return kAllDone;
@@ -82,6 +84,7 @@ Action declare_info(CLI::App& command) {
 Action declare_maps(CLI::App& command) {
   const auto flags = declare_folder(command);
   command.add_option("-o,--output", flags->folder, "The folder to write into")->required();
+  declare_overwrite(command, flags->overwrite);
   declare_threads(command, flags->threads);
   command.footer("Example:\n  fovea data maps study -o gaze");
   return [flags] { return maps(*flags); };

@@ -128,7 +128,7 @@ Action declare_import(CLI::App& command) {
       .add_option("--stimulus", flags->stimuli, "NAME=FILE: a stimulus's picture. May be repeated")
       ->allow_extra_args(false);
   command.add_option("--screen", flags->screen, "WxH: the screen's size, in pixels");
-  command.add_option("--placement", flags->placement, "How pictures were shown on it [fit]")
+  command.add_option("--placement", flags->placement, "How pictures were shown on it")
       ->check(CLI::IsMember({"fit", "stretch", "centre"}));
   command.add_option("--shown-at", flags->shown_at, "X,Y,W,H: or exactly where they were");
   command.add_option("--eye", flags->eye, "Which of two eyes [left]")
@@ -139,7 +139,9 @@ Action declare_import(CLI::App& command) {
                   "or duration_ms. May be repeated")
       ->allow_extra_args(false);
   command.add_flag("--skip-unmatched", flags->options.skip_unmatched,
-                   "Drop a plain table's rows that have no picture");
+                   "Drop fixations that have no picture, however many");
+  command.add_option("--encoding", flags->options.encoding,
+                     "Of the exports, such as windows-1252 [UTF-8]");
   command.footer(
       "Example:\n  fovea data import exports/ --images stimuli --screen 1920x1080 -o study");
   return [flags] {

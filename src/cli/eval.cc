@@ -28,6 +28,7 @@ struct Flags {
   std::vector<std::string> metrics;
   std::string baseline = "uniform";
   std::string log_baseline;
+  std::string ground_truth;
   std::string format = "text";
   std::string csv;
   std::string report;
@@ -65,7 +66,10 @@ int eval(const Flags& flags) {
                           .threads = flags.run.threads,
                           .skip_seen = flags.skip_seen};
   for (const std::string& name : flags.metrics) options.metrics.push_back(parse_metric(name));
-  const Dataset data = open_dataset(flags.data);
+  const Dataset data =
+      open_dataset(flags.data, flags.ground_truth.empty()
+                                   ? std::nullopt
+                                   : std::optional(parse_ground_truth(flags.ground_truth)));
   options.ig_baseline = baseline_of(flags, data);
   std::vector<Candidate> candidates;
   candidates.reserve(flags.sources.size());
@@ -124,6 +128,8 @@ Action declare_eval(CLI::App& command) {
       "--ig-baseline", flags->baseline, "uniform, centre, or a density's file or folder [uniform]");
   command.add_option("--ig-log-baseline", flags->log_baseline, "A log density's file or folder")
       ->excludes(baseline);
+  command.add_option("--ground-truth", flags->ground_truth,
+                     "fixations or maps, for a set that has both [fixations]");
   command.add_flag("--skip-seen", flags->skip_seen,
                    "Leave out the pictures that any of the models was trained on");
   command.add_option("--csv", flags->csv, "Write each picture's scores to this file");

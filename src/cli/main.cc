@@ -20,8 +20,7 @@ int main(int argc, char** argv) try {
             {"fit", "Fit a classical method's few numbers", cli::declare_fit},
             {"export", "Write a network as ONNX", cli::declare_export},
             {"models", "List the models", cli::declare_models},
-            {"bench", "Time a model on this machine", cli::declare_bench},
-            {"vet", "", cli::declare_vet}});
+            {"bench", "Time a model on this machine", cli::declare_bench}});
   return cli::run_main(app, argc, argv, action);
 } catch (const std::exception& error) {
   fovea::cli::complain(error.what());

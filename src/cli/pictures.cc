@@ -72,6 +72,12 @@ void PictureFlags::declare(CLI::App& command) {
   run.declare(command);
 }
 
+void PictureFlags::declare_naming(CLI::App& command) {
+  declare_overwrite(command, overwrite);
+  command.add_flag("--keep-folders", keep_folders,
+                   "Name the outputs of listed files by their paths, and not their names alone");
+}
+
 int PictureFlags::process(BatchOptions options,
                           const std::function<std::string(const BatchItem&)>& take) const {
   std::vector<fs::path> paths(inputs.begin(), inputs.end());
@@ -83,7 +89,9 @@ int PictureFlags::process(BatchOptions options,
   options.shard = shard_of(shard);
   options.resume = resume;
   options.memory_mb = memory_mb;
-  options.vet = [this](const fs::path& picture) { vet(picture, image); };
+  options.overwrite = overwrite;
+  options.keep_folders = keep_folders;
+  options.supervise = true;
 
   keep_some_freed_memory();
   Progress progress;
@@ -91,8 +99,9 @@ int PictureFlags::process(BatchOptions options,
   std::size_t resumed = 0;
   options.on_item = [&](const BatchItem& item, std::size_t total) {
     const std::string text = item.error || !take ? "" : take(item);
-    if (item.error || run.json || !text.empty()) progress.hide();
+    if (item.error || run.json || !text.empty() || !item.note().empty()) progress.hide();
     if (item.error) complain(item.error->what());
+    if (!item.note().empty()) complain(message(item.image, ": ", item.note()));
     std::cout << (run.json ? json_line(item) + '\n' : text);
     flush_results();
     resumed += item.resumed ? 1 : 0;

@@ -27,6 +27,7 @@ Action declare_predict(CLI::App& command) {
                   "Any of map, overlay, density, mask and mit300 [map,overlay]")
       ->delimiter(',')
       ->allow_extra_args(false);
+  flags->pictures.declare_naming(command);
   flags->pictures.declare(command);
   command.footer("Example:\n  fovea predict photos/ -o out --write map,density --json");
   return [flags] { return predict(*flags); };

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/partial.h"
+#include "core/worker_process.h"
 
 namespace fovea::cli {
 namespace {
@@ -23,6 +24,7 @@ void watch(sigset_t endings) {
     (*handle)();
     sigwait(&endings, &taken);
   }
+  stop_workers();
   abandon_partials();
   // By the signal itself, so that a shell stops its script too.
   pthread_sigmask(SIG_UNBLOCK, &endings, nullptr);

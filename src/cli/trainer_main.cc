@@ -64,7 +64,8 @@ void connect_models(const Recipe& recipe, const std::string& backbone, TensorCac
     data.inherited.add(start.provenance.pictures);
     options.start = std::move(start.weights);
   }
-  if (const std::string source = backbone.empty() ? recipe.weights : backbone; !source.empty()) {
+  if (const std::string source = backbone.empty() ? recipe.weights : as_local_path(backbone);
+      !source.empty()) {
     options.pretrain = [&recipe, source](const Graph& graph, Weights& weights) {
       return load_pretrained(recipe, source, graph, weights);
     };

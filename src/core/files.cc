@@ -1,5 +1,7 @@
 #include "core/files.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -124,6 +126,16 @@ void write_file(const fs::path& file, std::string_view bytes, Durability durabil
   if (const std::error_code error = write_all(partial.path(), bytes, durability))
     fail_to_write(file, error);
   move_into_place(partial.path(), file);
+  if (durability == Durability::machine) sync_to_disk(fs::absolute(file).parent_path());
+}
+
+void sync_to_disk(const fs::path& path) {
+  const int opened = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const std::error_code error =
+      opened >= 0 && fsync(opened) == 0 ? std::error_code() : last_error();
+  if (opened >= 0) close(opened);
+  // Some file systems cannot sync a folder, and one that may be written to need not be readable.
+  if (error && !fs::is_directory(path)) fail_to_write(path, error);
 }
 
 void move_into_place(const fs::path& from, const fs::path& to) {
@@ -132,12 +144,15 @@ void move_into_place(const fs::path& from, const fs::path& to) {
   if (error) fail_to_write(to, error);
 }
 
-OutputFolder::OutputFolder(const fs::path& folder, const std::vector<fs::path>& trees)
-    : mark_(folder) {
+OutputFolder::OutputFolder(const fs::path& folder, std::vector<fs::path> trees)
+    : mark_(folder), trees_(std::move(trees)) {
   // The mark comes first, so that there is still one if this run is killed while it sweeps.
   FileAppender(mark_.path()).close();
-  if (!sweep_partials(folder)) return;
-  for (const fs::path& tree : trees) {
+  if (sweep_partials(folder)) sweep();
+}
+
+void OutputFolder::sweep() const {
+  for (const fs::path& tree : trees_) {
     sweep_partials(tree);
     std::error_code ignored;
     for (fs::recursive_directory_iterator walk(tree, ignored); walk != end(walk);
@@ -145,6 +160,16 @@ OutputFolder::OutputFolder(const fs::path& folder, const std::vector<fs::path>& 
       if (walk->is_directory(ignored)) sweep_partials(*walk);
     }
   }
+}
+
+FolderLock::FolderLock(const fs::path& folder) : folder_(opendir(folder.c_str()), &closedir) {}
+
+bool FolderLock::try_exclusive() {
+  return folder_ && flock(dirfd(folder_.get()), LOCK_EX | LOCK_NB) == 0;
+}
+
+void FolderLock::share() {
+  if (folder_) flock(dirfd(folder_.get()), LOCK_SH);
 }
 
 FileAppender::FileAppender(fs::path file) : file_(std::move(file)) {

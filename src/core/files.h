@@ -1,5 +1,7 @@
 #pragma once
 
+#include <dirent.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -38,6 +40,9 @@ enum class Durability : std::uint8_t {
 void write_file(const std::filesystem::path& file, std::string_view bytes,
                 Durability durability = Durability::process);
 
+// Waits until the disk has a file's bytes, or a folder's list of names.
+void sync_to_disk(const std::filesystem::path& path);
+
 // Throws unless `folder` exists or could be made, and may be written to.
 void make_folder(const std::filesystem::path& folder);
 
@@ -50,11 +55,23 @@ void check_output_name(const std::filesystem::path& file, std::string_view exten
 // was killed makes the next one search those for its partials.
 class OutputFolder {
  public:
-  OutputFolder(const std::filesystem::path& folder,
-               const std::vector<std::filesystem::path>& trees);
+  OutputFolder(const std::filesystem::path& folder, std::vector<std::filesystem::path> trees);
+  void sweep() const;  // Searches them now.
 
  private:
   Partial mark_;
+  std::vector<std::filesystem::path> trees_;
+};
+
+// An advisory lock. On a file system that has none, it is never exclusive.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder);
+  bool try_exclusive();
+  void share();  // Waits while another holds it exclusively.
+
+ private:
+  std::unique_ptr<DIR, int (*)(DIR*)> folder_;
 };
 
 struct CloseFile {

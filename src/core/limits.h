@@ -33,6 +33,8 @@ inline constexpr int kNesting = 64;  // Of JSON.
 inline constexpr int kPictureSide = 1'000'000;
 // Each scan passes over the whole picture, so a small file with many could take hours.
 inline constexpr std::size_t kJpegScans = 1'000;
+// Of all the screens of a page, as the model sees them.
+inline constexpr std::size_t kScreenPixels = 100'000'000;
 
 inline constexpr std::size_t kGraphNodes = 5'000;
 inline constexpr std::size_t kMapValues = std::size_t{1} << 30U;  // Of a node's result.

@@ -40,6 +40,7 @@ void read_group(const fs::path& folder, ContainerLimits& limits) {
   tighten(limits.cores, number_in(folder / "cpu.cfs_quota_us"),
           number_in(folder / "cpu.cfs_period_us"));
   tighten(limits.bytes, number_in(folder / "memory.max"));
+  tighten(limits.bytes, number_in(folder / "memory.high"));  // Past it, the group is throttled.
   tighten(limits.bytes, number_in(folder / "memory.limit_in_bytes"));
 }
 

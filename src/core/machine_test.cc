@@ -27,6 +27,10 @@ TEST(Container, TheTightestGroupOnTheWayDownCounts) {
   EXPECT_EQ(limits.bytes, 5000);
 }
 
+TEST(Container, MemoryHighCountsToo) {
+  EXPECT_EQ(limits_of("0::/\n", {{"memory.max", "5000\n"}, {"memory.high", "4000\n"}}).bytes, 4000);
+}
+
 TEST(Container, Version1MayHaveItsOwnGroupAtTheTop) {
   const ContainerLimits limits =
       limits_of("4:memory:/docker/f00\n2:cpu,cpuacct:/docker/f00\n1:name=systemd:/\n",

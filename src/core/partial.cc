@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
+#include <fstream>
 #include <mutex>
 #include <random>
 #include <set>
@@ -49,12 +50,20 @@ Registry& registry() {
   return one;
 }
 
+// The worker of a run that was killed stays a zombie where nothing reaps orphans, as in a container.
+bool has_ended(pid_t pid) {
+  if (kill(pid, 0) != 0 && errno == ESRCH) return true;
+  std::string status;
+  std::getline(std::ifstream(message("/proc/", pid, "/stat")), status);
+  return status.find(") Z ") != std::string::npos;
+}
+
 bool is_abandoned(const fs::directory_entry& entry) {
   const std::string name = entry.path().filename();
   if (name.starts_with(registry().process())) return false;
   if (const std::string& machine = registry().machine; name.starts_with(machine)) {
     const auto pid = static_cast<pid_t>(std::strtol(&name[machine.size()], nullptr, 10));
-    return pid == getpid() || (kill(pid, 0) != 0 && errno == ESRCH);
+    return pid == getpid() || has_ended(pid);
   }
   std::error_code gone;
   const fs::file_time_type yesterday = fs::file_time_type::clock::now() - std::chrono::days(1);

@@ -1,11 +1,14 @@
 #include "fovea/dataset.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/fail.h"
+#include "core/names.h"
 #include "data/description.h"
 #include "data/fixation_table.h"
+#include "data/fractions.h"
 #include "data/map_files.h"
 #include "data/numbering.h"
 #include "fovea/image.h"
@@ -17,6 +20,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kLayout = "A data set holds images/, and fixations.csv or maps/.";
+
+constexpr auto kGroundTruths = std::to_array<std::string_view>({"fixations", "maps"});
 
 std::vector<fs::path> pictures_in(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -58,11 +63,11 @@ void read_fixations(Dataset& data) {
   Numbering observers;
   std::size_t first_unnamed_line = 0;
   std::size_t rows = 0;
-  std::size_t in_unit_square = 0;
+  FractionCount fractions;
   for (; table.next(); ++rows) {
     Stimulus& stimulus = data.stimuli[table.stimulus()];
     const Point p = table.point();
-    if (p.x >= 0 && p.x <= 1 && p.y >= 0 && p.y <= 1) ++in_unit_square;
+    fractions.add(p);
     if (!stimulus.size.contains(p)) {
       ++data.dropped_fixations;
       continue;
@@ -76,12 +81,20 @@ void read_fixations(Dataset& data) {
 
   const fs::path file = data.folder / "fixations.csv";
   constexpr const char* kRemedy = "Give x and y in the picture's pixels, from 0 at the top left.";
-  if (2 * in_unit_square > rows) {
+  if (fractions.are_most()) {
     fail(ErrorCode::corrupt, file, ": most coordinates lie in 0..1, as if normalised. ", kRemedy);
   }
   if (2 * data.dropped_fixations > rows) {
     fail(ErrorCode::corrupt, file, ": ", data.dropped_fixations, " of ", rows,
          " fixations are outside their picture. ", kRemedy);
+  }
+}
+
+// Beside fixations, only the pictures that have some get a map.
+void find_maps(Dataset& data, bool has_fixations) {
+  const MapFolder folder(data.folder / "maps");
+  for (Stimulus& stimulus : data.stimuli) {
+    if (!has_fixations || !stimulus.fixations.empty()) stimulus.map = folder.file_for(stimulus);
   }
 }
 
@@ -100,7 +113,15 @@ void note_what_is_left_out(Dataset& data) {
 
 }  // namespace
 
-Dataset Dataset::open(const fs::path& folder) {
+std::string_view to_string(GroundTruth truth) {
+  return kGroundTruths.at(static_cast<std::size_t>(truth));
+}
+
+GroundTruth parse_ground_truth(std::string_view name) {
+  return parse_name<GroundTruth>(kGroundTruths, name, "ground truth");
+}
+
+Dataset Dataset::open(const fs::path& folder, std::optional<GroundTruth> truth) {
   if (!fs::is_directory(folder / "images")) {
     fail(ErrorCode::not_found, folder / "images", ": no such folder. ", kLayout);
   }
@@ -114,11 +135,20 @@ Dataset Dataset::open(const fs::path& folder) {
   }
   data.stimuli = read_stimuli(folder / "images");
 
-  if (fs::exists(folder / "fixations.csv")) {
-    read_fixations(data);
-  } else if (fs::is_directory(folder / "maps")) {
-    const MapFolder maps(folder / "maps");
-    for (Stimulus& stimulus : data.stimuli) stimulus.map = maps.file_for(stimulus);
+  const bool has_fixations = fs::exists(folder / "fixations.csv");
+  const bool has_maps = fs::is_directory(folder / "maps");
+  data.ground_truth =
+      truth.value_or(has_maps && !has_fixations ? GroundTruth::maps : GroundTruth::fixations);
+  if (truth && !(truth == GroundTruth::maps ? has_maps : has_fixations)) {
+    fail(ErrorCode::not_found, folder, ": has no ", to_string(*truth),
+         " to take as the ground truth. ", kLayout);
+  }
+  if (has_fixations) read_fixations(data);
+  if (data.ground_truth == GroundTruth::maps) find_maps(data, has_fixations);
+  if (has_fixations && has_maps && !truth) {
+    data.notes.push_back(
+        message(folder, ": its ground truth is the blurred fixations, and its maps/ are not used. ",
+                "`fovea eval --ground-truth maps` scores against those."));
   }
   note_what_is_left_out(data);
   return data;
@@ -128,6 +158,20 @@ void Dataset::require_gaze() const {
   if (std::ranges::none_of(stimuli, &Stimulus::has_gaze)) {
     fail(ErrorCode::not_found, folder, ": no picture has any gaze. ", kLayout);
   }
+  std::vector<FractionCount> by_observer(observers.size());
+  std::vector<std::pair<const Stimulus*, fs::path>> maps;
+  for (const Stimulus& stimulus : stimuli) {
+    for (std::size_t i = 0; i < stimulus.observers.size(); ++i)
+      by_observer.at(stimulus.observers[i]).add(stimulus.fixations.at(i));
+    if (!stimulus.map.empty()) maps.emplace_back(&stimulus, stimulus.map);
+  }
+  for (std::size_t i = 0; i < observers.size(); ++i) {
+    if (!by_observer[i].are_most_of_several()) continue;
+    fail(ErrorCode::corrupt, folder / "fixations.csv", ": the coordinates of the observer \"",
+         observers[i],
+         "\" lie in 0..1, and the others' do not. Convert them to pixels, or delete their rows.");
+  }
+  require_upright_maps(maps);
 }
 
 std::vector<const Stimulus*> Dataset::with_gaze() const {

@@ -10,7 +10,7 @@ FixationTable::FixationTable(const Dataset& data)
       image_(table_.require({"image"})),
       x_(table_.require({"x"})),
       y_(table_.require({"y"})),
-      observer_(table_.column({"observer"})) {
+      observer_(table_.column(kObserverColumns)) {
   for (std::size_t i = 0; i < data.stimuli.size(); ++i) {
     const std::string name = data.stimuli[i].image.filename();
     places_[name] = i;

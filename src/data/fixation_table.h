@@ -22,7 +22,7 @@ class FixationTable {
 
   // Of the current row.
   [[nodiscard]] std::size_t stimulus() const;  // Its place. Throws Error if the set has none such.
-  Point point() { return {table_.number(x_), table_.number(y_)}; }
+  Point point() { return table_.point(x_, y_); }
   [[nodiscard]] std::string_view observer() const { return table_.text(observer_); }
 
  private:

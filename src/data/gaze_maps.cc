@@ -9,6 +9,8 @@
 #include "data/map_files.h"
 #include "fovea/dataset.h"
 #include "metrics/spots.h"
+#include "net/digest.h"
+#include "predict/journal.h"
 
 namespace fovea {
 
@@ -18,10 +20,9 @@ Prediction recorded_gaze(const Stimulus& stimulus, std::optional<double> sigma_p
   constexpr Protocol kProtocol = Protocol::tuebingen;
   const Size size = stimulus.size;
   return Prediction::from_map(
-      stimulus.fixations.empty()
-          ? read_map(stimulus.map)
-          : empirical_map(size, spots_of(size, stimulus.fixations, kProtocol),
-                          sigma_px.value_or(default_sigma(size)), kProtocol),
+      !stimulus.map.empty() ? read_map(stimulus.map)
+                            : empirical_map(size, spots_of(size, stimulus.fixations, kProtocol),
+                                            sigma_px.value_or(default_sigma(size)), kProtocol),
       size);
 }
 
@@ -33,14 +34,25 @@ std::size_t write_gaze_maps(const Dataset& data, const GazeMapOptions& options) 
   std::mutex mutex;
   MemoryBudget budget;
   const OutputFolder folder(options.folder, {options.folder / "overlay", options.folder / "map"});
+  // The prefix keeps recorded gaze and a prediction for the same picture from replacing each other.
+  std::vector<Input> inputs;
+  EntryPaths entry_path;
+  for (const Stimulus* stimulus : pictures)
+    inputs.push_back(
+        {stimulus->image, stimulus->name, crc_of("gaze on " + entry_path(stimulus->image))});
+  Journal journal(options.folder, inputs);
+  const FolderLock folder_lock = journal.begin_run();
   parallel_for(pictures.size(), resolve_threads(options.threads), [&](std::size_t i) {
     const Stimulus& stimulus = *pictures[i];
     constexpr std::uint64_t kBytesAPixel = 20;
     const MemoryBudget::Share memory(budget, kBytesAPixel * stimulus.size.area(), stimulus.image);
     const Prediction gaze = recorded_gaze(stimulus, data.sigma_px);
-    write_file(options.folder / "overlay" / (stimulus.name + ".jpg"),
-               encode_jpeg(gaze.overlay(Image::open(stimulus.image))));
-    write_file(options.folder / "map" / (stimulus.name + ".png"), encode_png(gaze.heat_map()));
+    journal.write_outputs(
+        inputs[i], inputs[i].source,
+        {{options.folder / "overlay" / (stimulus.name + ".jpg"),
+          encode_jpeg(gaze.overlay(Image::open(stimulus.image)))},
+         {options.folder / "map" / (stimulus.name + ".png"), encode_png(gaze.heat_map())}},
+        options.overwrite);
     const std::scoped_lock lock(mutex);
     if (options.on_progress) options.on_progress(++done, pictures.size());
   });

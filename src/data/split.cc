@@ -4,6 +4,7 @@
 #include "core/fail.h"
 #include "core/random.h"
 #include "data/fixation_table.h"
+#include "data/map_files.h"
 #include "data/staged_folder.h"
 #include "data/study.h"
 #include "fovea/dataset.h"
@@ -33,11 +34,12 @@ void read_all_columns(const Dataset& data, Study& study) {
 
 Study as_study(const Dataset& data) {
   Study study{.format = "fovea", .sigma_px = data.sigma_px};
+  const MapFolder maps(data.folder / "maps");  // Also those that it has beside its fixations.
   for (const Stimulus* stimulus : data.with_gaze()) {
     study.pictures.push_back({.file = stimulus->image,
                               .name = stimulus->image.filename(),
                               .size = stimulus->size,
-                              .map = stimulus->map});
+                              .map = stimulus->map.empty() ? maps.find(*stimulus) : stimulus->map});
   }
   if (data.fixations() > 0) read_all_columns(data, study);
   return study;

@@ -15,7 +15,7 @@ class StagedFolder {
   [[nodiscard]] std::filesystem::path content() const { return hidden_.path() / "content"; }
   // For what is needed only meanwhile. It is on the target's disk, where there is likely room.
   [[nodiscard]] std::filesystem::path scratch() const { return hidden_.path() / "scratch"; }
-  void publish() const;
+  void publish() const;  // Once all of it is on the disk.
 
  private:
   std::filesystem::path target_;

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <format>
 #include <string_view>
+#include <utility>
 
 #include "core/fail.h"
 #include "core/files.h"
 #include "data/description.h"
 #include "data/table.h"
 #include "fovea/image.h"
+#include "image/exif.h"
 
 namespace fovea {
 namespace {
@@ -16,37 +18,22 @@ namespace {
 namespace fs = std::filesystem;
 using Pictures = std::span<const Study::Picture* const>;
 
-// A JPEG opens with segments that each give their length. EXIF is in one of kind APP1.
-std::string without_exif(const fs::path& file) {
-  std::string jpeg = read_file(file);
-  const auto byte = [&](std::size_t at) -> std::size_t {
-    return static_cast<unsigned char>(jpeg[at]);
-  };
-  constexpr std::size_t kApp1 = 0xE1;
-  constexpr std::size_t kStartOfScan = 0xDA;
-  for (std::size_t at = 2;
-       at + 10 < jpeg.size() && byte(at) == 0xFF && byte(at + 1) != kStartOfScan;) {
-    const std::size_t length = 2 + 256 * byte(at + 2) + byte(at + 3);
-    if (byte(at + 1) == kApp1 && jpeg.compare(at + 4, 4, "Exif") == 0) {
-      jpeg.erase(at, length);
-    } else {
-      at += length;
+void copy_picture(const Study::Picture& picture, const fs::path& folder) {
+  std::string bytes = without_location(read_file(picture.file));
+  if (picture.as_stored && Image::open(picture.file).is_turned()) {
+    bytes = without_orientation(std::move(bytes));
+    if (Image::from_bytes(bytes, picture.file).is_turned()) {
+      fail(ErrorCode::unsupported_format, picture.file,
+           ": has a rotation tag that its gaze ignores. Remove the tag, or give the published "
+           "JPEG.");
     }
   }
-  if (Image::from_bytes(jpeg, file).is_turned()) {
-    fail(ErrorCode::unsupported_format, file,
-         ": has a rotation tag that its gaze ignores. Remove the tag, or give the published JPEG.");
-  }
-  return jpeg;
-}
-
-void copy_picture(const Study::Picture& picture, const fs::path& folder) {
-  const bool untag = picture.as_stored && Image::open(picture.file).is_turned();
-  write_file(folder / "images" / picture.name,
-             untag ? without_exif(picture.file) : read_file(picture.file));
+  write_file(folder / "images" / picture.name, bytes);
   if (picture.map.empty()) return;
-  write_file(folder / "maps" / fs::path(picture.name).replace_extension(picture.map.extension()),
-             read_file(picture.map));
+  // One that goes by its picture's whole name may have to: a.jpg may stand beside a.png.
+  const fs::path stem =
+      picture.map.stem() == picture.name ? picture.name : fs::path(picture.name).stem().string();
+  write_file(folder / "maps" / message(stem, picture.map.extension()), read_file(picture.map));
 }
 
 template <typename Predicate>

@@ -91,12 +91,27 @@ Column Table::column(Names names) const {
     const auto matches = [key = column_key(name)](const auto& c) { return column_key(c) == key; };
     const auto found = std::ranges::find_if(header_, matches);
     if (found == header_.end()) continue;
-    if (std::any_of(found + 1, header_.end(), matches)) {
-      fail(ErrorCode::corrupt, place(), ": two columns are named ", name, ". Rename one.");
-    }
-    return found - header_.begin();
+    if (std::none_of(found + 1, header_.end(), matches)) return found - header_.begin();
+    // Data Viewer's TRIAL_INDEX stands beside Experiment Builder's Trial_Index_. But X may be any
+    // x.
+    const auto is_rival = [&](const std::string& other) {
+      return other == name || lower_case(other) == name;
+    };
+    const auto exact = std::ranges::find(header_, name);
+    if (exact != header_.end() && std::ranges::count_if(header_, is_rival) == 1)
+      return exact - header_.begin();
+    fail(ErrorCode::corrupt, place(), ": two columns are named ", name, ". Rename one.");
   }
   return std::nullopt;
+}
+
+std::vector<std::string> Table::names_except(std::initializer_list<Column> used) const {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < header_.size(); ++i) {
+    if (!header_[i].empty() && std::ranges::count(used, Column(i)) == 0)
+      names.push_back(header_[i]);
+  }
+  return names;
 }
 
 std::size_t Table::require(Names names) {
@@ -110,15 +125,18 @@ std::size_t Table::require(Names names) {
 }
 
 // Of the cell that opens with a quote at offset_. A quote that no cell's end answers is plain text.
-// Trackers write tabs and never quote, so there it must be answered within its line.
+// Trackers write tabs and never quote, so there a cell cannot hold both a line break and a tab: it
+// would be several rows, between two stray quotes.
 std::size_t Table::closing_quote() const {
   const std::string& content = file_->content;
-  const char* stops = separator_ == '\t' ? "\"\r\n" : "\"";
-  std::size_t at = content.find_first_of(stops, offset_ + 1);
-  while (at != std::string::npos && content.compare(at, 2, "\"\"") == 0) {
-    at = content.find_first_of(stops, at + 2);
-  }
-  if (at == std::string::npos || content[at] != '"') return std::string::npos;
+  std::size_t at = content.find('"', offset_ + 1);
+  while (at != std::string::npos && content.compare(at, 2, "\"\"") == 0)
+    at = content.find('"', at + 2);
+  if (at == std::string::npos) return at;
+  const std::string_view cell = std::string_view(content).substr(offset_, at - offset_);
+  if (separator_ == '\t' && cell.find('\t') != std::string::npos &&
+      cell.find_first_of("\r\n") != std::string::npos)
+    return std::string::npos;
   const char next = content[std::min(content.size(), content.find_first_not_of(' ', at + 1))];
   const bool ends = next == separator_ || next == '\r' || next == '\n' || next == '\0';
   return ends ? at : std::string::npos;
@@ -217,6 +235,26 @@ std::optional<double> Table::optional_number(Column column) {
   const std::string cell = lower_case(std::string(trimmed(text(column))));
   if (!column || std::ranges::count(kMissing, cell) > 0) return std::nullopt;
   return number(*column);
+}
+
+Point Table::as_coordinates(Point point, Column x, Column y) {
+  const auto settles = [&](double value, Column column) {
+    return std::abs(value) >= 100 && std::abs(value) < 1000 &&
+           text(column).find_first_of(".,") != std::string::npos;
+  };
+  mark_is_certain_ = mark_is_certain_ || settles(point.x, x) || settles(point.y, y);
+  return point;
+}
+
+Point Table::point(std::size_t x, std::size_t y) {
+  return as_coordinates({number(x), number(y)}, x, y);
+}
+
+std::optional<Point> Table::optional_point(Column x, Column y) {
+  const std::optional<double> across = optional_number(x);
+  const std::optional<double> down = optional_number(y);
+  if (!across || !down) return std::nullopt;
+  return as_coordinates({*across, *down}, x, y);
 }
 
 bool Table::flag(std::size_t column) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "data/text_file.h"
+#include "fovea/raster.h"
 
 namespace fovea {
 
@@ -28,6 +29,8 @@ class Table {
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
   // The column with the first of these names that the table has.
   [[nodiscard]] Column column(Names names) const;
+  // Those of the other columns that have one.
+  [[nodiscard]] std::vector<std::string> names_except(std::initializer_list<Column> used) const;
   // Throws Error if there is none. From now on, so does a row that ends before this column.
   std::size_t require(Names names);
   // For a file whose rows are of several kinds, and so of any length.
@@ -40,6 +43,9 @@ class Table {
   double number(std::size_t column);
   // Nothing for a cell that marks a missing value: empty, ".", "-", "NA" or "NaN".
   std::optional<double> optional_number(Column column);
+  // The same for coordinates, where 126.702 cannot be thousands.
+  Point point(std::size_t x, std::size_t y);
+  std::optional<Point> optional_point(Column x, Column y);
   // From 1 or 0, or true or false in any case.
   [[nodiscard]] bool flag(std::size_t column) const;
 
@@ -52,6 +58,7 @@ class Table {
   void read_cell(std::string& cell);
   [[nodiscard]] std::size_t closing_quote() const;
   void check_decimal_mark(std::size_t column, std::string_view cell);
+  Point as_coordinates(Point point, Column x, Column y);
 
   const TextFile* file_;
   char separator_;
@@ -68,6 +75,10 @@ class Table {
   std::string doubt_;      // An error for the first number that may have thousands marked.
   bool mark_is_certain_ = false;
 };
+
+inline const Table::Names kObserverColumns = {"observer",         "participant", "participant id",
+                                              "participant name", "subject",     "subject id",
+                                              "subject nr",       "subj"};
 
 // What is compared of a column's name.
 std::string column_key(std::string_view name);

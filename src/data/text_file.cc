@@ -11,8 +11,7 @@
 namespace fovea {
 namespace {
 
-constexpr const char* kSaveAsUtf8 =
-    "Save the file as text in UTF-8, which a spreadsheet calls \"CSV UTF-8\".";
+constexpr std::string_view kUtf8Bom = "\xEF\xBB\xBF";
 
 bool is_utf16(std::string_view bytes) {
   return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
@@ -25,31 +24,41 @@ void require_text(const std::filesystem::path& path, std::string_view content) {
 
 }  // namespace
 
-std::string decoded(const std::filesystem::path& name, std::string bytes) {
-  if (is_utf16(bytes)) {
+std::string decoded(const std::filesystem::path& name, std::string bytes, std::string encoding) {
+  if (is_utf16(bytes)) encoding = "UTF-16";
+  if (!encoding.empty() && !bytes.starts_with(kUtf8Bom)) {
     gsize length = 0;
-    g_autofree const gchar* utf8 =
-        g_convert(bytes.data(), std::ssize(bytes), "UTF-8", "UTF-16", nullptr, &length, nullptr);
-    if (utf8 == nullptr)
-      fail(ErrorCode::corrupt, name, ": its UTF-16 is cut off or damaged. Export it again.");
+    g_autoptr(GError) error = nullptr;
+    g_autofree const gchar* utf8 = g_convert(bytes.data(), std::ssize(bytes), "UTF-8",
+                                             encoding.c_str(), nullptr, &length, &error);
+    if (utf8 == nullptr) {
+      fail(ErrorCode::corrupt, name, ": cannot be read as ", encoding, " (", error->message,
+           "). Check its encoding, or export it again.");
+    }
     bytes.assign(utf8, length);
   }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  if (bytes.starts_with(kUtf8Bom)) bytes.erase(0, kUtf8Bom.size());
   return bytes;
 }
 
-TextFile TextFile::read(const std::filesystem::path& path, const limits::File& limit) {
+TextFile TextFile::read(const std::filesystem::path& path, const limits::File& limit,
+                        const std::string& encoding) {
   require_within(path, limit);
   // A video that was given by mistake is not read to its end.
-  if (const std::string head = read_file(path, 4096); !is_utf16(head)) require_text(path, head);
-  std::string content = decoded(path, read_file(path));
+  if (const std::string head = read_file(path, 4096); !is_utf16(head) && encoding.empty())
+    require_text(path, head);
+  std::string content = decoded(path, read_file(path), encoding);
   require_text(path, content);
   return {path, std::move(content)};
 }
 
-std::string encoding_remedy(std::string_view text) {
-  if (g_utf8_validate_len(text.data(), text.size(), nullptr) != 0) return {};
-  return message(" Its accents are not in UTF-8. ", kSaveAsUtf8);
+bool is_utf8(std::string_view text) {
+  return g_utf8_validate_len(text.data(), text.size(), nullptr) != 0;
+}
+
+std::string encoding_remedy(std::string_view text, std::string_view remedy) {
+  if (is_utf8(text)) return {};
+  return message(" Its accents are not in UTF-8. ", remedy);
 }
 
 std::string composed(const std::string& text) {

@@ -15,6 +15,10 @@
 #include "fovea/import.h"
 #include "fovea/regions.h"
 #include "graph/graph_json.h"
+#include "image/bmp.h"
+#include "image/exif.h"
+#include "image/png.h"
+#include "image/traits.h"
 #include "import/trackers/exports.h"
 #include "models/registry.h"
 #include "predict/loaded_network.h"
@@ -113,6 +117,19 @@ void npy(std::string_view bytes) {
   });
 }
 
+void picture(std::string_view bytes) {
+  allowing_errors([&] {
+    const Bmp bmp(bytes);
+    if (bmp.size().area() <= 100'000) require(bmp.decode().size == bmp.size(), "a bitmap is whole");
+  });
+  for (const auto inspect : {inspect_heif, inspect_png, inspect_tiff, inspect_webp})
+    allowing_errors([&] { inspect(bytes); });
+  for (const auto edit : {without_location, without_orientation}) {
+    const std::size_t length = edit(std::string(bytes)).size();
+    require(length == bytes.size() || bytes.starts_with(kPngSignature), "blanking moves no byte");
+  }
+}
+
 void table(std::string_view bytes) {
   const fs::path file = scratch() / "fixations.csv";
   write_file(file, bytes);
@@ -137,6 +154,7 @@ void tracker(std::string_view bytes) {
   write_file(file, bytes);
   ImportOptions options{.folder = scratch() / "set", .images = scratch() / "images"};
   if (bytes.size() % 2 == 0) options.screen = {800, 600};
+  if (bytes.size() % 4 == 0) options.placement = Placement::fit;
   options.skip_unmatched = bytes.size() % 3 == 0;
   bool imported = false;
   allowing_errors([&] {

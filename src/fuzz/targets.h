@@ -13,6 +13,7 @@ namespace fovea::fuzz {
 // weights and a checksum that fit: changes to a file would hardly ever get past those.
 void model(std::string_view bytes);
 void npy(std::string_view bytes);
+void picture(std::string_view bytes);  // A BMP, or the metadata of any format.
 void table(std::string_view bytes);    // As fixations.csv, and as a file of regions.
 void tracker(std::string_view bytes);  // An export of any kind.
 

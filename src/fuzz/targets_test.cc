@@ -48,6 +48,7 @@ TEST_P(Fuzz, SamplesFindingsAndChangesToThemGiveAResultOrAnError) {
 
 INSTANTIATE_TEST_SUITE_P(Parsers, Fuzz,
                          testing::Values(Target{"model", fuzz::model}, Target{"npy", fuzz::npy},
+                                         Target{"picture", fuzz::picture},
                                          Target{"table", fuzz::table},
                                          Target{"tracker", fuzz::tracker}),
                          [](const auto& own) { return own.param.name; });

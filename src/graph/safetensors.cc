@@ -179,6 +179,7 @@ json take_header(std::string_view& bytes, int latest_version) {
   bytes.remove_prefix(kLengthBytes);
   if (length > bytes.size()) fail(ErrorCode::corrupt, "it is cut off inside its header");
   json header = parse_json(bytes.substr(0, length));
+  if (header.contains(kMetadataKey) && header[kMetadataKey].is_null()) header.erase(kMetadataKey);
   const std::string version = header.value(kMetadataKey, json::object()).value(kVersionKey, "0");
   if (std::strtod(version.c_str(), nullptr) > latest_version) {
     throw LaterVersion(ErrorCode::unsupported_format,

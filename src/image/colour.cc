@@ -29,16 +29,14 @@ VImage to_srgb(VImage image) {
   if (image.interpretation() != VIPS_INTERPRETATION_sRGB) {
     image = image.colourspace(VIPS_INTERPRETATION_sRGB);
   }
-  return image;
+  if (image.bands() > 4) image = image.extract_band(0, VImage::option()->set("n", 4));
+  return image.format() == VIPS_FORMAT_UCHAR ? image : image.cast(VIPS_FORMAT_UCHAR);
 }
 
-VImage to_srgb_over_white(VImage image) {
-  image = to_srgb(image);
-  if (image.bands() > 3) {
-    image = image.extract_band(0, VImage::option()->set("n", 4))
-                .flatten(VImage::option()->set("background", std::vector<double>{255}));
-  }
-  return image.format() == VIPS_FORMAT_UCHAR ? image : image.cast(VIPS_FORMAT_UCHAR);
+VImage flatten(const VImage& image, std::uint8_t background) {
+  if (!image.has_alpha()) return image;
+  const double level = vips_interpretation_max_alpha(image.interpretation()) * background / 255;
+  return image.flatten(VImage::option()->set("background", std::vector{level}));
 }
 
 }  // namespace fovea

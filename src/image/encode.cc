@@ -1,4 +1,3 @@
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 
 #include <algorithm>
@@ -12,23 +11,11 @@
 #include "core/fail.h"
 #include "core/simd.h"
 #include "fovea/image.h"
-#include "image/vips.h"
+#include "image/png.h"
+#include "image/save.h"
 
 namespace fovea {
 namespace {
-
-std::string big_endian(std::size_t value) {
-  return {static_cast<char>(value >> 24U), static_cast<char>(value >> 16U),
-          static_cast<char>(value >> 8U), static_cast<char>(value)};
-}
-
-void append_chunk(std::string& png, std::string_view type, std::string_view data) {
-  png += big_endian(data.size());
-  const std::size_t start = png.size();
-  png.append(type).append(data);
-  png += big_endian(
-      crc32_gzip_refl(0, reinterpret_cast<const std::uint8_t*>(&png[start]), png.size() - start));
-}
 
 FOVEA_VECTORISED void subtract(const std::uint8_t* row, const std::uint8_t* above,
                                std::span<std::uint8_t> out) {
@@ -61,7 +48,7 @@ std::string encode_png(const Grey& picture) {
   stream->level_buf_size = tables.size();
   stream->gzip_flag = IGZIP_ZLIB;
 
-  std::string png = "\x89PNG\r\n\x1A\n";
+  std::string png(kPngSignature);
   const std::string eight_bit_grey = {8, 0, 0, 0, 0};
   append_chunk(png, "IHDR",
                big_endian(picture.size.width) + big_endian(picture.size.height) + eight_bit_grey);
@@ -93,10 +80,7 @@ std::string encode_jpeg(const Rgb& picture) {
     fail(ErrorCode::too_large, "a JPEG cannot be ", picture.size, ": its sides end at ",
          kLongestSide, " pixels. Ask for outputs other than the overlay.");
   }
-  VipsBlob* blob = view_of(picture).jpegsave_buffer(
-      vips::VImage::option()->set("Q", 88)->set("keep", VIPS_FOREIGN_KEEP_NONE));
-  const std::unique_ptr<VipsArea, decltype(&vips_area_unref)> area(&blob->area, &vips_area_unref);
-  return {static_cast<const char*>(area->data), area->length};
+  return save(view_of(picture), FileFormat::jpeg);
 }
 
 }  // namespace fovea

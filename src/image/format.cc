@@ -14,13 +14,13 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr Format kJpeg{"JPEG", "jpegload_source", FileFormat::jpeg};
-constexpr Format kPng{"PNG", "pngload_source"};
-constexpr Format kWebp{"WebP", "webpload_source", FileFormat::webp, 3};
-constexpr Format kTiff{"TIFF", "tiffload_source", FileFormat::tiff, 2};
-constexpr Format kAvif{"AVIF", "heifload_source", FileFormat::avif, 6};
-constexpr Format kHeic{"HEIC", "heifload_source", FileFormat::heic, 4};
+constexpr Format kPng{"PNG", "pngload_source", FileFormat::png, 0, inspect_png};
+constexpr Format kWebp{"WebP", "webpload_source", FileFormat::webp, 3, inspect_webp};
+constexpr Format kTiff{"TIFF", "tiffload_source", FileFormat::tiff, 2, inspect_tiff};
+constexpr Format kAvif{"AVIF", "heifload_source", FileFormat::avif, 6, inspect_heif};
+constexpr Format kHeic{"HEIC", "heifload_source", FileFormat::heic, 4, inspect_heif};
 constexpr Format kGif{"GIF", "gifload_source", FileFormat::png, 3};
-constexpr Format kBmp{"BMP", ""};
+constexpr Format kBmp{"BMP", "", FileFormat::png, 1};
 constexpr Format kPdf{"PDF", ""};
 constexpr Format kSvg{"SVG", ""};
 constexpr Format kJpegXl{"JPEG XL", ""};
@@ -46,7 +46,6 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {4, "ftypmif1", &kHeic},
     {4, "ftypmsf1", &kHeic},
     {0, "GIF8", &kGif},
-    {0, "BM", &kBmp},
     {0, "%PDF", &kPdf},
     {0, "\xFF\x0A", &kJpegXl},
     {4, "JXL \r\n", &kJpegXl},
@@ -66,6 +65,8 @@ const Format* detect_format(std::string_view head) {
   for (const auto& [offset, bytes, format] : kSignatures) {
     if (head.size() > offset && head.substr(offset).starts_with(bytes)) return format;
   }
+  // Text may begin with BM too, but has no zeros where a bitmap gives its header's length.
+  if (head.starts_with("BM") && (head.size() < 18 || head[17] == '\0')) return &kBmp;
   return head.find("<svg") != std::string_view::npos ? &kSvg : nullptr;
 }
 
@@ -79,7 +80,7 @@ bool looks_like_picture(const std::filesystem::path& file) {
   try {
     const Format* format = detect_format(read_file(file, kSignatureBytes));
     // Camera raw files begin like a TIFF, whose first page is only a thumbnail.
-    return format != nullptr && !format->loader.empty() &&
+    return format != nullptr && format->is_readable() &&
            (format != &kTiff || !file.has_extension());
   } catch (const Error&) {
     return false;

@@ -5,16 +5,23 @@
 #include <string_view>
 
 #include "fovea/image.h"
+#include "image/traits.h"
 
 namespace fovea {
 
 struct Format {
   std::string_view name;
-  std::string_view loader;  // libvips' operation, or empty for a format that fovea refuses.
+  std::string_view loader;  // libvips' operation, if fovea uses one.
   FileFormat written_as = FileFormat::png;
   // How many copies of the stored samples its decoder may hold. 0 for one that gives row after row.
   int copies = 0;
+  FileTraits (*inspect)(std::string_view file) = nullptr;
+
+  [[nodiscard]] bool is_readable() const { return !loader.empty() || name == "BMP"; }
 };
+
+inline constexpr std::string_view kReadableFormats =
+    "JPEG, PNG, WebP, TIFF, AVIF, HEIC, GIF or BMP";
 
 // What detect_format looks at.
 inline constexpr std::size_t kSignatureBytes = 1024;

@@ -11,6 +11,8 @@
 
 #include <jerror.h>
 
+#include "core/bytes.h"
+
 namespace fovea {
 namespace {
 
@@ -18,7 +20,7 @@ struct Check {
   jpeg_error_mgr errors;
   std::jmp_buf escape;
   std::array<char, JMSG_LENGTH_MAX> message;
-  bool one_huffman_scan;
+  bool lacks_end_marker;
 };
 
 // libjpeg is C: an exception may not cross it, and longjmp is the way out that it documents.
@@ -32,9 +34,9 @@ struct Check {
 void judge_warning(j_common_ptr decoder, int /*level*/) {
   switch (decoder->err->msg_code) {
     case JWRN_JPEG_EOF:
-      // A lone Huffman scan that lacks more than its end marker will go on to hit that marker.
-      if (static_cast<Check*>(decoder->client_data)->one_huffman_scan) break;
-      [[fallthrough]];
+      // libjpeg makes up a marker. A scan that lacks more than that will go on to hit it.
+      static_cast<Check*>(decoder->client_data)->lacks_end_marker = true;
+      break;
     case JWRN_HIT_MARKER:
     case JWRN_HUFF_BAD_CODE:
     case JWRN_MUST_RESYNC:
@@ -45,13 +47,23 @@ void judge_warning(j_common_ptr decoder, int /*level*/) {
   }
 }
 
+// Of a file with no end marker. Arithmetic coding gives no sign of data that ends early.
+bool has_every_scan(const jpeg_decompress_struct& decoder) {
+  for (int i = 0; i < decoder.num_components; ++i) {
+    if (decoder.comp_info[i].quant_table == nullptr) return false;  // Its first scan sets this.
+    // In a progressive file, how many low bits of each coefficient are still to come.
+    if (decoder.coef_bits != nullptr && std::ranges::count(decoder.coef_bits[i], 0) != DCTSIZE2)
+      return false;
+  }
+  return decoder.arith_code == 0;
+}
+
 bool decodes_whole(jpeg_decompress_struct& decoder, Check& check, std::string_view bytes,
                    int shrink, Rgb* pixels) {
   if (setjmp(check.escape) != 0) return false;
   jpeg_create_decompress(&decoder);
   jpeg_mem_src(&decoder, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
   jpeg_read_header(&decoder, TRUE);
-  check.one_huffman_scan = jpeg_has_multiple_scans(&decoder) == 0 && decoder.arith_code == 0;
   decoder.scale_denom = shrink;  // Every code is still read.
   if (pixels != nullptr) decoder.out_color_space = JCS_RGB;
   jpeg_start_decompress(&decoder);
@@ -64,6 +76,7 @@ bool decodes_whole(jpeg_decompress_struct& decoder, Check& check, std::string_vi
     const std::span<std::uint8_t> out = pixels->row(y);
     std::memcpy(out.data(), *row, std::min(out.size(), std::size_t{3} * decoder.output_width));
   }
+  if (check.lacks_end_marker && !has_every_scan(decoder)) ERREXIT(&decoder, JWRN_JPEG_EOF);
   return true;
 }
 // NOLINTEND(modernize-avoid-setjmp-longjmp)
@@ -71,6 +84,9 @@ bool decodes_whole(jpeg_decompress_struct& decoder, Check& check, std::string_vi
 }  // namespace
 
 std::optional<std::string> read_jpeg(std::string_view bytes, int shrink, Rgb* pixels) {
+  // A download that stopped may end in zeros, which would decode. Data may end in a few of its own.
+  constexpr std::size_t kOwnZeros = 8;
+  bytes.remove_suffix(std::max(count_trailing_zeros(bytes), kOwnZeros) - kOwnZeros);
   Check check{};
   jpeg_decompress_struct decoder{};
   decoder.err = jpeg_std_error(&check.errors);

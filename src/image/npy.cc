@@ -1,3 +1,5 @@
+#include "image/npy.h"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -18,6 +20,7 @@ namespace fovea {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr bool kBig = std::endian::native == std::endian::big;
 constexpr const char* kRemedy = " Save a height x width array of numbers with numpy.save.";
 
 template <typename T>
@@ -54,7 +57,24 @@ Size size_of(std::string_view shape, const std::string& name) {
   return {static_cast<int>(axes[1]), static_cast<int>(axes[0])};
 }
 
+std::string_view take_header(std::string_view& bytes, const std::string& name) {
+  if (bytes.size() < 12 || !bytes.starts_with(kMagic)) {
+    fail(ErrorCode::corrupt, name, ": is not an .npy file.", kRemedy);
+  }
+  const bool first_version = bytes[6] == 1;
+  const std::size_t length =
+      first_version ? load<std::uint16_t>(&bytes[8], kBig) : load<std::uint32_t>(&bytes[8], kBig);
+  bytes.remove_prefix(first_version ? 10 : 12);
+  const std::string_view header = bytes.substr(0, length);
+  bytes.remove_prefix(header.size());
+  return header;
+}
+
 }  // namespace
+
+Size decode_npy_size(std::string_view head, const std::string& name) {
+  return size_of(entry(take_header(head, name), "shape", '(', ')'), name);
+}
 
 std::string encode_npy(const Map& map) {
   constexpr std::size_t kHeaderBytes = 128;  // A multiple of 64, as the format asks.
@@ -69,16 +89,7 @@ std::string encode_npy(const Map& map) {
 }
 
 Field decode_npy(std::string_view bytes, const std::string& name) {
-  if (bytes.size() < 12 || !bytes.starts_with(kMagic)) {
-    fail(ErrorCode::corrupt, name, ": is not an .npy file.", kRemedy);
-  }
-  constexpr bool kBig = std::endian::native == std::endian::big;
-  const bool first_version = bytes[6] == 1;
-  const std::size_t length =
-      first_version ? load<std::uint16_t>(&bytes[8], kBig) : load<std::uint32_t>(&bytes[8], kBig);
-  bytes.remove_prefix(first_version ? 10 : 12);
-  const std::string_view header = bytes.substr(0, length);
-  bytes.remove_prefix(header.size());
+  const std::string_view header = take_header(bytes, name);
 
   static const std::map<std::string_view, double (*)(const char*, bool)> readers = {
       {"f2", number<_Float16>},      {"f4", number<float>},         {"f8", number<double>},

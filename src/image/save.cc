@@ -1,6 +1,8 @@
 #include "image/save.h"
 
+#include <algorithm>
 #include <array>
+#include <limits>
 
 #include "core/names.h"
 #include "core/text.h"
@@ -15,6 +17,8 @@ constexpr auto kMediaTypes = std::to_array<std::string_view>(
     {"image/jpeg", "image/png", "image/webp", "image/tiff", "image/avif", "image/heic"});
 constexpr auto kSettings =
     std::to_array({"[Q=88]", "", "[Q=88]", "[compression=deflate]", "[Q=70,effort=2]", "[Q=70]"});
+constexpr int kAnySide = std::numeric_limits<int>::max();
+constexpr auto kLongestSides = std::to_array({65500, kAnySide, 16383, kAnySide, 16384, 16384});
 
 }  // namespace
 
@@ -42,21 +46,27 @@ vips::VImage stretched(const vips::VImage& image, Size size) {
   return resized(image.premultiply()).unpremultiply().rint().cast(image.format());
 }
 
-std::string save(vips::VImage image, FileFormat format) {
-  if (format == FileFormat::jpeg && image.has_alpha()) {
-    const double white = vips_interpretation_max_alpha(image.interpretation());
-    image = image.flatten(vips::VImage::option()->set("background", std::vector{white}));
+std::string save(const vips::VImage& image, FileFormat format, bool lossless_webp) {
+  const auto index = static_cast<std::size_t>(format);
+  const Size size{image.width(), image.height()};
+  if (std::max(size.width, size.height) > kLongestSides.at(index)) {
+    fail(ErrorCode::too_large, "a picture of ", size, " cannot be saved as .", extension_of(format),
+         ", whose sides end at ", kLongestSides.at(index),
+         " pixels. Ask for a smaller size, or for PNG.");
   }
+  const bool is_lossless = lossless_webp && format == FileFormat::webp;
   g_autofree void* bytes = nullptr;
   std::size_t length = 0;
   try {
     image.write_to_buffer(
-        message('.', extension_of(format), kSettings.at(static_cast<std::size_t>(format))).c_str(),
+        message('.', extension_of(format), is_lossless ? "[lossless]" : kSettings.at(index))
+            .c_str(),
         &bytes, &length, vips::VImage::option()->set("keep", VIPS_FOREIGN_KEEP_ICC));
-  } catch (const vips::VError&) {
+  } catch (const vips::VError& error) {
+    const std::string_view words = error.what();
     vips_error_clear();
-    fail(ErrorCode::too_large, "a picture of ", Size{image.width(), image.height()},
-         " cannot be saved as .", extension_of(format), ". Ask for a smaller size, or for PNG.");
+    fail(ErrorCode::internal, "the encoder for .", extension_of(format), " failed (",
+         words.substr(0, words.find('\n')), "). Ask for another format.");
   }
   return {static_cast<const char*>(bytes), length};
 }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <functional>
 #include <vips/vips8>
 
 #include "fovea/raster.h"
@@ -16,21 +17,26 @@ void start_vips();
 std::size_t vips_warnings_on_this_thread();
 
 // It reads `picture`, which must outlive it.
-vips::VImage view_of(const Rgb& picture);
+template <int Channels>
+vips::VImage view_of(const Raster<std::uint8_t, Channels>& picture) {
+  start_vips();
+  return vips::VImage::new_from_memory(picture.values.data(), picture.values.size(),
+                                       picture.size.width, picture.size.height, Channels,
+                                       VIPS_FORMAT_UCHAR)
+      .copy(vips::VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB));
+}
 
-// Runs the pipeline on this thread, top to bottom. libvips' own sinks hand the work to a pool.
+// These run the pipeline on this thread, top to bottom. libvips' own sinks hand the work to a pool.
+void for_each_row(const vips::VImage& image,
+                  const std::function<void(int y, const void* row)>& take);
+vips::VImage in_memory(const vips::VImage& image);
+
 template <typename Pixels>
 Pixels pull(const vips::VImage& image) {
-  constexpr int kStripRows = 16;
   Pixels out({image.width(), image.height()});
-  const vips::VRegion region = vips::VRegion::new_from_image(image);
-  for (int top = 0; top < out.size.height; top += kStripRows) {
-    const int rows = std::min(kStripRows, out.size.height - top);
-    region.prepare(0, top, out.size.width, rows);
-    for (int y = top; y < top + rows; ++y) {
-      std::memcpy(out.row(y).data(), region.addr(0, y), out.row(y).size_bytes());
-    }
-  }
+  for_each_row(image, [&](int y, const void* row) {
+    std::memcpy(out.row(y).data(), row, out.row(y).size_bytes());
+  });
   return out;
 }
 

@@ -17,6 +17,7 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/text.h"
+#include "data/text_file.h"
 
 namespace fovea {
 namespace {
@@ -86,8 +87,7 @@ class Unpacker {
                      limits::kArchive);
       require_few_entries(file_, ++entries_);
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
-      const char* name = archive_entry_pathname(entry);
-      fs::path path = fs::path(name != nullptr ? name : "").lexically_normal();
+      fs::path path = fs::path(name_of(entry)).lexically_normal();
       if (path.empty() || path.is_absolute() || *path.begin() == "..") {
         fail(ErrorCode::corrupt, file_, ": holds the path \"", path,
              "\", which is not within the archive. Pack it again from inside its folder.");
@@ -114,6 +114,15 @@ class Unpacker {
   }
 
  private:
+  // A zip's names are CP437 unless it flags them as UTF-8. macOS writes UTF-8 without the flag.
+  std::string name_of(archive_entry* entry) const {
+    const char* name = archive_entry_pathname(entry);
+    if (name == nullptr) return {};
+    const bool is_zip =
+        (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
+    return is_zip && !is_utf8(name) ? decoded(file_, name, "CP437") : name;
+  }
+
   int check(int status) {
     if (status >= ARCHIVE_WARN) return status;
     const char* cause = archive_error_string(reader_.get());

@@ -12,7 +12,7 @@
 #include "import/archive.h"
 #include "import/selection.h"
 #include "net/digest.h"
-#include "net/transfer.h"
+#include "net/download.h"
 
 namespace fovea {
 namespace {
@@ -39,41 +39,6 @@ bool has_hash(const fs::path& file, const Download& download) {
   return false;
 }
 
-std::uint64_t size_of(const fs::path& file) { return fs::exists(file) ? fs::file_size(file) : 0; }
-
-// False if the server cannot carry on from the end of `partial`.
-bool carry_on(const fs::path& partial, const Download& download, const FetchOptions& options) {
-  const std::uint64_t from = size_of(partial);
-  std::uint64_t have = from;
-  FileAppender out(partial);
-  const bool resumed =
-      transfer(download.url, from, [&](std::string_view bytes, std::uint64_t rest) {
-        require_within(download.file, std::max(from + rest, have), limits::kArchive);
-        out.append(bytes);
-        have += bytes.size();
-        if (options.on_progress)
-          options.on_progress(download.file, have, rest > 0 ? from + rest : 0);
-      });
-  out.close();
-  return resumed;
-}
-
-void download_whole(const fs::path& partial, const Download& download,
-                    const FetchOptions& options) {
-  constexpr int kAttempts = 5;
-  for (int attempt = 1;; ++attempt) {
-    const std::uint64_t before = size_of(partial);
-    try {
-      if (carry_on(partial, download, options)) return;
-      fs::remove(partial);
-    } catch (const Error& error) {
-      // Another try is worth it only if this one got somewhere.
-      const bool broke_off = error.code() == ErrorCode::unreadable && size_of(partial) > before;
-      if (!broke_off || attempt >= kAttempts) throw;
-    }
-  }
-}
-
 void fetch_file(const fs::path& file, const Download& download, const FetchOptions& options) {
   if (fs::exists(file)) {
     if (has_hash(file, download)) return;
@@ -81,15 +46,17 @@ void fetch_file(const fs::path& file, const Download& download, const FetchOptio
          ". Delete it, or give it to `fovea data import` if you trust it.");
   }
   const fs::path partial = file.string() + ".part";
+  const auto verify = [&](const fs::path& whole, const Headers&) {
+    if (!has_hash(whole, download)) fail(ErrorCode::corrupt, "its MD5 is not ", download.md5);
+  };
+  const auto show = [&](std::uint64_t bytes, std::uint64_t total) {
+    if (options.on_progress) options.on_progress(download.file, bytes, total);
+  };
   try {
-    download_whole(partial, download, options);
-    if (!has_hash(partial, download)) {
-      fs::remove(partial);
-      fail(ErrorCode::corrupt, "its MD5 is not ", download.md5);
-    }
+    fovea::download({download.url}, partial, {limits::kArchive, verify, show});
   } catch (const Error& error) {
     if (error.code() == ErrorCode::disk_full) throw;
-    const bool resumable = size_of(partial) > 0 && error.code() != ErrorCode::too_large;
+    const bool resumable = fs::exists(partial) && !fs::is_empty(partial);
     std::error_code ignored;
     if (!resumable) fs::remove(partial, ignored);
     fs::remove(file.parent_path(), ignored);  // If it is empty.

@@ -148,7 +148,11 @@ std::vector<ImportedSet> import_dataset(const std::vector<fs::path>& sources,
     const Sources& pictures = options.images.empty() ? gaze.files() : images.files();
 
     std::vector<Study> studies = read_public_set(gaze.files(), pictures);
-    if (studies.empty()) studies.push_back(read_recordings(gaze.files(), pictures, options));
+    if (studies.empty()) {
+      studies.push_back(read_recordings(gaze.files(), pictures, options));
+    } else {
+      refuse_options_for_exports(studies.front(), options);
+    }
     std::vector<ImportedSet> sets;
     for (Study& study : studies) {
       for (std::string& note : study.notes) note = as_given(note);

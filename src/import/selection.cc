@@ -87,6 +87,22 @@ void validate(const ImportOptions& options) {
   }
 }
 
+void refuse_options_for_exports(const Study& study, const ImportOptions& options) {
+  for (const auto& [option, is_given] : {std::pair("--stimulus", !options.stimuli.empty()),
+                                         {"--skip-unmatched", options.skip_unmatched},
+                                         {"--column", !options.columns.empty()},
+                                         {"--encoding", !options.encoding.empty()},
+                                         {"--screen", options.screen.has_value()},
+                                         {"--placement", options.placement.has_value()},
+                                         {"--shown-at", options.shown_at.has_value()},
+                                         {"--eye", options.eye.has_value()}}) {
+    if (is_given) {
+      fail(ErrorCode::invalid_argument, option, " is for an eye tracker's exports, and this is ",
+           study.format, ". Leave it out.");
+    }
+  }
+}
+
 void select_fixations(Study& study, const ImportOptions& options) {
   require_what_options_need(study, options);
   for (Study::Picture& picture : study.pictures) {

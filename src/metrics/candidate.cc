@@ -61,9 +61,10 @@ Candidate Candidate::stored(const fs::path& path, Stored kind, const Dataset& da
   }
   const MapFolder folder(path);
   std::map<std::string, fs::path> files;
-  for (const Stimulus& stimulus : data.stimuli) {
-    if (stimulus.has_gaze()) files[stimulus.name] = folder.file_for(stimulus);
-  }
+  std::vector<std::pair<const Stimulus*, fs::path>> maps;
+  for (const Stimulus* stimulus : data.with_gaze())
+    files[stimulus->name] = maps.emplace_back(stimulus, folder.file_for(*stimulus)).second;
+  require_upright_maps(maps);
   candidate.estimate = [files = std::move(files), kind](const Stimulus& stimulus) {
     return Estimate{read_stored(files.at(stimulus.name), kind)};
   };

@@ -28,7 +28,8 @@ std::string lack(const Dataset& data, Metric metric) {
     if (fixated == 0) return "fixations.csv";
     return metric == Metric::sauc && fixated == 1 ? "fixations on a second picture" : "";
   }
-  if (fixated > 0 && !data.sigma_px) return "sigma_px in dataset.json";
+  if (fixated > 0 && !data.sigma_px && data.ground_truth != GroundTruth::maps)
+    return "sigma_px in dataset.json";
   for (const Stimulus& stimulus : data.stimuli) {
     if (metric == Metric::emd && stimulus.has_gaze() &&
         emd_grid(stimulus.size).area() > kMostEmdCells) {
@@ -181,6 +182,7 @@ Evaluation evaluate(const std::vector<Candidate>& candidates, const Dataset& dat
   Evaluation evaluation;
   evaluation.data = data.name;
   evaluation.protocol = options.protocol;
+  evaluation.ground_truth = data.ground_truth;
   evaluation.ig_baseline = name_of(options.ig_baseline);
   std::vector<std::optional<Seen>> seen = find_seen(candidates, data, options.threads);
   std::optional<Dataset> unseen;

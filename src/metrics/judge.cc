@@ -97,7 +97,7 @@ Truth Judge::truth_of(std::size_t picture, const Surface& centre) {
   }
   if (!std::ranges::all_of(metrics_, is_on_fixations)) {
     truth.empirical =
-        stimulus.fixations.empty()
+        !stimulus.map.empty()
             ? Surface(read_map(stimulus.map), size, protocol)
             : Surface(empirical_map(size, truth.fixations, data_->sigma_px.value_or(1), protocol));
   }

@@ -28,7 +28,8 @@ Features add_backbone(Graph& g, const std::string& name) {
 
 bool is_hub_name(const std::string& name) {
   constexpr std::size_t kLongest = 200;
-  return name.size() <= kLongest && std::regex_match(name, std::regex(R"(\w[\w.-]*/\w[\w.-]*)"));
+  return name.size() <= kLongest &&
+         std::regex_match(name, std::regex(R"(\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?)"));
 }
 
 void load_backbone(const Graph& g, std::string_view checkpoint, const std::string& name,

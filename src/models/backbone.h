@@ -35,7 +35,7 @@ inline constexpr int kDinoBlocks = 12;
 // The maps that follow `blocks`, which count from 0 and rise. Calls on one graph share the weights.
 std::vector<NodeId> dinov2_small(Graph& g, NodeId picture, const std::vector<int>& blocks);
 
-// Whether it has the form OWNER/MODEL.
+// Whether it has the form OWNER/MODEL, or OWNER/MODEL@REVISION.
 bool is_hub_name(const std::string& name);
 
 // By timm's name for the architecture. Throws Error for one that fovea lacks.

@@ -57,7 +57,12 @@ Size InputStage::size_for(Size picture) const {
   // tall picture is as wide as a window is long.
   const double tallness =
       std::clamp((1.0 * picture.height / picture.width - 2.25) / 0.75, 0.0, 1.0);
-  scale = std::max(scale, std::lerp(min_side, std::max(min_side, window), tallness) / short_side);
+  const double broad = std::lerp(min_side, std::max(min_side, window), tallness) / short_side;
+  // A strip a few pixels across has no detail that would repay the many windows.
+  constexpr double kMostForBreadth = 4;
+  constexpr double kMostForArea = 16;
+  scale = std::min(scale, std::max(kMostForArea, std::sqrt(pixels) / long_side));
+  scale = std::max(scale, std::min(broad, kMostForBreadth));
   scale = std::min(scale, static_cast<double>(max_side) / long_side);
   const auto scaled = [&](int side) {
     return multiple * std::max(1, static_cast<int>(std::lround(side * scale / multiple)));

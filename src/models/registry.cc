@@ -114,7 +114,7 @@ Model load_named(const Entry& entry) {
 }
 
 void describe_weights(const Model& model, ModelInfo& info) {
-  info.ready = !model.backbone || fs::exists(cached_download(model.backbone->name));
+  info.ready = !model.backbone || is_downloaded(model.backbone->name);
   info.training = model.provenance.describe_data();
 }
 
@@ -152,7 +152,7 @@ Model load_model(const std::string& name_or_file, const std::string& backbone) {
   const Entry* entry = find_entry(name_or_file);
   Model model = entry != nullptr ? load_named(*entry) : load_file(name_or_file);
   if (model.backbone) {
-    const std::string& source = backbone.empty() ? model.backbone->name : backbone;
+    const std::string source = backbone.empty() ? model.backbone->name : as_local_path(backbone);
     Weights pretrained;
     load_backbone(model.graph, read_pretrained(source, model.backbone->sha256), source, pretrained);
     model.weights.merge(pretrained);  // Those of the file stay.

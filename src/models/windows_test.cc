@@ -1,6 +1,8 @@
 #include "models/windows.h"
 
 #include "core/random.h"
+#include "models/bundled.h"
+#include "models/model.h"
 #include "models/output_stage.h"
 #include "testing/helpers.h"
 
@@ -58,6 +60,15 @@ TEST(CentreBias, OfALongPageIsLevelBetweenItsEnds) {
   EXPECT_NEAR(bias.at(20, 20), 1, 0.01);
   EXPECT_LT(bias.at(20, 0), 0.2);
   EXPECT_LT(bias.at(0, 200), 0.2);
+}
+
+TEST(Windows, AStripAFewPixelsAcrossCostsNoMoreThanAFewPhotographs) {
+  for (const char* model : {"default", "best"}) {
+    const InputStage input = decode_model(bundled_model(model), model).input;
+    const std::size_t photograph = input.size_for({800, 600}).area();
+    EXPECT_LT(input.size_for({1, 30}).area(), photograph) << model;
+    EXPECT_LT(input.size_for({1, 6000}).area(), 6 * photograph) << model;
+  }
 }
 
 }  // namespace

@@ -45,11 +45,14 @@ std::string sha256_of(std::string_view bytes) {
   return digest.finish();
 }
 
+std::uint64_t crc_of(std::string_view bytes, std::uint64_t so_far) {
+  return crc64_ecma_refl(so_far, reinterpret_cast<const unsigned char*>(bytes.data()),
+                         bytes.size());
+}
+
 std::uint64_t crc_of_file(const std::filesystem::path& file) {
   std::uint64_t crc = 0;
-  read_in_parts(file, [&](std::string_view part) {
-    crc = crc64_ecma_refl(crc, reinterpret_cast<const unsigned char*>(part.data()), part.size());
-  });
+  read_in_parts(file, [&](std::string_view part) { crc = crc_of(part, crc); });
   return crc;
 }
 

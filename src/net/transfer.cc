@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <exception>
 #include <memory>
 #include <new>
+#include <set>
 
-#include "fovea/error.h"
+#include "core/fail.h"
+#include "core/files.h"
+#include "core/text.h"
 
 namespace fovea {
 namespace {
@@ -18,6 +22,7 @@ struct Session {
   CURL* curl;
   const Receiver* receive;
   std::exception_ptr failure = {};
+  Headers headers = {};
 };
 
 // An exception must not pass through libcurl.
@@ -34,6 +39,60 @@ std::size_t on_bytes(char* data, std::size_t /*one*/, std::size_t length, void* 
   }
 }
 
+std::size_t on_header(char* data, std::size_t /*one*/, std::size_t length, void* context) noexcept {
+  std::string_view line(data, length);
+  line = line.substr(0, line.find_first_of("\r\n"));
+  if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+    static_cast<Session*>(context)->headers.emplace(lower_case(std::string(line.substr(0, colon))),
+                                                    trimmed(line.substr(colon + 1)));
+  }
+  return length;
+}
+
+// libcurl reads none of these variables itself. Each tool has its own, so all that are set count.
+void trust_named_certificates(CURL* curl) {
+  std::set<std::string> files;
+  std::string bundle;
+  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
+    const std::string file = environment(variable);
+    if (file.empty() || !files.insert(file).second) continue;
+    try {
+      bundle += read_file(file, limits::kSettings) + '\n';
+    } catch (const Error& error) {
+      fail(ErrorCode::unreadable, variable, " names ", error.what());
+    }
+  }
+  curl_blob blob{bundle.data(), bundle.size(), CURL_BLOB_COPY};
+  if (!bundle.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB, &blob);
+  if (const std::string folder = environment("SSL_CERT_DIR"); !folder.empty())
+    curl_easy_setopt(curl, CURLOPT_CAPATH, folder.c_str());
+}
+
+// The hub's limits come in a header like `RateLimit: "api";r=0;t=55`, where t is the wait.
+std::chrono::seconds wait_asked_for(CURL* curl, long status) {
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds);
+  curl_header* limit = nullptr;
+  if (seconds == 0 && status == 429 &&
+      curl_easy_header(curl, "RateLimit", 0, CURLH_HEADER, -1, &limit) == CURLHE_OK) {
+    if (const char* wait = std::strstr(limit->value, ";t="))
+      seconds = std::strtol(wait + 3, nullptr, 10);
+  }
+  return std::chrono::seconds(seconds);
+}
+
+[[noreturn]] void fail_by_result(CURL* curl, CURLcode result, const std::string& cause) {
+  long status = 0;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  constexpr std::array kBroken = {CURLE_PARTIAL_FILE, CURLE_RECV_ERROR, CURLE_SEND_ERROR,
+                                  CURLE_GOT_NOTHING,  CURLE_HTTP2,      CURLE_HTTP2_STREAM};
+  const bool has_stalled = result == CURLE_OPERATION_TIMEDOUT && status != 0;
+  if (status == 408 || status == 429 || status >= 500 || has_stalled ||
+      std::ranges::count(kBroken, result) > 0)
+    throw TransientError(cause, wait_asked_for(curl, status));
+  throw Error(status == 404 ? ErrorCode::not_found : ErrorCode::unreadable, cause);
+}
+
 }  // namespace
 
 std::string environment(const char* name, const std::string& otherwise) {
@@ -41,13 +100,14 @@ std::string environment(const char* name, const std::string& otherwise) {
   return value != nullptr && *value != '\0' ? value : otherwise;
 }
 
-bool transfer(const std::string& url, std::uint64_t from, const Receiver& receive) {
+std::optional<Headers> transfer(const Address& address, std::uint64_t from,
+                                const Receiver& receive) {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
                                                                  &curl_easy_cleanup);
   if (!curl) throw std::bad_alloc();
   Session session{curl.get(), &receive};
   std::array<char, CURL_ERROR_SIZE> cause{};
-  curl_easy_setopt(curl.get(), CURLOPT_URL, url.c_str());
+  curl_easy_setopt(curl.get(), CURLOPT_URL, address.url.c_str());
   curl_easy_setopt(curl.get(), CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(curl.get(), CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(curl.get(), CURLOPT_FAILONERROR, 1L);
@@ -58,18 +118,18 @@ bool transfer(const std::string& url, std::uint64_t from, const Receiver& receiv
   curl_easy_setopt(curl.get(), CURLOPT_ERRORBUFFER, cause.data());
   curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, on_bytes);
   curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, &session);
-  // The curl program reads this variable, but its library does not.
-  if (const std::string bundle = environment("SSL_CERT_FILE"); !bundle.empty()) {
-    curl_easy_setopt(curl.get(), CURLOPT_CAINFO, bundle.c_str());
+  curl_easy_setopt(curl.get(), CURLOPT_HEADERFUNCTION, on_header);
+  curl_easy_setopt(curl.get(), CURLOPT_HEADERDATA, &session);
+  if (!address.bearer_token.empty()) {
+    curl_easy_setopt(curl.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl.get(), CURLOPT_XOAUTH2_BEARER, address.bearer_token.c_str());
   }
+  trust_named_certificates(curl.get());
   const CURLcode result = curl_easy_perform(curl.get());
   if (session.failure) std::rethrow_exception(session.failure);
-  if (result == CURLE_RANGE_ERROR) return false;
-  long status = 0;
-  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
-  if (result != CURLE_OK)
-    throw Error(status == 404 ? ErrorCode::not_found : ErrorCode::unreadable, cause.data());
-  return true;
+  if (result == CURLE_RANGE_ERROR) return std::nullopt;
+  if (result != CURLE_OK) fail_by_result(curl.get(), result, cause.data());
+  return session.headers;
 }
 
 }  // namespace fovea

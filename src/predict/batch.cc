@@ -1,193 +1,93 @@
 #include "fovea/batch.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <chrono>
 #include <mutex>
 #include <string>
 #include <utility>
 
-#include "core/budget.h"
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/parallel.h"
-#include "fovea/report.h"
-#include "net/digest.h"
+#include "core/supervisor.h"
 #include "predict/batch_plan.h"
-#include "predict/footprint.h"
-#include "predict/journal.h"
+#include "predict/batch_worker.h"
+#include "predict/output_names.h"
 
 namespace fovea {
 namespace {
 
 namespace fs = std::filesystem;
 
-// All that outputs depend on, beside their picture.
-std::string settings_of(const Predictor& predictor, const BatchOptions& options) {
-  std::string settings = predictor.fingerprint();
-  for (const Output output : options.outputs) settings += message(' ', to_string(output));
-  if (const std::optional<CropOptions>& crop = options.questions.crop) {
-    for (const CropShape& shape : crop->shapes)
-      settings += message(' ', shape.name(), shape.is_size);
-    for (const Box box : crop->keep) settings += ' ' + to_string(box);
-    settings += message(' ', crop->zoom, crop->format ? extension_of(*crop->format) : "");
-  }
-  return settings;
-}
-
-// All zeros for a file that is missing.
-struct FileState {
-  std::int64_t bytes = 0;
-  std::chrono::nanoseconds modified = {};
-  std::chrono::nanoseconds changed = {};
-
-  explicit FileState(const fs::path& file) {
-    struct stat own{};
-    if (stat(file.c_str(), &own) != 0) return;
-    const auto since_1970 = [](timespec time) {
-      return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-    };
-    bytes = own.st_size;
-#ifdef __APPLE__
-    modified = since_1970(own.st_mtimespec);
-    changed = since_1970(own.st_ctimespec);
-#else
-    modified = since_1970(own.st_mtim);
-    changed = since_1970(own.st_ctim);
-#endif
-  }
-};
-
-// In whole seconds, which is all that some copies keep.
-std::string stamp_of_outputs(const BatchItem& item) {
-  std::string text;
-  const auto add = [&](const fs::path& file) {
-    const FileState state(file);
-    text += message(state.bytes, ' ', state.modified / std::chrono::seconds(1), ' ');
-  };
-  for (const auto& [output, file] : item.outputs) add(file);
-  for (const Crop& crop : item.crops) add(crop.output);
-  return stamp_of(text);
-}
-
-class Worker {
+// All that opens a picture, in a worker process if the options ask for one. That is a fork, so a
+// request need only give an input's index.
+class Runner {
  public:
-  Worker(const Predictor& predictor, const BatchOptions& options, std::size_t pictures, int threads)
-      : predictor_(predictor),
-        options_(options),
-        threads_(threads),
-        questions_(options.questions),
-        settings_(settings_of(predictor, options)),
-        budget_(options.memory_mb) {
-    if (options.folder.empty()) return;
-    folder_.emplace(options.folder, output_trees(options));
-    journal_.emplace(options.folder, options.shard, options.resume, pictures);
+  Runner(BatchWorker& worker, const std::vector<Input>& inputs, const BatchOptions& options,
+         int threads)
+      : worker_(worker), inputs_(inputs), options_(options) {
+    if (!options.supervise) return;
+    supervisor_.emplace(threads, [this](const Message& request, const auto& reply) {
+      reply(run_here(std::stoull(request.at(0)), request.size() > 1).encode());
+    });
   }
 
-  BatchItem process(const Input& input) {
-    BatchItem item;
-    item.image = input.file;
+  Size read_size(std::size_t input) { return run(input, true).analysis.size; }
+
+  BatchItem process(std::size_t index) {
+    const Input& input = inputs_[index];
     try {
-      if (journal_) {
-        write_outputs(input, *journal_, item);
-      } else {
-        compute(input, Image::open(input.file, options_.image), item);
-      }
+      return describe_item(run(index, false), input, options_);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::disk_full) throw;
-      item.error = about(input.file, error);
+      return {{}, input.file, about(input.file, error)};
     } catch (const std::exception& error) {
-      item.error = Error(ErrorCode::internal,
-                         message(input.file, ": failed (", error.what(),
-                                 "). If memory ran out, give a lower --max-memory-mb."));
+      return {{},
+              input.file,
+              Error(ErrorCode::internal,
+                    message(input.file, ": failed (", error.what(),
+                            "). If memory ran out, give a lower --max-memory-mb."))};
     }
-    return item;
+  }
+
+  [[nodiscard]] bool has_lost_a_worker() const {
+    return supervisor_ && supervisor_->has_lost_a_worker();
   }
 
  private:
-  void write_outputs(const Input& input, Journal& journal, BatchItem& item) {
-    const FileState state(input.file);  // First, so that a change from now on is noticed.
-    Finished now{.analysis = {},
-                 .stamp = stamp_of(message(settings_, ' ', fs::absolute(input.file), ' ',
-                                           state.bytes, ' ', state.modified.count())),
-                 .outputs = {},
-                 .changed = state.changed.count()};
-    if (const auto earlier = journal.finished(input.name)) {
-      item.resumed = restore(input, *earlier, now, item);
-      if (item.resumed) return;
-    }
-    if (options_.vet && journal.died_over(input.name)) {
-      const std::scoped_lock lock(vetting_);
-      options_.vet(input.file);
-    }
-    journal.begin(input.name);
-    try {
-      const Image image = Image::open(input.file, options_.image);
-      now.crc = crc_of_file(input.file);
-      now.format = format_for(image);
-      compute(input, image, item);
-    } catch (const Error&) {
-      journal.give_up(input.name);
-      throw;
-    }
-    now.analysis = static_cast<const Analysis&>(item);
-    now.outputs = stamp_of_outputs(item);
-    journal.finish(input.name, now);
+  Made run(std::size_t input, bool is_for_size) {
+    if (!supervisor_) return run_here(input, is_for_size);
+    Message request = {std::to_string(input)};
+    if (is_for_size) request.emplace_back("size");
+    return Made::decode(supervisor_->run(request));
   }
 
-  // A copy with its times kept has another ctime, and so has a file that was rewritten in disguise.
-  bool restore(const Input& input, const Finished& earlier, const Finished& now,
-               BatchItem& item) const {
-    if (earlier.stamp != now.stamp || options_.questions.regions) return false;
-    fill(item, earlier.analysis, input, earlier.format);
-    return earlier.outputs == stamp_of_outputs(item) &&
-           (earlier.changed == now.changed || earlier.crc == crc_of_file(input.file));
+  Made run_here(std::size_t input, bool is_for_size) {
+    if (!is_for_size) return worker_.process(inputs_[input]);
+    return {{Image::open(inputs_[input].file, options_.image).size(), {}}};
   }
 
-  [[nodiscard]] FileFormat format_for(const Image& image) const {
-    return options_.questions.crop.value_or(CropOptions()).format.value_or(image.format());
-  }
-
-  void fill(BatchItem& item, Analysis analysis, const Input& input, FileFormat format) const {
-    static_cast<Analysis&>(item) = std::move(analysis);
-    for (const Output output : options_.outputs)
-      item.outputs[output] = path_of(output, input, options_);
-    for (std::size_t i = 0; const CropShape& shape : crop_shapes(options_)) {
-      item.crops.at(i++).output = path_of(shape, format, input, options_);
-    }
-  }
-
-  void compute(const Input& input, const Image& image, BatchItem& item) {
-    const Questions questions = questions_.of(input);
-    const MemoryBudget::Share memory(
-        budget_, footprint(predictor_, image, questions, options_.outputs, journal_.has_value()),
-        input.file);
-    auto [prediction, analysis] =
-        analyse(predictor_, image, input.file, questions, {.threads = threads_});
-    fill(item, std::move(analysis), input, format_for(image));
-    if (options_.figures) item.figure = regions_figure(item, prediction, image);
-    // All are made before any is written, so that a picture that fails leaves nothing.
-    std::map<fs::path, std::string> files;
-    for (const auto& [output, path] : item.outputs)
-      files[path] = encode_output(output, predictor_, prediction, image);
-    for (std::size_t i = 0; const CropShape& shape : crop_shapes(options_)) {
-      const Crop& crop = item.crops[i++];
-      files[crop.output] = encode_crop(image, crop, shape, format_for(image));
-    }
-    for (const auto& [path, bytes] : files) write_file(path, bytes);
-  }
-
-  const Predictor& predictor_;
+  BatchWorker& worker_;
+  const std::vector<Input>& inputs_;
   const BatchOptions& options_;
-  int threads_;
-  OwnQuestions questions_;
-  std::string settings_;
-  MemoryBudget budget_;
-  std::optional<OutputFolder> folder_;
-  std::optional<Journal> journal_;
-  std::mutex vetting_;
+  std::optional<Supervisor> supervisor_;
 };
+
+BatchSummary process_in_order(Runner& runner, const std::vector<std::size_t>& inputs, int threads,
+                              const BatchOptions& options) {
+  BatchSummary summary;
+  std::map<std::size_t, BatchItem> waiting;  // For a picture before them.
+  std::mutex mutex;
+  parallel_for(inputs.size(), threads, [&](std::size_t i) {
+    BatchItem item = runner.process(inputs[i]);
+    const std::scoped_lock lock(mutex);
+    waiting.emplace(i, std::move(item));
+    while (const auto next = waiting.extract(summary.done + summary.failed)) {
+      ++(next.mapped().error ? summary.failed : summary.done);
+      if (options.on_item) options.on_item(next.mapped(), inputs.size());
+    }
+  });
+  return summary;
+}
 
 }  // namespace
 
@@ -212,23 +112,25 @@ std::string encode_output(Output output, const Predictor& predictor, const Predi
 BatchSummary predict_files(const Predictor& predictor, const std::vector<fs::path>& inputs,
                            const BatchOptions& options) {
   const int threads = resolve_threads(options.threads);
-  const std::vector<Input> pictures = plan_batch(inputs, options);
-  // Whole pictures divide among threads better than a small network's layers do.
-  const int workers = static_cast<int>(std::clamp<std::size_t>(pictures.size(), 1, threads));
-  Worker worker(predictor, options, pictures.size(), threads / workers);
+  std::vector<Input> all = find_batch_inputs(inputs, options);
+  const std::vector<std::size_t> own = select_shard(all, options.shard);
+  const Shard shard = options.shard;
+  Journal journal(options.folder, all, shard.count > 1 ? std::optional(shard.index) : std::nullopt);
+  name_outputs(all, journal);  // Of every shard, so that no two write one file.
+  refuse_to_overwrite_inputs(all, options);
 
-  BatchSummary summary;
-  std::map<std::size_t, BatchItem> waiting;  // For a picture before them.
-  std::mutex mutex;
-  parallel_for(pictures.size(), workers, [&](std::size_t i) {
-    BatchItem item = worker.process(pictures[i]);
-    const std::scoped_lock lock(mutex);
-    waiting.emplace(i, std::move(item));
-    while (const auto next = waiting.extract(summary.done + summary.failed)) {
-      ++(next.mapped().error ? summary.failed : summary.done);
-      if (options.on_item) options.on_item(next.mapped(), pictures.size());
-    }
-  });
+  // Whole pictures divide among threads better than a small network's layers do.
+  const int at_once = static_cast<int>(std::clamp<std::size_t>(own.size(), 1, threads));
+  BatchWorker worker(predictor, options, journal, threads / at_once);
+  Runner runner(worker, all, options, at_once);
+  check_boxes(all, options.questions, [&](std::size_t input) { return runner.read_size(input); });
+  if (options.folder.empty()) return process_in_order(runner, own, at_once, options);
+
+  make_output_folder(options.folder);
+  const OutputFolder folder(options.folder, output_trees(options));
+  const FolderLock lock = journal.begin_run();
+  const BatchSummary summary = process_in_order(runner, own, at_once, options);
+  if (runner.has_lost_a_worker()) folder.sweep();
   return summary;
 }
 

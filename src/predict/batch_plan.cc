@@ -9,6 +9,7 @@
 #include "core/fail.h"
 #include "core/files.h"
 #include "core/names.h"
+#include "image/format.h"
 #include "net/digest.h"
 
 namespace fovea {
@@ -40,55 +41,17 @@ void check_options(const BatchOptions& options) {
   }
 }
 
-// A box that suits no picture is a wrong call. One that suits only some fails for the others.
-void check_boxes(const std::vector<Input>& inputs, const BatchOptions& options) {
-  const Questions& questions = options.questions;
-  if (!questions.regions && (!questions.crop || questions.crop->keep.empty())) {
-    questions.check({}, {1, 1});  // No picture need be opened.
-    return;
-  }
-  const OwnQuestions own(questions);
-  if (questions.regions) own.require_pictures(inputs);
-  std::optional<Error> first;
+// The folder that holds all the files that were named by absolute paths. Each machine may have its
+// own name for it.
+fs::path common_folder(const std::vector<Input>& inputs) {
+  std::optional<fs::path> common;
   for (const Input& input : inputs) {
-    try {
-      own.of(input).check(input.file, Image::open(input.file, options.image).size());
-      return;
-    } catch (const Error& error) {
-      if (!first && error.code() == ErrorCode::invalid_argument) first = about(input.file, error);
-    }
+    if (!input.is_argument || !input.file.starts_with('/')) continue;
+    const fs::path folder = fs::path(input.file).lexically_normal().parent_path();
+    if (!common) common = folder;
+    while (*folder.lexically_relative(*common).begin() == "..") common = common->parent_path();
   }
-  if (first) throw Error(*first);
-}
-
-void refuse_to_overwrite_inputs(const std::vector<Input>& inputs, const BatchOptions& options) {
-  EntryPaths entry_path;
-  std::set<std::string> read;
-  for (const Input& input : inputs) {
-    std::error_code missing;
-    read.insert(entry_path(input.file));
-    if (fs::is_symlink(input.file, missing)) read.insert(fs::canonical(input.file, missing));
-  }
-  for (const Input& input : inputs) {
-    const auto check = [&](const fs::path& path) {
-      if (!read.contains(entry_path(path))) return;
-      fail(ErrorCode::invalid_argument, path,
-           ": is an input, and would be replaced by an output of ", input.file,
-           ". Choose another output folder.");
-    };
-    for (const Output output : options.outputs) check(path_of(output, input, options));
-    for (const CropShape& shape : crop_shapes(options)) {
-      // Which format it will have is not known until it is opened.
-      for (const FileFormat format : kFileFormats) check(path_of(shape, format, input, options));
-    }
-  }
-}
-
-bool is_in(Shard shard, const Input& input) {
-  if (shard.count == 1) return true;
-  const auto hash =
-      std::stoull(sha256_of(fs::path(input.file).filename().string()).substr(0, 15), nullptr, 16);
-  return std::cmp_equal(hash % shard.count, shard.index);
+  return common.value_or("/");
 }
 
 }  // namespace
@@ -153,26 +116,83 @@ Error about(const fs::path& file, const Error& error) {
              : Error(error.code(), message(file, ": ", error.what()));
 }
 
-// Names are given before the shards are dealt, so that no two shards write one file.
-std::vector<Input> plan_batch(const std::vector<fs::path>& arguments, const BatchOptions& options) {
+std::vector<Input> find_batch_inputs(const std::vector<fs::path>& arguments,
+                                     const BatchOptions& options) {
   check_options(options);
   std::vector<fs::path> skipped = output_trees(options);
   if (!options.folder.empty()) skipped.push_back(options.folder);
-  std::vector<Input> inputs = find_inputs(arguments, skipped);
+  std::vector<Input> inputs =
+      find_inputs(arguments, {options.folder, skipped, options.keep_folders});
   if (inputs.empty()) {
-    fail(ErrorCode::not_found, comma_separated(arguments),
-         ": no pictures here. Give JPEG, PNG, WebP, TIFF, AVIF, HEIC or GIF files.");
-  }
-  check_boxes(inputs, options);
-  refuse_to_overwrite_inputs(inputs, options);
-  std::erase_if(inputs, [&](const Input& input) { return !is_in(options.shard, input); });
-  try {
-    make_folder(options.folder);
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::disk_full) throw;
-    throw Error(ErrorCode::invalid_argument, error.what());
+    fail(ErrorCode::not_found, comma_separated(arguments), ": no pictures here. Give ",
+         kReadableFormats, " files.");
   }
   return inputs;
+}
+
+std::vector<std::size_t> select_shard(const std::vector<Input>& inputs, Shard shard) {
+  const fs::path common = shard.count > 1 ? common_folder(inputs) : fs::path();
+  const auto shard_of = [&](const Input& input) {
+    fs::path relative = fs::path(input.is_argument ? input.file : input.name).lexically_normal();
+    if (relative.is_absolute()) relative = relative.lexically_relative(common);
+    return std::stoull(sha256_of(relative.native()).substr(0, 15), nullptr, 16) % shard.count;
+  };
+  std::vector<std::size_t> own;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (shard.count == 1 || std::cmp_equal(shard_of(inputs[i]), shard.index)) own.push_back(i);
+  }
+  return own;
+}
+
+void check_boxes(const std::vector<Input>& inputs, const Questions& questions,
+                 const std::function<Size(std::size_t)>& read_size) {
+  if (!questions.regions && (!questions.crop || questions.crop->keep.empty())) {
+    questions.check({}, {1, 1});  // No picture need be opened.
+    return;
+  }
+  const OwnQuestions own(questions);
+  if (questions.regions) own.require_pictures(inputs);
+  std::optional<Error> first;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Input& input = inputs[i];
+    try {
+      own.of(input).check(input.file, read_size(i));
+      return;
+    } catch (const Error& error) {
+      if (!first && error.code() == ErrorCode::invalid_argument) first = about(input.file, error);
+    }
+  }
+  if (first) throw Error(*first);
+}
+
+void refuse_to_overwrite_inputs(const std::vector<Input>& inputs, const BatchOptions& options) {
+  EntryPaths entry_path;
+  std::set<std::string> read;
+  for (const Input& input : inputs) {
+    std::error_code missing;
+    read.insert(entry_path(input.file));
+    if (fs::is_symlink(input.file, missing)) read.insert(fs::canonical(input.file, missing));
+  }
+  for (const Input& input : inputs) {
+    const auto check = [&](const fs::path& path) {
+      if (!read.contains(entry_path(path))) return;
+      fail(ErrorCode::invalid_argument, path,
+           ": is an input, and would be replaced by an output of ", input.file,
+           ". Choose another output folder.");
+    };
+    for (const Output output : options.outputs) check(path_of(output, input, options));
+    for (const CropShape& shape : crop_shapes(options)) {
+      // Which format it will have is not known until it is opened.
+      for (const FileFormat format : kFileFormats) check(path_of(shape, format, input, options));
+    }
+  }
+}
+
+void make_output_folder(const fs::path& folder) try {
+  make_folder(folder);
+} catch (const Error& error) {
+  if (error.code() == ErrorCode::disk_full) throw;
+  throw Error(ErrorCode::invalid_argument, error.what());
 }
 
 }  // namespace fovea

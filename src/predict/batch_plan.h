@@ -1,19 +1,28 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "attention/region_index.h"
 #include "fovea/batch.h"
-#include "image/inputs.h"
+#include "predict/inputs.h"
 
 // What a batch will read and write.
 namespace fovea {
 
-// This shard's pictures. Throws Error for a wrong call, and otherwise makes the output folder.
-std::vector<Input> plan_batch(const std::vector<std::filesystem::path>& arguments,
-                              const BatchOptions& options);
+// Those of every shard, before name_outputs(). This and the next few throw Error for a wrong call.
+std::vector<Input> find_batch_inputs(const std::vector<std::filesystem::path>& arguments,
+                                     const BatchOptions& options);
+void refuse_to_overwrite_inputs(const std::vector<Input>& inputs, const BatchOptions& options);
+// A box that suits no picture is a wrong call. One that suits only some fails for the others.
+void check_boxes(const std::vector<Input>& inputs, const Questions& questions,
+                 const std::function<Size(std::size_t input)>& read_size);
+void make_output_folder(const std::filesystem::path& folder);
+
+// The indices of its inputs, by a hash of their relative paths. Call it before name_outputs().
+std::vector<std::size_t> select_shard(const std::vector<Input>& inputs, Shard shard);
 
 // Gives each picture the batch's questions, less the regions of other pictures.
 class OwnQuestions {

@@ -3,6 +3,9 @@
 
 #include <algorithm>
 
+#include "attention/screens.h"
+#include "core/worker_process.h"
+
 namespace fovea {
 namespace {
 
@@ -18,10 +21,19 @@ std::uint64_t encoder_bytes(FileFormat format) {
 struct Need {
   std::uint64_t passing = 0;  // The most of any one step.
   std::uint64_t kept = 0;     // Files, which are all made before any is written.
+  std::uint64_t coded = 0;    // Pixels that are decoded or encoded.
+  std::uint64_t seen = 0;     // Pixels of the model's input.
 
   void add(std::uint64_t while_made, std::uint64_t file) {
     passing = std::max(passing, while_made);
     kept += file;
+  }
+
+  // Ten times what the slowest codec and the slowest model take, or more.
+  [[nodiscard]] Footprint total() const {
+    return {kAnyPicture + passing + kept, WorkerProcess::kFirstSeconds +
+                                              3e-6 * static_cast<double>(coded) +
+                                              60e-6 * static_cast<double>(seen)};
   }
 };
 
@@ -38,16 +50,17 @@ void add_crops(const Image& image, const CropOptions& crop, Need& need) {
     need.add(image.memory_for({side(width), side(height)}) +
                  pixels * encoder_bytes(crop.format.value_or(image.format())),
              pixels);
+    need.coded += image.size().area() + pixels;
   }
 }
 
 }  // namespace
 
-std::uint64_t footprint(const Predictor& predictor, const Image& image, const Questions& questions,
-                        const std::set<Output>& outputs, bool with_crops) {
+Footprint footprint(const Predictor& predictor, const Image& image, const Questions& questions,
+                    const std::set<Output>& outputs, bool with_crops) {
   const std::uint64_t pixels = image.size().area();
   const Size input = predictor.input_size(image.size());
-  Need need;
+  Need need{.coded = pixels * (1 + outputs.size()), .seen = input.area()};
   need.add(image.memory_for(input) + 32 * input.area(), 0);
   for (const Output output : outputs) {
     if (output == Output::overlay) {
@@ -59,7 +72,23 @@ std::uint64_t footprint(const Predictor& predictor, const Image& image, const Qu
     }
   }
   if (questions.crop && with_crops) add_crops(image, *questions.crop, need);
-  return kAnyPicture + need.passing + need.kept;
+  if (questions.regions && questions.regions->viewport) {
+    const ScreenPlan plan = plan_screens(predictor, image.size(), *questions.regions->viewport);
+    need.add(image.memory_for(plan.page) + 32 * plan.input.area(), 0);
+    need.coded += pixels;
+    need.seen += plan.places.size() * plan.input.area();
+  }
+  return need.total();
+}
+
+Footprint footprint(const Image& image, Size wanted) {
+  return Need{.passing = image.memory_for(wanted), .coded = image.size().area()}.total();
+}
+
+Reservation::Reservation(MemoryBudget& budget, Footprint footprint, const std::string& picture) {
+  suspend_deadline();
+  share_.emplace(budget, footprint.bytes, picture);
+  set_deadline(footprint.seconds);
 }
 
 }  // namespace fovea

@@ -1,113 +1,181 @@
-// A line is a hash of the name, the time, the state and a full stop, with tabs between. One that a
-// kill cut short lacks the full stop.
+// A journal is in JSON lines. Each is an array of a record's fields, and one that a kill cut short
+// is no JSON. A picture gets one line before its files are written, and one after.
 #include "predict/journal.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
+#include <functional>
+#include <ranges>
 #include <system_error>
+#include <tuple>
+#include <unordered_set>
 
 #include "core/fail.h"
 #include "core/json.h"
-#include "core/text.h"
 #include "net/digest.h"
 
 namespace fovea {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, x, y)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, x, y, width, height)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Crop, box, attention, object_position)
-
 namespace {
 
 namespace fs = std::filesystem;
+using Record = Journal::Record;
+using Owners = std::unordered_map<std::uint64_t, std::shared_ptr<const Record>>;
 
-constexpr std::string_view kFileName = ".fovea-journal";
-constexpr const char* kBegun = "begun";
+auto fields_of(Record& r) {
+  return std::tie(r.family, r.time, r.naming, r.number, r.source, r.content, r.files, r.stamp,
+                  r.result);
+}
 
-std::string line_of(const std::string& key, std::int64_t time, const std::string& state) {
-  return message(key, '\t', time, '\t', state, "\t.\n");
+std::string encode(Record record) { return nlohmann::json(fields_of(record)).dump() + '\n'; }
+
+std::optional<Record> decode(const std::string& line) try {
+  const nlohmann::json values = parse_json(line);
+  Record record;
+  std::size_t next = 0;
+  std::apply([&](auto&... field) { (values.at(next++).get_to(field), ...); }, fields_of(record));
+  return record;
+} catch (const std::exception&) {
+  return std::nullopt;
+}
+
+// The same for a file's name and for every name that it may become: a.jpg, a, a~2 and a.jpg.png.
+std::uint64_t family_of(std::string_view name) {
+  name.remove_prefix(name.rfind('/') + 1);
+  return crc_of(name.substr(0, name.find_first_of(".~")));
+}
+
+std::uint64_t naming_of(std::uint64_t source, std::string_view name) {
+  return crc_of(message(source, '/', name));
+}
+
+// Gives each file the latest record that lists it, and returns how many were read.
+std::size_t read_records(const fs::path& file,
+                         const std::function<bool(std::uint64_t family)>& is_wanted,
+                         Owners& owners) {
+  std::error_code missing;
+  if (!fs::is_regular_file(file, missing)) return 0;
+  std::size_t count = 0;
+  std::ifstream in(file);
+  for (std::string line; std::getline(in, line);) {
+    if (!line.starts_with('[') || !is_wanted(std::strtoull(&line[1], nullptr, 10))) continue;
+    std::optional<Record> decoded = decode(line);
+    if (!decoded) continue;
+    const auto record = std::make_shared<const Record>(std::move(*decoded));
+    for (const std::uint64_t output : record->files) {
+      std::shared_ptr<const Record>& owner = owners[output];
+      if (!owner || record->time >= owner->time) owner = record;
+    }
+    ++count;
+  }
+  return count;
+}
+
+std::unordered_set<std::shared_ptr<const Record>> distinct_records(const Owners& owners) {
+  const auto records = std::views::values(owners);
+  return {records.begin(), records.end()};
+}
+
+void compact(const fs::path& file) {
+  Owners owners;
+  read_records(file, [](std::uint64_t) { return true; }, owners);
+  std::string lines;
+  for (const auto& record : distinct_records(owners)) lines += encode(*record);
+  write_file(file, lines);
+}
+
+bool holds_other_bytes(const fs::path& file, const std::string& bytes) {
+  std::error_code error;
+  if (!fs::is_regular_file(file, error)) return fs::is_symlink(file, error);
+  return fs::file_size(file, error) != bytes.size() || read_file(file) != bytes;
 }
 
 }  // namespace
 
-std::string stamp_of(const std::string& text) { return sha256_of(text).substr(0, 24); }
-
-Journal::Journal(const fs::path& folder, Shard shard, bool resume, std::size_t pictures)
-    : file_(folder /
-            (shard.count == 1 ? message(kFileName) : message(kFileName, '-', shard.index))) {
-  // A run adds two records for each picture. Old ones are dropped, unless that would be much work
-  // beside this run's own.
-  constexpr std::size_t kBytesAPicture = 10'000;
+Journal::Journal(fs::path folder, std::span<const Input> inputs, std::optional<int> shard)
+    : folder_(std::move(folder)),
+      file_(folder_ / (shard ? message(kFileName, '-', *shard) : message(kFileName))) {
+  if (folder_.empty()) return;
+  std::unordered_set<std::uint64_t> families;
+  for (const Input& input : inputs) families.insert(family_of(input.name));
+  const auto is_wanted = [&](std::uint64_t family) { return families.contains(family); };
   std::error_code missing;
-  if (resume || fs::file_size(file_, missing) < kBytesAPicture * pictures) {
-    if (const std::size_t records = read(file_); records > 2 * latest_.size()) {
-      std::string lines;
-      for (const auto& [key, record] : latest_) lines += line_of(key, record.time, record.state);
-      write_file(file_, lines);
-    }
+  // It is compacted when most of it is dead, unless that would be much work beside this run's own.
+  constexpr std::size_t kBytesAPicture = 10'000;
+  const std::size_t records = read_records(file_, is_wanted, by_file_);
+  is_worth_compacting_ = records > 2 * distinct_records(by_file_).size() &&
+                         fs::file_size(file_, missing) < kBytesAPicture * inputs.size();
+  for (const fs::path& other : fs::directory_iterator(folder_, missing)) {
+    if (other != file_ && other.filename().string().starts_with(kFileName))
+      read_records(other, is_wanted, by_file_);
   }
-  if (!resume) {
-    latest_.clear();
-    return;
-  }
-  for (const fs::path& other : fs::directory_iterator(folder)) {
-    if (other.filename().string().starts_with(kFileName) && other != file_) read(other);
-  }
-}
 
-std::size_t Journal::read(const fs::path& file) {
-  std::size_t records = 0;
-  std::ifstream in(file);
-  for (std::string line; std::getline(in, line);) {
-    const std::vector<std::string_view> parts = split(line, "\t");
-    if (parts.size() != 4 || parts[3] != ".") continue;
-    const std::int64_t time = std::strtoll(std::string(parts[1]).c_str(), nullptr, 10);
-    Record& record = latest_[std::string(parts[0])];
-    if (time >= record.time) record = {time, std::string(parts[2])};
-    ++records;
-  }
-  return records;
-}
-
-std::optional<Finished> Journal::finished(const std::string& name) const {
-  const auto found = latest_.find(stamp_of(name));
-  if (found == latest_.end()) return std::nullopt;
-  try {
-    const nlohmann::json state = parse_json(found->second.state);
-    return Finished{{state.at(0), state.at(1), state.at(2)},
-                    parse_file_format(state.at(3).get<std::string>()),
-                    state.at(4),
-                    state.at(5),
-                    state.at(6),
-                    state.at(7)};
-  } catch (const std::exception&) {  // It is another state, or damaged.
-    return std::nullopt;
+  for (const Shared& record : distinct_records(by_file_)) {
+    Shared& naming = by_naming_[record->naming];
+    if (!naming || record->time > naming->time) naming = record;
+    const auto is_its_own = [&](std::uint64_t output) { return by_file_.at(output) == record; };
+    if (!record->result.empty() && std::ranges::all_of(record->files, is_its_own))
+      by_stamp_[record->stamp] = record;
   }
 }
 
-bool Journal::died_over(const std::string& name) const {
-  const auto found = latest_.find(stamp_of(name));
-  return found != latest_.end() && found->second.state == kBegun;
+bool Journal::is_output(const fs::path& below_folder) const {
+  return by_file_.contains(crc_of(below_folder.native()));
 }
 
-void Journal::begin(const std::string& name) { append(name, kBegun); }
-void Journal::give_up(const std::string& name) { append(name, "failed"); }
-
-void Journal::finish(const std::string& name, const Finished& finished) {
-  const auto& [analysis, format, stamp, outputs, changed, crc] = finished;
-  append(name, nlohmann::json::array({analysis.size, analysis.focus, analysis.crops,
-                                      extension_of(format), stamp, outputs, changed, crc})
-                   .dump());
+std::optional<int> Journal::find_number(std::uint64_t source, const std::string& name) const {
+  const auto found =
+      by_naming_.empty() ? by_naming_.end() : by_naming_.find(naming_of(source, name));
+  return found == by_naming_.end() ? std::nullopt : std::optional(found->second->number);
 }
 
-void Journal::append(const std::string& name, const std::string& state) {
-  const std::string key = stamp_of(name);
+const Record* Journal::find_finished(std::uint64_t stamp) const {
+  const auto found = by_stamp_.find(stamp);
+  return found == by_stamp_.end() ? nullptr : found->second.get();
+}
+
+// Compacting replaces the file, and would lose what another run goes on to append.
+FolderLock Journal::begin_run() const {
+  FolderLock lock(folder_);
+  if (is_worth_compacting_ && lock.try_exclusive()) compact(file_);
+  lock.share();
+  return lock;
+}
+
+Record Journal::write_outputs(const Input& input, std::uint64_t content, const Files& files,
+                              bool overwrite) {
+  const std::size_t unnumbered = input.number > 1 ? input.name.rfind('~') : input.name.size();
+  Record record{.family = family_of(input.name),
+                .naming = naming_of(input.source, input.name.substr(0, unnumbered)),
+                .number = input.number,
+                .source = input.source,
+                .content = content,
+                .files = {},
+                .result = {}};
+  for (const auto& [path, bytes] : files) {
+    const auto found =
+        by_file_.find(record.files.emplace_back(crc_of(path.lexically_relative(folder_).native())));
+    const Record* owner = found == by_file_.end() ? nullptr : found->second.get();
+    const bool is_own =
+        owner != nullptr && (owner->source == input.source || owner->content == content);
+    if (overwrite || is_own || !holds_other_bytes(path, bytes)) continue;
+    fail(ErrorCode::write_failed, input.file, ": its output would replace ", path, ", which ",
+         owner != nullptr ? "was made from another picture"
+                          : "no run into this folder is known to have written",
+         ". Choose another folder, or add --overwrite.");
+  }
+  append(record);
+  for (const auto& [path, bytes] : files) write_file(path, bytes);
+  return record;
+}
+
+void Journal::append(Record record) {
   const std::scoped_lock lock(mutex_);
   if (!out_) out_.emplace(file_).append("\n");
-  const std::chrono::nanoseconds time = std::chrono::system_clock::now().time_since_epoch();
-  out_->append(line_of(key, time.count(), state));
+  record.time =
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  out_->append(encode(std::move(record)));
   out_->flush();
 }
 

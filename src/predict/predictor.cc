@@ -63,9 +63,7 @@ Predictor::Predictor(const std::string& model, const PredictorOptions& options) 
     keep_branches(loaded.graph, options.branches, model);
     loaded.calibration.clear();  // They were of another graph.
   }
-  std::string fingerprint =
-      message(loaded.method, loaded.checksum, ' ', to_string(options.precision), ' ',
-              comma_separated(options.branches));
+  const std::string weights = message(loaded.method, loaded.checksum);
   std::string description = describe_retraining(model, loaded);
   TrainingPictures pictures = std::move(loaded.provenance.pictures);
   const std::int64_t parameters = loaded.parameter_count();
@@ -79,7 +77,8 @@ Predictor::Predictor(const std::string& model, const PredictorOptions& options) 
       fail(error.code(), model, ": ", error.what(), ". Give a file that `fovea fit` wrote.");
     }
   }
-  impl->fingerprint = std::move(fingerprint);
+  impl->fingerprint = message(FOVEA_VERSION " ", weights, ' ', to_string(impl->precision), ' ',
+                              comma_separated(options.branches));
   impl->description = std::move(description);
   impl->pictures = std::move(pictures);
   impl->parameters = parameters;

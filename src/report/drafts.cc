@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <format>
+#include <functional>
+#include <map>
+#include <set>
 
 #include "core/fail.h"
 #include "fovea/report.h"
 #include "report/escape.h"
 #include "report/page.h"
+#include "report/short_names.h"
 
 namespace fovea {
 namespace {
@@ -30,24 +34,40 @@ struct Column {
 // A row for each name.
 Sheet compared(std::string caption, const std::vector<Column>& columns) {
   Sheet sheet{std::move(caption), {{{"region"}}}};
+  std::map<std::string_view, std::size_t> rows;
   for (const auto& [label, regions] : columns) {
     sheet.rows.front().push_back({label});
     for (const Region& region : *regions) {
-      auto row = std::find_if(sheet.rows.begin() + 1, sheet.rows.end(),
-                              [&](const auto& cells) { return cells[0].value == region.name; });
-      if (row == sheet.rows.end())
-        row = sheet.rows.insert(row, std::vector<Cell>(1 + columns.size()));
-      row->front() = {region.name};
-      row->at(sheet.rows.front().size() - 1) = {percent(region.attention),
-                                                std::format("{:.1f}x", region.lift)};
+      const auto [row, is_new] = rows.try_emplace(region.name, sheet.rows.size());
+      if (is_new) sheet.rows.emplace_back(1 + columns.size()).front() = {region.name};
+      sheet.rows[row->second][sheet.rows.front().size() - 1] = {
+          percent(region.attention), std::format("{:.1f}x", region.lift)};
     }
   }
   return sheet;
 }
 
-Sheet spots_of(const BatchItem& draft) {
-  Sheet sheet = compared(draft.image.string() + ": hot spots, by share of attention",
-                         {{"share and lift", &draft.regions}});
+// One table, unless most of its cells would be empty. Then drafts with the same regions share one.
+std::vector<std::vector<Column>> group_by_names(const std::vector<Column>& drafts) {
+  std::set<std::string_view> all;
+  std::size_t filled = 0;
+  std::map<std::set<std::string_view>, std::size_t> numbers;
+  std::vector<std::vector<Column>> groups;
+  for (const Column& draft : drafts) {
+    std::set<std::string_view> own;
+    for (const Region& region : *draft.regions) own.insert(*all.insert(region.name).first);
+    filled += own.size();
+    const auto [entry, is_new] = numbers.try_emplace(std::move(own), groups.size());
+    (is_new ? groups.emplace_back() : groups[entry->second]).push_back(draft);
+  }
+  constexpr std::size_t kFewCells = 100;
+  if (groups.size() > 1 && all.size() * drafts.size() <= kFewCells + 4 * filled) return {drafts};
+  return groups;
+}
+
+Sheet spots_of(const BatchItem& draft, const std::string& name) {
+  Sheet sheet =
+      compared(name + ": hot spots, by share of attention", {{"share and lift", &draft.regions}});
   sheet.rows.front().push_back({"x,y,width,height"});
   for (std::size_t i = 0; i < draft.regions.size(); ++i)
     sheet.rows[i + 1].push_back({to_string(draft.regions[i].box)});
@@ -55,34 +75,37 @@ Sheet spots_of(const BatchItem& draft) {
 }
 
 // Hot spots of one name in two drafts are not one thing, so only named regions are compared.
-std::vector<Sheet> sheets_of(const std::vector<BatchItem>& drafts) {
+std::vector<Sheet> sheets_of(const std::vector<BatchItem>& drafts,
+                             const std::function<std::string(const BatchItem&)>& name_of) {
   std::vector<Sheet> sheets;
   std::vector<Column> named;
   for (const BatchItem& draft : drafts) {
     if (draft.regions.front().is_hot_spot) {
-      sheets.push_back(spots_of(draft));
+      sheets.push_back(spots_of(draft, name_of(draft)));
     } else {
-      named.push_back({draft.image.string(), &draft.regions});
+      named.push_back({name_of(draft), &draft.regions});
     }
     std::vector<Column> screens;
     screens.reserve(draft.screens.size());
     for (const Screen& screen : draft.screens)
       screens.push_back({message("from y = ", screen.box.y), &screen.regions});
     if (screens.empty()) continue;
-    sheets.push_back(
-        compared(draft.image.string() + ": shares of each screen", screens).transposed());
+    sheets.push_back(compared(name_of(draft) + ": shares of each screen", screens).transposed());
     sheets.back().rows[0][0] = {"screen"};
   }
-  if (!named.empty())
-    sheets.insert(sheets.begin(), compared("Share of attention, and lift", named));
-  return sheets;
+  std::vector<Sheet> all;
+  for (const std::vector<Column>& group : group_by_names(named))
+    all.push_back(compared("Share of attention, and lift", group));
+  std::ranges::move(sheets, std::back_inserter(all));
+  return all;
 }
 
 }  // namespace
 
 std::string regions_table(const std::vector<BatchItem>& drafts) {
   std::string text;
-  for (const Sheet& sheet : sheets_of(drafts))
+  for (const Sheet& sheet :
+       sheets_of(drafts, [](const BatchItem& draft) { return draft.image.string(); }))
     text += (text.empty() ? "" : "\n") + as_text(sheet.transposed());
   return text;
 }
@@ -100,17 +123,24 @@ std::string regions_figure(const BatchItem& draft, const Prediction& prediction,
         across(box.x), down(box.y), across(box.width), down(box.height), as_html(region.name),
         percent(region.attention));
   }
-  return std::format(
-      "<figure><figcaption><p>{}</p></figcaption><div class=\"marked\">{}{}</div></figure>\n",
-      as_html(draft.image.string()), html_overlay(prediction, image, {1000, 12000}, "Its heat map"),
-      boxes);
+  return std::format("<div class=\"marked\">{}{}</div>",
+                     html_overlay(prediction, image, {1000, 12000}, "Its heat map"), boxes);
 }
 
 std::string regions_report(const std::vector<BatchItem>& drafts) {
+  std::vector<std::string> paths;
+  paths.reserve(drafts.size());
+  for (const BatchItem& draft : drafts) paths.push_back(draft.image);
+  const auto name_of = [names = shorten_paths(paths)](const BatchItem& draft) {
+    return names.at(draft.image);
+  };
   std::string body = "<div class=\"drafts\">\n";
-  for (const BatchItem& draft : drafts) body += draft.figure;
+  for (const BatchItem& draft : drafts) {
+    body += std::format("<figure><figcaption><p>{}</p></figcaption>{}</figure>\n",
+                        as_html(name_of(draft)), draft.figure);
+  }
   body += "</div>\n";
-  for (const Sheet& sheet : sheets_of(drafts)) body += html_table(sheet);
+  for (const Sheet& sheet : sheets_of(drafts, name_of)) body += html_table(sheet);
   return html_page("Where attention goes", body.append(kCaveats));
 }
 

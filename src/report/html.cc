@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <format>
+#include <ranges>
 #include <span>
 
 #include "core/fail.h"
@@ -8,6 +9,7 @@
 #include "report/page.h"
 #include "report/plot.h"
 #include "report/sheet.h"
+#include "report/short_names.h"
 
 namespace fovea {
 namespace {
@@ -90,10 +92,29 @@ Metric ranking_metric(const std::vector<Metric>& metrics) {
   return metrics.front();
 }
 
+// Also with the data set's notes among its own.
+Evaluation with_short_paths(Evaluation evaluation, const Dataset& data) {
+  std::vector<std::string> paths = {evaluation.ig_baseline, data.folder};
+  for (const Result& result : evaluation.results) paths.push_back(result.name);
+  const std::map<std::string, std::string> names = shorten_paths(paths);
+  evaluation.ig_baseline = names.at(evaluation.ig_baseline);
+  for (Result& result : evaluation.results) result.name = names.at(result.name);
+  for (Comparison& comparison : evaluation.comparisons) comparison.name = names.at(comparison.name);
+  evaluation.notes.insert(evaluation.notes.begin(), data.notes.begin(), data.notes.end());
+  for (std::string& note : evaluation.notes) {
+    for (const auto& [path, name] :
+         std::views::reverse(names)) {  // A folder comes after what it holds.
+      if (note.starts_with(path)) note.replace(0, path.size(), name);
+    }
+  }
+  return evaluation;
+}
+
 }  // namespace
 
-std::string html_report(const Evaluation& evaluation, const std::vector<Candidate>& candidates,
+std::string html_report(const Evaluation& scores, const std::vector<Candidate>& candidates,
                         const Dataset& data) {
+  const Evaluation evaluation = with_short_paths(scores, data);
   if (candidates.size() != evaluation.results.size()) {
     fail(ErrorCode::invalid_argument, "the report has ", candidates.size(), " candidates for ",
          evaluation.results.size(), " results. Give those that were evaluated.");
@@ -101,9 +122,8 @@ std::string html_report(const Evaluation& evaluation, const std::vector<Candidat
   std::string html;
   for (const Sheet& sheet : sheets_of(evaluation)) html += html_table(sheet.transposed());
   html += kKey;
-  for (const auto* notes : {&data.notes, &evaluation.notes}) {
-    for (const std::string& note : *notes) html += "<p><small>" + as_html(note) + "</small></p>\n";
-  }
+  for (const std::string& note : evaluation.notes)
+    html += "<p><small>" + as_html(note) + "</small></p>\n";
   html += roc_curves(evaluation);
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     html += best_and_worst(evaluation.results[i], candidates[i], data,

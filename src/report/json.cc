@@ -78,6 +78,7 @@ std::string json_line(const BatchItem& item) {
   line["width"] = item.size.width;
   line["height"] = item.size.height;
   line["focus"] = {{"x", static_cast<int>(item.focus.x)}, {"y", static_cast<int>(item.focus.y)}};
+  if (!item.note().empty()) line["note"] = item.note();
   line["outputs"] = Json::object();
   for (const auto& [output, path] : item.outputs)
     line["outputs"][to_string(output)] = path.string();
@@ -96,7 +97,8 @@ std::string json_line(const BatchItem& item) {
 
 std::string json_line(const Evaluation& evaluation, const Dataset& data) {
   Json out = {{"protocol", to_string(evaluation.protocol)},
-              {"ig_baseline", evaluation.ig_baseline}};
+              {"ig_baseline", evaluation.ig_baseline},
+              {"ground_truth", to_string(evaluation.ground_truth)}};
   for (const Result& result : evaluation.results) out["results"].push_back(to_json(result));
   out["centre"] = to_json(evaluation.centre);
   out["human"] = evaluation.human ? to_json(*evaluation.human) : Json();

@@ -30,6 +30,11 @@ std::string caption(const Evaluation& evaluation) {
   if (std::ranges::count(evaluation.metrics, Metric::ig) > 0) {
     text += std::format(" ig is in bits over {}.", evaluation.ig_baseline);
   }
+  if (!std::ranges::all_of(evaluation.metrics, is_on_fixations)) {
+    text += evaluation.ground_truth == GroundTruth::maps
+                ? " The ground truth is the set's own maps."
+                : " The ground truth is the blurred fixations.";
+  }
   std::string lower;
   for (const Metric metric : evaluation.metrics) {
     if (lower_is_better(metric))

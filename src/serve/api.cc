@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "core/fail.h"
+#include "core/worker_process.h"
 #include "fovea/json.h"
 #include "fovea/report.h"
 #include "predict/footprint.h"
@@ -39,6 +40,26 @@ void check_write(const Call& call) {
   if (questions.regions && call.write != "report") {
     fail(ErrorCode::invalid_argument, "the only file of regions is write=report.");
   }
+}
+
+Answer encode_answer(const Call& call, const Predictor& predictor, const Image& image,
+                     const Prediction& prediction, BatchItem item) {
+  if (call.write.empty()) return {json_line(item)};
+  if (const std::optional<CropOptions>& crop = call.questions.crop) {
+    const FileFormat format = crop->format.value_or(image.format());
+    return {encode_crop(image, item.crops.front(), crop->shapes.front(), format),
+            std::string(media_type_of(format))};
+  }
+  if (call.questions.regions) {
+    item.figure = regions_figure(item, prediction, image);
+    return {regions_report({item}), "text/html; charset=utf-8"};
+  }
+  constexpr const char* kBytes = "application/octet-stream";
+  if (call.write == "grid") return {encode_npy(prediction.grid()), kBytes};
+  const Output output = *call.outputs.begin();
+  const bool is_png = output == Output::map || output == Output::mask;
+  const char* other = output == Output::overlay ? "image/jpeg" : kBytes;
+  return {encode_output(output, predictor, prediction, image), is_png ? "image/png" : other};
 }
 
 }  // namespace
@@ -115,34 +136,25 @@ Predictor Api::predictor_for(const std::string& name) {
       .first->second;
 }
 
-Answer Api::answer(const Call& call, std::string picture) {
+void Api::answer(const Call& call, std::string picture, const std::function<void(Answer)>& send) {
+  constexpr double kSecondsToLoadAModel = 300;
+  set_deadline(kSecondsToLoadAModel);
   const Predictor predictor = predictor_for(call.model);
+  set_deadline(WorkerProcess::kFirstSeconds);
   const Image image = Image::from_bytes(std::move(picture), call.name, options_.image);
   if (call.write == "preview") {
-    const MemoryBudget::Share memory(budget_, image.memory_for(preview_size(image)), call.name);
-    return {encode_jpeg(image.rgb(preview_size(image))), "image/jpeg"};
+    const Reservation reservation(budget_, footprint(image, preview_size(image)), call.name);
+    send({encode_jpeg(image.rgb(preview_size(image))), "image/jpeg"});
+    return;
   }
-  const MemoryBudget::Share memory(
+  call.questions.check({}, image.size());
+  const Reservation reservation(
       budget_, footprint(predictor, image, call.questions, call.outputs, !call.write.empty()),
       call.name);
-  auto [prediction, analysis] = analyse(predictor, image, {}, call.questions, {.threads = 1});
-  BatchItem item{std::move(analysis), call.name};
-  if (call.write.empty()) return {json_line(item)};
-  if (const std::optional<CropOptions>& crop = call.questions.crop) {
-    const FileFormat format = crop->format.value_or(image.format());
-    return {encode_crop(image, item.crops.front(), crop->shapes.front(), format),
-            std::string(media_type_of(format))};
-  }
-  if (call.questions.regions) {
-    item.figure = regions_figure(item, prediction, image);
-    return {regions_report({item}), "text/html; charset=utf-8"};
-  }
-  constexpr const char* kBytes = "application/octet-stream";
-  if (call.write == "grid") return {encode_npy(prediction.grid()), kBytes};
-  const Output output = *call.outputs.begin();
-  const bool is_png = output == Output::map || output == Output::mask;
-  const char* other = output == Output::overlay ? "image/jpeg" : kBytes;
-  return {encode_output(output, predictor, prediction, image), is_png ? "image/png" : other};
+  const auto [prediction, analysis] = analyse(predictor, image, {}, call.questions, {.threads = 1});
+  Answer answer = encode_answer(call, predictor, image, prediction, {analysis, call.name});
+  answer.note = analysis.note();
+  send(std::move(answer));
 }
 
 }  // namespace fovea

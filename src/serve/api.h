@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <set>
@@ -19,6 +20,7 @@ namespace fovea {
 struct Answer {
   std::string body;
   std::string type = "application/json";
+  std::string note = {};
 };
 
 // A call to predict, crop or regions, by its query.
@@ -40,8 +42,9 @@ class Api {
   [[nodiscard]] std::vector<ModelInfo> models() const;
   [[nodiscard]] const MemoryBudget& budget() const { return budget_; }
 
-  // Throws Error. Several threads may call it at once.
-  Answer answer(const Call& call, std::string picture);
+  // Calls `send` while the memory for the answer is still reserved. Throws Error. Several threads
+  // may call it at once.
+  void answer(const Call& call, std::string picture, const std::function<void(Answer)>& send);
 
  private:
   [[nodiscard]] std::string backbone_for(const std::string& name) const;

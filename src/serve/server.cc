@@ -4,17 +4,18 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
-#include <future>
 #include <memory>
 #include <utility>
 
 #include "core/fail.h"
 #include "core/parallel.h"
+#include "core/supervisor.h"
 #include "core/text.h"
 #include "fovea/json.h"
 #include "page_files.h"
 #include "serve/api.h"
 #include "serve/connections.h"
+#include "serve/outbox.h"
 
 namespace fovea {
 namespace {
@@ -114,6 +115,11 @@ class Server::Impl {
       : options_(options),
         api_(options),
         threads_(resolve_threads(options.threads)),
+        supervisor_(threads_,
+                    [this](Message request, const auto& reply) {
+                      answer_in_worker(std::move(request), reply);
+                    }),
+        outbox_(api_.budget().bytes() / 2),
         http_(std::chrono::seconds(60 + options.max_body_mb)) {
     configure();
     route();
@@ -128,11 +134,7 @@ class Server::Impl {
     const bool is_v6 = options_.host.find(':') != std::string::npos;
     return message("http://", is_v6 ? '[' + options_.host + ']' : options_.host, ':', port_);
   }
-  void run() {
-    workers_ = std::make_unique<httplib::ThreadPool>(threads_);
-    http_.listen_after_bind();
-    workers_->shutdown();
-  }
+  void run() { http_.listen_after_bind(); }
 
   void stop() {
     http_.wait_until_ready();
@@ -160,6 +162,8 @@ class Server::Impl {
     // By the address that was reached, so that no spelling of --host escapes the check.
     http_.set_pre_routing_handler([open = options_.host == "0.0.0.0" || options_.host == "::"](
                                       const Request& request, Response& response) {
+      // RFC 9110 defines ranges for GET alone. The library has no setting for that.
+      if (request.method != "GET") const_cast<Request&>(request).ranges.clear();
       if (!open && is_loopback(request.local_addr) && is_foreign(request)) {
         refuse(response, Status::Forbidden_403,
                {ErrorCode::invalid_argument,
@@ -190,8 +194,11 @@ class Server::Impl {
                                        std::string(file.type));
                 });
     }
-    http_.Get("/v1/health", [](const Request&, Response& response) {
-      response.set_content(R"({"status":"ok"})", "application/json");
+    http_.Get("/v1/health", [this](const Request&, Response& response) {
+      const bool is_healthy = supervisor_.is_healthy();
+      if (!is_healthy) response.status = Status::ServiceUnavailable_503;
+      response.set_content(is_healthy ? R"({"status":"ok"})" : R"({"status":"stalled"})",
+                           "application/json");
     });
     http_.Get("/v1/models", [this](const Request&, Response& response) {
       response.set_content(json_line(api_.models()), "application/json");
@@ -239,23 +246,33 @@ class Server::Impl {
     return body;
   }
 
-  // On one of a few threads, so that the memory which each keeps is not kept for every connection.
-  Answer answer_in_turn(const Call& call, std::string body) {
+  // A request to the worker is the picture, the command, and the query's keys and values in turn.
+  void answer_in_worker(Message request, const std::function<void(const Message&)>& reply) {
+    std::vector<std::pair<std::string, std::string>> query;
+    for (std::size_t i = 2; i + 1 < request.size(); i += 2)
+      query.emplace_back(request[i], request[i + 1]);
+    api_.answer(Call(request[1], query), std::move(request[0]), [&](Answer answer) {
+      Message parts = {{}, answer.type, answer.note};
+      parts[0] = std::move(answer.body);
+      reply(parts);
+    });
+  }
+
+  Answer answer_in_turn(const char* command, const Request& request, std::string body) {
     Claim place(queued_);
     if (std::cmp_greater(place.add(1), threads_ + options_.queue))
       fail(ErrorCode::busy, "the queue is full. Try again in a second.");
-    const auto task = std::make_shared<std::packaged_task<Answer()>>(
-        [&] { return api_.answer(call, std::move(body)); });
-    std::future<Answer> answer = task->get_future();
-    workers_->enqueue([task] { (*task)(); });
-    return answer.get();
+    Message parts = {{}, command};
+    parts[0] = std::move(body);
+    for (const auto& [key, value] : query_of(request)) parts.insert(parts.end(), {key, value});
+    parts = supervisor_.run(parts, request.is_connection_closed);
+    return {std::move(parts.at(0)), parts.at(1), parts.at(2)};
   }
 
-  // It counts among the bytes that wait, as does the library's copy of it, until it has been sent.
+  // The library holds a copy of it too, until it has been sent.
   void send(Answer answer, Response& response) {
-    const auto held = std::make_shared<Claim>(waiting_bytes_);
-    held->add(2 * answer.body.size());
-    response.user_data.set("held", held);
+    response.user_data.set("held", outbox_.hold(2 * answer.body.size()));
+    if (!answer.note.empty()) response.set_header("Fovea-Note", answer.note);
     response.set_content(std::move(answer.body), answer.type);
   }
 
@@ -263,10 +280,9 @@ class Server::Impl {
             const httplib::ContentReader& read) {
     std::string name = "upload";
     try {
-      const Call call(command, query_of(request));
-      name = call.name;
-      Claim held(waiting_bytes_);
-      send(answer_in_turn(call, body_of(request, response, read, held)), response);
+      name = Call(command, query_of(request)).name;
+      Claim held(uploaded_bytes_);
+      send(answer_in_turn(command, request, body_of(request, response, read, held)), response);
     } catch (const Error& error) {
       refuse(response, status_of(error.code()), error, name);
     } catch (const std::bad_alloc&) {
@@ -280,9 +296,10 @@ class Server::Impl {
   ServeOptions options_;
   Api api_;
   int threads_;
-  std::unique_ptr<httplib::ThreadPool> workers_;
+  Supervisor supervisor_;
+  Outbox outbox_;
   std::atomic<std::uint64_t> queued_ = 0;  // With those that are being answered.
-  std::atomic<std::uint64_t> waiting_bytes_ = 0;
+  std::atomic<std::uint64_t> uploaded_bytes_ = 0;
   ConnectionServer http_;
   int port_ = 0;
 };

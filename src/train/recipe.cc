@@ -6,6 +6,7 @@
 #include "core/fail.h"
 #include "data/text_file.h"
 #include "models/backbone.h"
+#include "models/hub.h"
 #include "train/recipe_checks.h"
 #include "train/toml_section.h"
 
@@ -237,6 +238,13 @@ Recipe read_recipe(const fs::path& file) {
     if (!name.empty() && fs::exists(file.parent_path() / name)) name = file.parent_path() / name;
   };
   prefer_beside(recipe.weights);
+  // A mistyped path must not be sent to the hub as a name.
+  if (is_hub_name(recipe.weights) && !is_known_backbone(recipe.weights)) {
+    const fs::path owner = *fs::path(recipe.weights).begin();
+    if (fs::is_directory(owner) || fs::is_directory(file.parent_path() / owner) ||
+        recipe.weights.ends_with(".safetensors"))
+      recipe.weights = as_local_path(recipe.weights);
+  }
   prefer_beside(recipe.start);
   if (recipe.hints) prefer_beside(recipe.hints->model);
   if (recipe.teacher) prefer_beside(recipe.teacher->model);

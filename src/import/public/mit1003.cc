@@ -114,11 +114,15 @@ void add_trial(const fs::path& file, Study::Picture& picture, Study& study) {
 
 std::vector<Study> read_mit1003(const Sources& files, const Sources& pictures) {
   const std::vector<fs::path> marks = matching(files, "*_fixPts.*");
+  const Gallery gallery(pictures, {"ALLSTIMULI/*", "*"});
   std::map<std::string, std::vector<fs::path>> trials;
-  for (const fs::path& file : matching(files, "DATA/*/i*.mat")) trials[file.stem()].push_back(file);
+  for (const fs::path& file : matching(files, "DATA/*/*.mat")) {
+    // Most pictures' names begin with i, so such a file is a trial even if its picture is missing.
+    const std::string stem = file.stem();
+    if (stem.starts_with('i') || gallery.contains(stem)) trials[stem].push_back(file);
+  }
   if (marks.empty() && trials.empty()) return {};
 
-  const Gallery gallery(pictures, {"ALLSTIMULI/*", "*"});
   Study study{.format = "MIT1003 (fixPts)", .name = "mit1003", .sigma_px = 24};
   for (const fs::path& file : marks) {
     const std::string stem = file.stem();

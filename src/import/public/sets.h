@@ -25,6 +25,7 @@ class Gallery {
   // Takes those that match the first of `patterns` that any do.
   Gallery(const Sources& files, const std::vector<std::string>& patterns);
 
+  [[nodiscard]] bool contains(const std::string& stem) const { return by_stem_.contains(stem); }
   // Throws Error unless there is exactly one. `folder` chooses among several with one stem.
   [[nodiscard]] Study::Picture picture(const std::string& stem,
                                        const std::string& folder = {}) const;

@@ -1,15 +1,16 @@
 #include "import/trackers/exports.h"
 
 #include <algorithm>
-#include <array>
+#include <ranges>
 #include <set>
 
 #include "core/fail.h"
-#include "core/text.h"
 #include "data/description.h"
 #include "image/format.h"
 #include "import/trackers/matching.h"
 #include "import/trackers/placement.h"
+#include "import/trackers/trials.h"
+#include "import/trackers/unread_formats.h"
 
 namespace fovea {
 namespace {
@@ -18,28 +19,20 @@ namespace fs = std::filesystem;
 
 Recording read_export(const fs::path& file, const PictureIndex& index,
                       const ImportOptions& options) {
-  const std::string extension = lower_case(file.extension());
-  if (extension == ".edf") {
-    fail(ErrorCode::unsupported_format, file,
-         ": is EyeLink's binary file. Convert it with edf2asc.");
-  }
-  if (extension == ".mat") {
-    fail(ErrorCode::unsupported_format, file,
-         ": is of no public set that fovea knows. Give the set's ",
-         "whole folder or archives, or save the fixations as a table.");
-  }
-  return read_recording({TextFile::read(file), &index, &options});
+  refuse_unread_binary(file);
+  Recording recording =
+      read_recording({TextFile::read(file, limits::kTable, options.encoding), &index, &options});
+  arrange_trials(recording);
+  return recording;
 }
 
 // A folder holds other tables too, which are passed over. A file that the user named is not.
 std::vector<ReadExport> read_exports(const Sources& files, const PictureIndex& index,
                                      const ImportOptions& options, Study& study) {
-  constexpr auto kExtensions =
-      std::to_array<std::string_view>({".asc", ".csv", ".tsv", ".txt", ".xls", ".xlsx"});
+  refuse_unread_layout(files);
   std::vector<ReadExport> exports;
   for (const auto& [path, named] : files) {
-    const bool may_be_export = std::ranges::count(kExtensions, lower_case(path.extension())) > 0;
-    if (named ? has_picture_extension(path) : !may_be_export) continue;
+    if (named ? has_picture_extension(path) : !may_be_export(path)) continue;
     try {
       exports.push_back({path, read_export(path, index, options)});
     } catch (const Error& error) {
@@ -50,7 +43,7 @@ std::vector<ReadExport> read_exports(const Sources& files, const PictureIndex& i
   if (exports.empty()) {
     fail(ErrorCode::not_found, "no public data set or eye tracker's export was found",
          study.notes.empty() ? ". Give all of a set's archives or folders, or the exported files."
-                             : ": " + study.notes.front());
+                             : ": " + comma_separated(study.notes | std::views::take(3)));
   }
   return exports;
 }
@@ -72,12 +65,24 @@ void name_observers_by_path(std::vector<ReadExport>& exports) {
     exports[i].observer = paths[i].lexically_relative(shared);
 }
 
+// An export with only the other eye gives that, but some export must have the one that was asked
+// for.
+void require_eye(const std::vector<ReadExport>& exports, Eye eye) {
+  const auto has_it = [&](const ReadExport& source) {
+    return source.recording.eyes.contains(eye == Eye::left ? 'L' : 'R');
+  };
+  if (std::ranges::any_of(exports, has_it)) return;
+  fail(ErrorCode::invalid_argument, exports.front().file, ": has no fixations of the ",
+       eye == Eye::left ? "left" : "right", " eye alone. Leave out --eye.");
+}
+
 }  // namespace
 
 Study read_recordings(const Sources& files, const Sources& pictures, const ImportOptions& options) {
   Study study;
   const PictureIndex index(pictures, options);
   std::vector<ReadExport> exports = read_exports(files, index, options, study);
+  if (options.eye) require_eye(exports, *options.eye);
   for (const std::string& note : match_pictures(exports, index, options)) study.note(note);
 
   // One plain table that names no observer may hold any number of them.

@@ -1,11 +1,16 @@
 // EyeLink's ASC, as edf2asc writes it: a line for each sample, event and message.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <functional>
 #include <ranges>
+#include <set>
+#include <utility>
 
 #include "core/fail.h"
 #include "core/text.h"
+#include "image/format.h"
 #include "import/trackers/recording.h"
 
 namespace fovea {
@@ -30,30 +35,74 @@ std::vector<Point> take_pairs(Words& words, std::size_t most) {
   return pairs;
 }
 
+// A message, less its time and any "!V".
+struct AscMessage {
+  double time_ms;
+  Words words;
+
+  explicit AscMessage(Words line)
+      : time_ms(parse_number(line[1]).value_or(0)), words(line.subspan(2)) {
+    if (const auto early_by = words.size() > 1 ? parse_number(words[0]) : std::nullopt) {
+      time_ms -= *early_by;
+      words = words.subspan(1);
+    }
+    if (words.size() > 1 && words[0] == "!V") words = words.subspan(1);
+  }
+
+  [[nodiscard]] bool is_variable() const {
+    return !words.empty() && (words[0] == "TRIAL_VAR" || words[0] == "var");
+  }
+  // Some programs put a word of their own first.
+  [[nodiscard]] bool says(std::string_view word) const {
+    return !is_variable() && std::ranges::count(words, word) > 0;
+  }
+};
+
+// The messages that open and close a trial. Without them, it lasts from START to END.
+struct Markers {
+  std::string_view open;
+  std::string_view close;
+};
+constexpr auto kMarkers =
+    std::to_array<Markers>({{"TRIALID", "TRIAL_RESULT"}, {"start_trial", "stop_trial"}});
+
 struct Trial {
   bool opened = false;
   bool closed = false;
-  std::optional<double> start_ms;  // Of its recording.
+  std::optional<double> marked_ms;  // When it was opened.
+  std::optional<double> start_ms;   // Of its recording.
   ByEye by_eye;
   std::vector<Showing> showings;
   std::map<std::string, std::string> variables;
+  std::set<std::string> changed_variables;
+  std::map<std::string, std::vector<Showing>>
+      mentions;  // Of pictures, by their messages' first word.
 };
+
+bool has_picture(const Trial& trial) {
+  return !std::ranges::all_of(trial.showings, &Showing::is_blank);
+}
 
 class Parser {
  public:
-  Parser(const TextFile& file, Recording& recording)
-      : file_(&file),
-        recording_(&recording),
-        by_messages_(file.content.find(" TRIALID") != std::string::npos ||
-                     file.content.find("\tTRIALID") != std::string::npos) {
-    for (const std::string_view line : split(file.content, "\r\n")) {
+  Parser(const Export& source, Recording& recording)
+      : file_(&source.file), pictures_(source.pictures), recording_(&recording) {
+    std::vector<std::vector<std::string_view>> lines;
+    for (const std::string_view line : split(file_->content, "\r\n")) {
       if (line.empty()) continue;
       if (!line.starts_with("EFIX")) ++recording.other_rows[kNotFixations];
       if (line.front() < 'A') continue;  // A sample, or a line of the calibration.
       std::vector<std::string_view> words = split(line, " \t");
       std::erase(words, "");
-      if (words.size() >= 2) read_line(words);
+      if (words.size() >= 2) lines.push_back(std::move(words));
     }
+    for (const Markers& markers : kMarkers) {
+      const auto opens = [&](Words line) {
+        return line[0] == "MSG" && AscMessage(line).says(markers.open);
+      };
+      if (!markers_ && std::ranges::any_of(lines, opens)) markers_ = markers;
+    }
+    for (const Words line : lines) read_line(line);
   }
 
   std::vector<Trial>& trials() { return trials_; }
@@ -62,11 +111,12 @@ class Parser {
   void read_line(Words words) {
     const std::string_view kind = words[0];
     if (kind == "EFIX") read_fixation(words);
-    if (kind == "MSG") read_message(words.subspan(1));
-    if (kind == "END" && !by_messages_) trials_.back().closed = true;
+    if (kind == "MSG") read_message(AscMessage(words));
+    if (kind == "END" && !markers_) trials_.back().closed = true;
     if (kind == "START") {
-      if (!by_messages_) open_trial();
-      if (!trials_.back().start_ms) trials_.back().start_ms = parse_number(words[1]);
+      if (!markers_) open_trial();
+      if (!trials_.back().start_ms && !trials_.back().closed)
+        trials_.back().start_ms = parse_number(words[1]);
     }
     if (kind == "EVENTS" && words[1] == "HREF") {
       fail(ErrorCode::unsupported_format, file_->path,
@@ -96,26 +146,42 @@ class Parser {
     trial.by_eye[words[1].front()].push_back(sighting);
   }
 
-  void read_message(Words words) {
-    double time = parse_number(words[0]).value_or(0);
-    words = words.subspan(1);
-    if (const auto early_by = words.size() > 1 ? parse_number(words[0]) : std::nullopt) {
-      time -= *early_by;
-      words = words.subspan(1);
-    }
-    if (words.size() > 1 && words[0] == "!V") words = words.subspan(1);
+  void read_message(const AscMessage& message) {
+    const auto [time, words] = message;
     if (words.empty()) return;
     const std::string_view kind = words[0];
-    if (kind == "TRIALID") open_trial();
-    if (kind == "TRIAL_RESULT" && by_messages_) trials_.back().closed = true;
-    if (kind == "DISPLAY_COORDS" || (kind == "GAZE_COORDS" && !recording_->screen))
+    if (markers_ && message.says(markers_->open)) open_trial().marked_ms = time;
+    if (markers_ && message.says(markers_->close)) trials_.back().closed = true;
+    if (kind == "DISPLAY_COORDS" || (kind == "GAZE_COORDS" && !recording_->screen)) {
       read_screen(words);
-    if (words.size() < 3) return;
-    if (kind == "IMGLOAD") read_showing(time, words[1], words.subspan(2));
-    if (kind == "TRIAL_VAR" || kind == "var") {
-      const std::string name(words[1]);
-      owner(trials_.back().variables.contains(name)).variables[name] = joined(words.subspan(2));
+    } else if (kind == "CLEAR") {
+      trials_.back().showings.push_back({.time_ms = time, .stimulus = {}, .is_blank = true});
+    } else if (kind == "IMGLOAD") {
+      if (words.size() >= 3) read_showing(time, words[1], words.subspan(2));
+    } else if (message.is_variable()) {
+      if (words.size() >= 3) read_variable(std::string(words[1]), joined(words.subspan(2)));
+    } else {
+      read_mention(time, words);
     }
+  }
+
+  void read_variable(const std::string& name, const std::string& value) {
+    Trial& trial = owner(trials_.back().variables.contains(name));
+    const auto [entry, is_new] = trial.variables.emplace(name, value);
+    if (std::exchange(entry->second, value) != value) trial.changed_variables.insert(name);
+  }
+
+  // Such as "image_onset harbour.png". The name may hold spaces.
+  void read_mention(double time, Words words) {
+    std::string name = joined(words.subspan(1));
+    if (parse_number(name) || !pictures_->knows(name)) {
+      const auto file =
+          std::ranges::find_if(words, [](auto word) { return has_picture_extension(word); });
+      if (file == words.end()) return;
+      name = *file;
+    }
+    const std::string kind(words[0] == name ? "MSG" : words[0]);
+    owner(trials_.back().mentions.contains(kind)).mentions[kind].push_back({time, name});
   }
 
   // The corners are inclusive, but some programs write the size. No screen has an odd side.
@@ -142,7 +208,7 @@ class Parser {
                        .extent = pairs.size() == 2 ? std::optional(pairs[1]) : std::nullopt,
                        .centred = mode == "CENTER"};
     }
-    owner(!trials_.back().showings.empty()).showings.push_back(showing);
+    owner(has_picture(trials_.back())).showings.push_back(showing);
   }
 
   [[nodiscard]] Point on_screen(Point p) const { return {p.x - origin_.x, p.y - origin_.y}; }
@@ -152,13 +218,16 @@ class Parser {
     return trials_.back().closed && had_its_like ? trials_.emplace_back() : trials_.back();
   }
 
-  void open_trial() {
-    (trials_.back().opened ? trials_.emplace_back() : trials_.back()).opened = true;
+  Trial& open_trial() {
+    Trial& trial = trials_.back().opened ? trials_.emplace_back() : trials_.back();
+    trial.opened = true;
+    return trial;
   }
 
   const TextFile* file_;
+  const PictureIndex* pictures_;
   Recording* recording_;
-  bool by_messages_;  // TRIALID and TRIAL_RESULT mark the trials, and not START and END.
+  std::optional<Markers> markers_;
   Point origin_;
   std::vector<Trial> trials_ = std::vector<Trial>(1);
 };
@@ -178,16 +247,76 @@ std::string choose_variable(std::vector<Trial>& trials, const Export& source,
   return named;
 }
 
+void show_by_variable(std::vector<Trial>& trials, const std::string& variable,
+                      const Export& source) {
+  for (Trial& trial : trials) {
+    if (trial.changed_variables.contains(variable) && !trial.by_eye.empty()) {
+      fail(ErrorCode::corrupt, source.file.path, ": ", variable,
+           " changes within a trial, so it cannot say when each picture was up. Mark each trial "
+           "with a "
+           "TRIALID message.");
+    }
+    trial.showings.clear();
+    if (variable.empty() || trial.variables.contains(variable))
+      trial.showings.push_back({0, trial.variables[variable]});
+  }
+}
+
+// False if no message names a picture. Only one that speaks of an onset, or is one of several,
+// gives the time too.
+bool show_by_mentions(std::vector<Trial>& trials, const Export& source, Recording& recording) {
+  Variables kinds;
+  for (const Trial& trial : trials) {
+    for (const auto& [kind, showings] : trial.mentions) {
+      for (const Showing& showing : showings) kinds[kind].push_back(showing.stimulus);
+    }
+  }
+  const auto is_onset = [](const auto& kind) {
+    return lower_case(kind.first).find("onset") != std::string::npos;
+  };
+  const bool has_onsets = std::ranges::any_of(kinds, is_onset);
+  if (has_onsets) std::erase_if(kinds, std::not_fn(is_onset));
+  const std::string named(source.column("image", ""));
+  const std::string kind = named.empty() ? stimulus_variable(kinds, source, recording) : named;
+  if (std::ranges::none_of(trials,
+                           [&](const Trial& trial) { return trial.mentions.contains(kind); }))
+    return false;
+  for (Trial& trial : trials) {
+    trial.showings = trial.mentions[kind];
+    if (!has_onsets && trial.showings.size() == 1) trial.showings.front().time_ms = 0;
+  }
+  return true;
+}
+
+// Moves each showing to when its picture came on, for programs that name it only afterwards.
+void backdate(std::vector<Showing>& showings, double start,
+              const std::vector<Sighting>& fixations) {
+  std::ranges::stable_sort(showings, {}, &Showing::time_ms);
+  const auto first = std::ranges::find(showings, false, &Showing::is_blank);
+  if (first != showings.end() && first->time_ms > fixations.back().onset_ms) {
+    std::erase_if(showings, [&](const Showing& s) {
+      return s.is_blank && s.time_ms <= fixations.front().onset_ms;
+    });
+    for (Showing& showing : showings) showing.time_ms = showing.is_blank ? showing.time_ms : start;
+  }
+  // One that is cleared at once labels what was up since the change before it.
+  double last_change = start;
+  for (auto own = showings.begin(); own != showings.end();) {
+    const double time = own->time_ms;
+    const auto end = std::find_if(own, showings.end(),
+                                  [&](const Showing& s) { return s.time_ms > time + kTogetherMs; });
+    const bool is_cleared = std::prev(end)->is_blank;
+    for (; own != end; ++own)
+      own->time_ms = std::max(start, is_cleared && !own->is_blank ? last_change : own->time_ms);
+    last_change = time;
+  }
+  std::ranges::stable_sort(showings, {}, &Showing::time_ms);
+}
+
 void add_trial(Trial& trial, char wanted_eye, Recording& recording) {
   const std::vector<Sighting> fixations = one_eye(std::move(trial.by_eye), wanted_eye, recording);
   if (fixations.empty()) return;
-  // A picture that was named before the recording, or only after its fixations, was up throughout.
-  std::ranges::stable_sort(trial.showings, {}, &Showing::time_ms);
-  const double start = trial.start_ms.value_or(fixations.front().onset_ms.value_or(0));
-  const bool late =
-      !trial.showings.empty() && trial.showings[0].time_ms > fixations.back().onset_ms;
-  for (Showing& showing : trial.showings)
-    showing.time_ms = late ? start : std::max(start, showing.time_ms);
+  backdate(trial.showings, std::max(trial.start_ms, trial.marked_ms).value_or(0), fixations);
   for (const Sighting& fixation : fixations)
     add_under_showings(fixation, trial.showings, recording);
 }
@@ -200,19 +329,16 @@ std::optional<Recording> read_eyelink_asc(const Export& source) {
     return std::nullopt;
   }
   Recording recording{.format = "EyeLink ASC"};
-  Parser parser(source.file, recording);
+  Parser parser(source, recording);
   std::vector<Trial>& trials = parser.trials();
 
-  const bool loads =
-      std::ranges::any_of(trials, [](const Trial& t) { return !t.showings.empty(); });
-  if (!loads || source.options->columns.contains("image")) {
+  if (source.options->columns.contains("image")) {
+    if (!show_by_mentions(trials, source, recording))
+      show_by_variable(trials, choose_variable(trials, source, recording), source);
+  } else if (std::ranges::none_of(trials, has_picture)) {
     const std::string variable = choose_variable(trials, source, recording);
-    for (Trial& trial : trials) {
-      trial.showings.clear();
-      if (variable.empty() || trial.variables.contains(variable)) {
-        trial.showings.push_back({0, trial.variables[variable]});
-      }
-    }
+    if (!variable.empty() || !show_by_mentions(trials, source, recording))
+      show_by_variable(trials, variable, source);
   }
   for (Trial& trial : trials) add_trial(trial, source.eye(), recording);
   return recording;

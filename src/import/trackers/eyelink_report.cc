@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/fail.h"
+#include "data/numbering.h"
 #include "data/table.h"
 #include "import/trackers/recording.h"
 
@@ -37,32 +39,35 @@ Variables variables_of(Table table) {
 std::optional<Recording> read_eyelink_report(const Export& source) {
   std::optional<Table> table = Table::find(source.file, {"CURRENT_FIX_X"});
   if (!table) return std::nullopt;
-  const auto find = [&](const std::string& role, std::string_view usual) -> Column {
-    const std::string_view name = source.column(role, usual);
-    return name == usual ? table->column({name}) : table->require({name});
-  };
   const std::size_t x = table->require({"CURRENT_FIX_X"});
   const std::size_t y = table->require({"CURRENT_FIX_Y"});
-  const Column observer = find("observer", "RECORDING_SESSION_LABEL");
-  const Column trial = find("trial", "TRIAL_INDEX");
-  const Column onset = find("onset_ms", "CURRENT_FIX_START");
-  const Column duration = find("duration_ms", "CURRENT_FIX_DURATION");
+  const Column observer = source.find(*table, "observer", {"RECORDING_SESSION_LABEL"});
+  const Column trial = source.find(*table, "trial", {"TRIAL_INDEX"});
+  const Column onset = source.find(*table, "onset_ms", {"CURRENT_FIX_START"});
+  const Column duration = source.find(*table, "duration_ms", {"CURRENT_FIX_DURATION"});
+  const Column eye = table->column({"EYE_USED"});
 
   Recording recording{.format = "EyeLink fixation report"};
   std::string name(source.column("image", ""));
   if (name.empty()) name = stimulus_variable(variables_of(*table), source, recording);
   const Column image = name.empty() ? Column() : table->require({name});
+  Numbering trials;
+  std::vector<ByEye> by_trial;
   while (table->next()) {
     const std::string_view stimulus = table->text(image);
-    recording.sightings.push_back(
+    const std::size_t number =
+        trials.number_of(message(table->text(observer), '\t', table->text(trial)));
+    by_trial.resize(std::max(by_trial.size(), number + 1));
+    by_trial[number][eye_named(table->text(eye))].push_back(
         {.stimulus = std::string(stimulus),
          .observer = std::string(table->text(observer)),
          .trial = std::string(table->text(trial)),
-         .point = point_from(table->optional_number(x), table->optional_number(y)),
+         .point = table->optional_point(x, y),
          .onset_ms = table->optional_number(onset),
          .duration_ms = table->optional_number(duration),
          .fault = image && (stimulus.empty() || stimulus == ".") ? kNoStimulus : ""});
   }
+  for (ByEye& own : by_trial) add_one_eye(std::move(own), source.eye(), recording);
   return recording;
 }
 

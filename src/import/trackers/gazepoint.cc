@@ -1,4 +1,5 @@
-// Gazepoint's _fixations.csv, and its _all_gaze.csv, where a fixation grows over many rows.
+// Gazepoint's _fixations.csv, and its _all_gaze.csv, where a fixation grows over many rows. Older
+// versions write NAME-fix.csv and NAME.csv.
 
 #include "core/fail.h"
 #include "data/table.h"
@@ -9,7 +10,7 @@ namespace {
 
 std::filesystem::path observer_path(const std::filesystem::path& file) {
   std::string stem = file.stem();
-  for (const std::string_view ending : {"_fixations", "_all_gaze"}) {
+  for (const std::string_view ending : {"_fixations", "_all_gaze", "-fix", "_fix"}) {
     if (stem.ends_with(ending)) stem.resize(stem.size() - ending.size());
   }
   return file.parent_path() / stem;
@@ -24,7 +25,9 @@ std::optional<Recording> read_gazepoint(const Export& source) {
   const std::size_t y = table->require({"FPOGY"});
   const std::size_t id = table->require({"FPOGID"});
   const std::size_t valid = table->require({"FPOGV"});
-  const Column media = table->column({source.column("image", "MEDIA_NAME")});
+  const Column media = source.find(*table, "image", {"MEDIA_NAME"});
+  const Column observer = source.find(*table, "observer", {});
+  const Column own_trial = source.find(*table, "trial", {});
   const Column start = table->column({"FPOGS"});
   const Column duration = table->column({"FPOGD"});
   const auto milliseconds = [&](Column column) -> std::optional<double> {
@@ -41,14 +44,19 @@ std::optional<Recording> read_gazepoint(const Export& source) {
   while (table->next()) {
     // Ids start again each time that a picture is shown.
     const double number = table->number(id);
-    if (trial == 0 || table->text(media) != sighting.stimulus || number < last_id) ++trial;
+    if (trial == 0 || table->text(media) != sighting.stimulus || number < last_id ||
+        table->text(observer) != sighting.observer ||
+        (own_trial && table->text(own_trial) != sighting.trial)) {
+      ++trial;
+    }
     last_id = number;
     sighting.stimulus = table->text(media);
-    sighting.trial = std::to_string(trial);
+    sighting.observer = table->text(observer);
+    sighting.trial = own_trial ? std::string(table->text(own_trial)) : std::to_string(trial);
     Sighting& kept = recording.once(message(trial, ' ', table->text(id)), sighting);
     if (!table->flag(valid)) continue;
     kept.fault = media && kept.stimulus.empty() ? kNoStimulus : "";
-    kept.point = point_from(table->optional_number(x), table->optional_number(y));
+    kept.point = table->optional_point(x, y);
     kept.onset_ms = milliseconds(start);
     kept.duration_ms = milliseconds(duration);
   }

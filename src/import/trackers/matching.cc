@@ -87,8 +87,39 @@ void require_all_rows_matched(const ReadExport& source) {
     }
     fail(ErrorCode::not_found, source.file, ':', sighting.line, ": there is no picture \"",
          sighting.stimulus, "\". ", kRemedy, " --skip-unmatched drops such rows.",
-         encoding_remedy(sighting.stimulus));
+         encoding_remedy(sighting.stimulus, kNameEncoding));
   }
+}
+
+void require_most_matched(const std::vector<ReadExport>& exports, const std::string& lack) {
+  std::size_t all = 0;
+  std::size_t unmatched = 0;
+  for (const ReadExport& source : exports) {
+    for (const Sighting& sighting : source.recording.sightings) {
+      if (!sighting.fault.empty()) continue;
+      ++all;
+      unmatched += source.pictures.at(sighting.stimulus).empty() ? 1 : 0;
+    }
+  }
+  if (2 * unmatched <= all) return;
+  fail(ErrorCode::not_found, lack, " They hold ", unmatched, " of the ", all,
+       " fixations. To drop those, add --skip-unmatched.");
+}
+
+void require_no_near_match(const std::vector<ReadExport>& exports,
+                           const std::set<std::string>& unmatched, const PictureIndex& index) {
+  std::set<fs::path> used;
+  for (const ReadExport& source : exports) {
+    for (const fs::path& picture : std::views::values(source.pictures)) used.insert(picture);
+  }
+  const auto found = index.find_near_match(unmatched, used);
+  if (!found) return;
+  const auto& [stimulus, picture] = *found;
+  fail(ErrorCode::not_found, "the stimulus \"", stimulus, "\" has no picture, and ", picture,
+       ", which has no gaze, is named almost alike. If they belong together, rename the file or "
+       "give ",
+       "--stimulus NAME=FILE. If not, add --skip-unmatched.",
+       encoding_remedy(stimulus, kNameEncoding));
 }
 
 }  // namespace
@@ -122,9 +153,17 @@ std::vector<std::string> match_pictures(std::vector<ReadExport>& exports, const 
       require_all_rows_matched(source);
   }
   if (unmatched.empty()) return matcher.notes();
-  const std::string lack = message("no picture was found for ", listed(unmatched), ". ", kRemedy,
-                                   encoding_remedy(comma_separated(unmatched)));
+  const std::string lack =
+      message("no picture was found for ", listed(unmatched), ". ", kRemedy,
+              stimuli.contains("")
+                  ? " If a column or a trial variable names them, give --column image=NAME."
+                  : "",
+              encoding_remedy(comma_separated(unmatched), kNameEncoding));
   if (unmatched.size() == labels.size()) throw Error(ErrorCode::not_found, lack);
+  if (!options.skip_unmatched) {
+    require_most_matched(exports, lack);
+    require_no_near_match(exports, unmatched, index);
+  }
   return {lack};
 }
 

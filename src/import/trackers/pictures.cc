@@ -28,6 +28,33 @@ int folders_in_common(fs::path a, fs::path b) {
   }
 }
 
+// Its letters, and its numbers without leading zeros.
+std::string skeleton_of(const std::string& key) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  std::string skeleton;
+  bool is_in_number = false;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    const bool is_padding = key[i] == '0' && !is_in_number && is_digit(key[i + 1]);
+    is_in_number = is_digit(key[i]) && !is_padding;
+    // Bytes beyond ASCII count too, for names in other scripts.
+    if (is_in_number || (key[i] >= 'a' && key[i] <= 'z') ||
+        static_cast<unsigned char>(key[i]) >= 0x80)
+      skeleton += key[i];
+  }
+  return skeleton;
+}
+
+// One has the other within it, or they differ only within a short stretch.
+bool are_nearly_alike(std::string_view a, std::string_view b) {
+  if (a.size() < b.size()) std::swap(a, b);
+  constexpr std::size_t kShortest = 4;
+  if (b.size() < kShortest) return a == b && !a.empty();
+  if (a.find(b) != std::string_view::npos) return true;
+  const std::size_t start = std::ranges::mismatch(b, a).in1 - b.begin();
+  const std::size_t end = std::mismatch(b.rbegin(), b.rend(), a.rbegin()).first - b.rbegin();
+  return a.size() <= start + end + (b.size() > kShortest ? 2 : 1);
+}
+
 }  // namespace
 
 fs::path stimulus_path(std::string name) {
@@ -79,6 +106,21 @@ fs::path PictureIndex::search(const std::string& stimulus) const {
          comma_separated(best), ". Choose one with --stimulus NAME=FILE.");
   }
   return best.front();
+}
+
+std::optional<std::pair<std::string, fs::path>> PictureIndex::find_near_match(
+    const std::set<std::string>& stimuli, const std::set<fs::path>& used) const {
+  std::map<std::string, fs::path> unused;
+  for (const auto& [key, file] : by_stem_) {
+    if (!used.contains(file)) unused.emplace(skeleton_of(key), file);
+  }
+  for (const std::string& stimulus : stimuli) {
+    const std::string own = skeleton_of(key_of(stimulus_path(stimulus)));
+    for (const auto& [skeleton, file] : unused) {
+      if (are_nearly_alike(own, skeleton)) return {{stimulus, file}};
+    }
+  }
+  return std::nullopt;
 }
 
 fs::path PictureIndex::only_picture() const {

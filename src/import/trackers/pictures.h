@@ -2,7 +2,10 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "fovea/import.h"
@@ -22,6 +25,9 @@ class PictureIndex {
   // Among the files. Empty if none fits. Throws Error if several fit equally.
   [[nodiscard]] std::filesystem::path search(const std::string& stimulus) const;
   [[nodiscard]] std::filesystem::path only_picture() const;  // Empty unless there is just one.
+  // The first of `stimuli` whose name is nearly that of a picture outside `used`, and that picture.
+  [[nodiscard]] std::optional<std::pair<std::string, std::filesystem::path>> find_near_match(
+      const std::set<std::string>& stimuli, const std::set<std::filesystem::path>& used) const;
 
  private:
   std::map<std::string, std::filesystem::path> given_;

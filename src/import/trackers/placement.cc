@@ -2,36 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <set>
 #include <tuple>
 
 #include "core/fail.h"
 #include "core/text.h"
 #include "fovea/image.h"
+#include "import/trackers/table_checks.h"
+#include "import/trackers/trials.h"
 
 namespace fovea {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Coordinates that nobody vouches for must at least look like pixels of their pictures.
-void require_pixels(const ReadExport& source, std::size_t placed, std::size_t outside) {
-  const auto in_unit_square =
-      std::ranges::count_if(source.recording.sightings, [](const Sighting& s) {
-        return s.point && std::min(s.point->x, s.point->y) >= 0 &&
-               std::max(s.point->x, s.point->y) <= 1;
-      });
-  if (2 * in_unit_square > std::ssize(source.recording.sightings)) {
-    fail(ErrorCode::corrupt, source.file,
-         ": most coordinates lie in 0..1, as if normalised. If the ",
-         "picture spans 0..1, give --shown-at 0,0,1,1.");
-  }
-  if (2 * outside > placed) {
-    fail(ErrorCode::corrupt, source.file, ": ", outside, " of ", placed,
-         " fixations are outside their ",
-         "picture. Say where the picture was, with --screen WxH or --shown-at X,Y,W,H.");
-  }
-}
 
 // Moves sightings onto their pictures, and into a study.
 class Placer {
@@ -39,49 +23,20 @@ class Placer {
   Placer(const ImportOptions& options, Study& study) : options_(&options), study_(&study) {}
 
   void add(const ReadExport& source) {
-    const Recording& recording = source.recording;
-    std::map<std::tuple<std::string, std::string, std::string>, std::optional<double>> trial_starts;
-    std::size_t placed = 0;
-    std::size_t outside = 0;
-    for (const Sighting& sighting : recording.sightings) {
-      if (!sighting.fault.empty()) {
-        ++study_->dropped[std::string(sighting.fault)];
-        continue;
-      }
-      const auto [start, first] = trial_starts.try_emplace(
-          {sighting.observer, sighting.stimulus, sighting.trial}, sighting.onset_ms);
-      const fs::path& file = source.pictures.at(sighting.stimulus);
-      if (file.empty() || !sighting.point) {
-        ++study_->dropped[file.empty() ? "with no picture for their stimulus" : "with no position"];
-        continue;
-      }
-      Study::Picture& picture = picture_of(file);
-      Fixation fixation{.point = on_picture(*sighting.point, sighting, picture.size, source),
-                        .observer = study_->observers.number_of(
-                            sighting.observer.empty() ? source.observer : sighting.observer),
-                        .trial = study_->trials.number_of(sighting.trial),
-                        .duration_ms = sighting.duration_ms,
-                        .first = first};
-      if (const auto origin = recording.onsets_on_a_clock ? start->second : 0.0;
-          origin && sighting.onset_ms) {
-        fixation.onset_ms = *sighting.onset_ms - *origin;
-      }
-      ++placed;
-      outside += picture.size.contains(fixation.point) ? 0 : 1;
-      add_unless_seen(fixation, picture, source);
-    }
-    if (recording.is_plain_table && !options_->shown_at) require_pixels(source, placed, outside);
-    if (2 * outside > placed) {
-      study_->notes.push_back(message(source.file, ": most fixations are outside their picture. ",
-                                      "Check the result with `fovea data maps`."));
-    }
+    std::vector<Trial> trials = place(source);
+    check(trials, source);
+    for (Trial& trial : trials) keep(trial, source);
   }
 
   void finish() {
-    if ((options_->shown_at || options_->placement) && !used_options_) {
-      study_->notes.emplace_back(
-          "the export says where each picture was, so the options for that were not used.");
+    if (options_->shown_at || options_->placement) {
+      if (by_options_ == 0 && by_exports_ > 0) {
+        fail(ErrorCode::invalid_argument, "the export says where each picture was. Leave out ",
+             options_->shown_at ? "--shown-at." : "--placement.");
+      }
+      if (by_exports_ > 0) study_->note("where an export says where a picture was, that was used.");
     }
+    if (options_->screen && !used_screen_) study_->note("the screen's size was not needed.");
     if (scales_.empty()) return;
     std::ranges::sort(scales_);
     study_->picture_px_per_screen_px = scales_[scales_.size() / 2];
@@ -92,14 +47,82 @@ class Placer {
   }
 
  private:
-  Study::Picture& picture_of(const fs::path& file) {
+  // One observer's fixations on one showing of a picture.
+  struct Trial {
+    std::size_t picture;
+    int observer;
+    std::string name;
+    std::optional<double> origin_ms;  // Of its onsets.
+    std::vector<Fixation> fixations = {};
+  };
+
+  std::vector<Trial> place(const ReadExport& source) {
+    const Recording& recording = source.recording;
+    std::vector<Trial> trials;
+    std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::size_t> numbers;
+    for (const Sighting& sighting : recording.sightings) {
+      if (!sighting.fault.empty() || source.pictures.at(sighting.stimulus).empty()) {
+        ++study_->dropped[sighting.fault.empty() ? "with no picture for their stimulus"
+                                                 : std::string(sighting.fault)];
+        continue;
+      }
+      const auto [entry, first] = numbers.try_emplace(
+          {sighting.observer, sighting.stimulus, sighting.trial}, trials.size());
+      if (first) {
+        trials.push_back({picture_of(source.pictures.at(sighting.stimulus)),
+                          study_->observers.number_of(
+                              sighting.observer.empty() ? source.observer : sighting.observer),
+                          sighting.trial, recording.onsets_on_a_clock ? sighting.onset_ms : 0.0});
+      }
+      Trial& trial = trials[entry->second];
+      if (!sighting.point) {
+        ++study_->dropped["with no position"];
+        continue;
+      }
+      Fixation& fixation = trial.fixations.emplace_back(
+          on_picture(*sighting.point, sighting, study_->pictures[trial.picture].size, source),
+          trial.observer);
+      fixation.duration_ms = sighting.duration_ms;
+      fixation.first = first;
+      if (trial.origin_ms && sighting.onset_ms)
+        fixation.onset_ms = *sighting.onset_ms - *trial.origin_ms;
+    }
+    return trials;
+  }
+
+  void check(const std::vector<Trial>& trials, const ReadExport& source) {
+    std::size_t placed = 0;
+    std::size_t outside = 0;
+    int smallest_side = std::numeric_limits<int>::max();
+    for (const Trial& trial : trials) {
+      const Size size = study_->pictures[trial.picture].size;
+      smallest_side = std::min({smallest_side, size.width, size.height});
+      placed += trial.fixations.size();
+      outside += std::ranges::count_if(trial.fixations,
+                                       [&](const Fixation& f) { return !size.contains(f.point); });
+    }
+    if (source.recording.is_plain_table && !options_->shown_at) {
+      require_pixels(source.recording, source.file, smallest_side, options_->excluded_observers);
+      if (2 * outside > placed) {
+        fail(ErrorCode::corrupt, source.file, ": ", outside, " of ", placed,
+             " fixations are outside their ",
+             "picture. Say where the picture was, with --screen WxH or --shown-at X,Y,W,H.");
+      }
+    }
+    if (2 * outside > placed) {
+      study_->notes.push_back(message(source.file, ": most fixations are outside their picture. ",
+                                      "Check the result with `fovea data maps`."));
+    }
+  }
+
+  std::size_t picture_of(const fs::path& file) {
     auto found = pictures_.find(file);
     if (found == pictures_.end()) {  // It may still be known by another path.
       const std::size_t index =
           pictures_.emplace(fs::canonical(file), study_->pictures.size()).first->second;
       found = pictures_.emplace(file, index).first;
     }
-    if (found->second < study_->pictures.size()) return study_->pictures[found->second];
+    if (found->second < study_->pictures.size()) return found->second;
 
     // Pictures from different folders may share a name, and a hidden one would not be read again.
     std::string name = file.filename();
@@ -107,48 +130,55 @@ class Placer {
       name.insert(0, fs::canonical(file).parent_path().filename().string() + '_');
       if (name.starts_with('.')) name.front() = '_';
     }
-    return study_->pictures.emplace_back(file, name, Image::open(file).size());
+    study_->pictures.emplace_back(file, name, Image::open(file).size());
+    return found->second;
   }
 
-  // Gazepoint writes the same fixations into two files, and a folder may hold copies.
-  void add_unless_seen(const Fixation& fixation, Study::Picture& picture,
-                       const ReadExport& source) {
-    const Key key{picture.name, fixation.observer, fixation.point.x, fixation.point.y,
-                  fixation.duration_ms};
-    if (seen_.try_emplace(key, &source).first->second == &source) {
-      picture.fixations.push_back(fixation);
-    } else {
-      ++study_->dropped["already read from another file"];
+  // Gazepoint writes the same trial into two files, and a folder may hold copies. Any other trial
+  // with the name of an earlier file's is of another session.
+  void keep(Trial& trial, const ReadExport& source) {
+    const auto is_copy = [&](const Fixation& f) {
+      const Key key{trial.picture, trial.observer, f.point.x, f.point.y, f.onset_ms, f.duration_ms};
+      return seen_.try_emplace(key, &source).first->second != &source;
+    };
+    int& sessions = sessions_[{trial.picture, trial.observer, trial.name}];
+    if (2 * std::ranges::count_if(trial.fixations, is_copy) > std::ssize(trial.fixations)) {
+      study_->dropped["already read from another file"] += std::erase_if(trial.fixations, is_copy);
+    } else if (++sessions > 1) {
+      trial.name = repeated_trial_name(trial.name, sessions);
+    }
+    for (Fixation& fixation : trial.fixations) {
+      fixation.trial = study_->trials.number_of(trial.name);
+      study_->pictures[trial.picture].fixations.push_back(fixation);
     }
   }
 
   Size screen_of(const ReadExport& source) {
     const std::optional<Size> given = options_->screen;
-    if (const std::optional<Size> own = source.recording.screen) {
-      if (given && given != own)
-        study_->note(message("the export's screen of ", *own, " was used, not --screen."));
-      return *own;
+    const std::optional<Size> own = source.recording.screen;
+    used_screen_ = true;
+    if (own && given && given != own) {
+      fail(ErrorCode::invalid_argument, source.file, ": says that the screen was ", *own,
+           ", and not ", *given,
+           ". Leave out --screen, or say where the picture was with --shown-at X,Y,W,H.");
     }
+    if (own) return *own;
     if (given) return *given;
     fail(ErrorCode::invalid_argument, source.file,
          ": its positions are on a screen whose size it does not give. Give that with --screen "
          "WxH.");
   }
 
-  Shown shown_on_screen(const Sighting& sighting, Size picture, const ReadExport& source) {
-    used_options_ |= !sighting.placement;
-    if (const auto& at = options_->shown_at; at && !sighting.placement) {
-      return {{at->left, at->top}, Point{at->width, at->height}};
-    }
+  Shown shown_on_screen(std::optional<Placement> placement, Size picture,
+                        const ReadExport& source) {
     const Size screen = screen_of(source);
-    if (!sighting.placement && !options_->placement && screen != picture) {
-      study_->note(
-          "by default, pictures are taken as fitted to the screen and centred. "
-          "--placement or --shown-at changes that.");
+    if (!placement && screen != picture) {
+      fail(ErrorCode::invalid_argument, source.file, ": does not say how a picture of ", picture,
+           " was shown on the screen of ", screen,
+           ". Give --placement fit (as large as fits), centre ",
+           "(at its own size) or stretch, or else --shown-at X,Y,W,H.");
     }
     const Point whole{static_cast<double>(screen.width), static_cast<double>(screen.height)};
-    const Placement placement =
-        sighting.placement.value_or(options_->placement.value_or(Placement::fit));
     if (placement == Placement::stretch) return {{}, whole};
     const double scale = placement == Placement::fit
                              ? std::min(whole.x / picture.width, whole.y / picture.height)
@@ -156,12 +186,31 @@ class Placer {
     return {{whole.x / 2, whole.y / 2}, Point{scale * picture.width, scale * picture.height}, true};
   }
 
+  Shown where_shown(const Sighting& sighting, Size picture, const ReadExport& source) {
+    if (sighting.placement || (sighting.shown && !sighting.shown->is_assumed)) {
+      ++by_exports_;
+      return sighting.shown ? *sighting.shown
+                            : shown_on_screen(sighting.placement, picture, source);
+    }
+    ++by_options_;
+    if (const auto& at = options_->shown_at)
+      return {{at->left, at->top}, Point{at->width, at->height}};
+    if (!sighting.shown) return shown_on_screen(options_->placement, picture, source);
+    // Its positions count from the picture's corner, so only the size is wanted.
+    if (options_->screen || options_->placement)
+      return {.extent = shown_on_screen(options_->placement, picture, source).extent};
+    study_->note(
+        "the export does not say how large the pictures were shown, so their own size was taken. "
+        "--shown-at 0,0,W,H changes that.");
+    return *sighting.shown;
+  }
+
   Point on_picture(Point point, const Sighting& sighting, Size size, const ReadExport& source) {
     if (source.recording.in_screen_fractions) {
       const Size screen = screen_of(source);
       point = {point.x * screen.width, point.y * screen.height};
     }
-    const Shown shown = sighting.shown ? *sighting.shown : shown_on_screen(sighting, size, source);
+    const Shown shown = where_shown(sighting, size, source);
     const Point extent = shown.extent.value_or(
         Point{static_cast<double>(size.width), static_cast<double>(size.height)});
     // Fractions of the picture say nothing of the screen.
@@ -173,7 +222,8 @@ class Placer {
             (point.y - shown.anchor.y + half * extent.y) * (size.height / extent.y) + 0.0};
   }
 
-  using Key = std::tuple<std::string, int, double, double, std::optional<float>>;
+  using Key =
+      std::tuple<std::size_t, int, double, double, std::optional<float>, std::optional<float>>;
 
   const ImportOptions* options_;
   Study* study_;
@@ -181,7 +231,11 @@ class Placer {
   std::set<std::string> names_;
   std::map<Key, const ReadExport*> seen_;
   std::vector<double> scales_;
-  bool used_options_ = false;
+  std::map<std::tuple<std::size_t, int, std::string>, int>
+      sessions_;                // By picture, observer and trial.
+  std::size_t by_options_ = 0;  // The fixations that were placed by each.
+  std::size_t by_exports_ = 0;
+  bool used_screen_ = false;
 };
 
 }  // namespace

@@ -51,6 +51,12 @@ std::optional<Layout> layout_of(Table& table) {
                 table.column({"duration"})};
 }
 
+// Neon Player gives the part of the fixation's samples that were on the surface.
+bool is_on_picture(Table& table, std::size_t flag) {
+  const bool is_number = table.text(flag).find_first_of(".,") != std::string_view::npos;
+  return is_number ? table.number(flag) >= 0.5 : table.flag(flag);
+}
+
 // By recording. Empty if one name is on them all, as when a lab never changes it.
 std::map<std::string, std::string, std::less<>> wearers_beside(const fs::path& file) {
   const fs::path sections = file.parent_path() / "sections.csv";
@@ -85,13 +91,18 @@ std::optional<Recording> read_pupil(const Export& source) {
   }
   const std::size_t id = table->require({"fixation id", "id"});
   const Column session = table->column({"recording id"});
+  const Column observer = source.find(*table, "observer", {});
+  const Column image = source.find(*table, "image", {});
+  // A recording has a section for each time that the surface was shown.
+  const Column trial = source.find(*table, "trial", {"section id", "recording id"});
   const auto wearers = wearers_beside(file);
 
   // A recording's surfaces are in one folder, so that stands for the observer.
   Recording recording{.format = layout->format,
                       .onsets_on_a_clock = true,
                       .observer_path = fs::absolute(file).parent_path()};
-  if (const fs::path beside = file.parent_path() / "reference_image.jpeg"; fs::exists(beside)) {
+  if (const fs::path beside = file.parent_path() / "reference_image.jpeg";
+      !image && fs::exists(beside)) {
     recording.picture = beside;
   }
   constexpr std::string_view kSurface = "fixations_on_surface_";
@@ -101,13 +112,16 @@ std::optional<Recording> read_pupil(const Export& source) {
                     .fault = "off the surface"};
   bool times_are_rounded = false;  // A spreadsheet leaves six digits, as in 1.67041E+18.
   while (table->next()) {
-    sighting.trial = table->text(session);
-    sighting.observer =
-        wearers.contains(sighting.trial) ? wearers.at(sighting.trial) : sighting.trial;
-    Sighting& kept = recording.once(message(sighting.trial, ' ', table->text(id)), sighting);
-    if (kept.point || !table->flag(layout->on_picture)) continue;
+    const std::string own(table->text(observer ? observer : session));
+    sighting.observer = !observer && wearers.contains(own) ? wearers.at(own) : own;
+    sighting.trial = table->text(trial);
+    if (image) sighting.stimulus = table->text(image);
+    Sighting& kept = recording.once(message(own, '\t', table->text(session), '\t', sighting.trial,
+                                            '\t', sighting.stimulus, '\t', table->text(id)),
+                                    sighting);
+    if (kept.point || !is_on_picture(*table, layout->on_picture)) continue;
     kept.fault = {};
-    kept.point = point_from(table->optional_number(layout->x), table->optional_number(layout->y));
+    kept.point = table->optional_point(layout->x, layout->y);
     kept.duration_ms = table->optional_number(layout->duration);
     if (const auto time = table->optional_number(layout->time))
       kept.onset_ms = *time * layout->ms_a_unit;

@@ -5,6 +5,7 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "image/format.h"
+#include "import/trackers/unread_formats.h"
 
 namespace fovea {
 
@@ -24,18 +25,29 @@ std::vector<Sighting> one_eye(ByEye by_eye, char wanted, Recording& recording) {
   if (by_eye.empty()) return {};
   const char eye = by_eye.contains(wanted) ? wanted : by_eye.begin()->first;
   for (const auto& [other, theirs] : by_eye) {
+    recording.eyes.insert(other);
     if (other != eye) recording.other_rows["of the other eye"] += theirs.size();
   }
   return std::move(by_eye[eye]);
 }
 
+void add_one_eye(ByEye by_eye, char wanted, Recording& recording) {
+  std::ranges::move(one_eye(std::move(by_eye), wanted, recording),
+                    std::back_inserter(recording.sightings));
+}
+
+char eye_named(std::string_view name) {
+  if (name.starts_with('L') || name.starts_with('l')) return 'L';
+  return name.starts_with('R') || name.starts_with('r') ? 'R' : '?';
+}
+
 void add_under_showings(Sighting sighting, std::span<const Showing> showings,
                         Recording& recording) {
-  constexpr double kTogetherMs = 50;
   const double start = sighting.onset_ms.value_or(0);
   const double end = start + sighting.duration_ms.value_or(0);
   const std::size_t before = recording.sightings.size();
   for (const Showing& showing : showings) {
+    if (showing.is_blank) continue;
     const auto next =
         std::ranges::upper_bound(showings, showing.time_ms + kTogetherMs, {}, &Showing::time_ms);
     if (end <= showing.time_ms || (next != showings.end() && start >= next->time_ms)) continue;
@@ -46,7 +58,13 @@ void add_under_showings(Sighting sighting, std::span<const Showing> showings,
     recording.sightings.push_back(sighting);
   }
   if (recording.sightings.size() > before) return;
-  sighting.fault = showings.empty() ? kNoStimulus : "before the picture appeared";
+  const auto first = std::ranges::find(showings, false, &Showing::is_blank);
+  if (first == showings.end()) {
+    sighting.fault = kNoStimulus;
+  } else {
+    sighting.fault =
+        start < first->time_ms ? "before the picture appeared" : "after the picture was cleared";
+  }
   recording.sightings.push_back(sighting);
 }
 
@@ -63,21 +81,41 @@ std::vector<std::string_view> preamble(const TextFile& file, std::string_view ke
 }
 
 std::string_view Export::column(const std::string& role, std::string_view otherwise) const {
+  roles.insert(role);
   const auto found = options->columns.find(role);
   return found == options->columns.end() ? otherwise : found->second;
 }
 
+Column Export::find(Table& table, const std::string& role, Table::Names usual) const {
+  const std::string_view named = column(role, "");
+  return options->columns.contains(role) ? table.require({named}) : table.column(usual);
+}
+
 std::string stimulus_variable(const Variables& variables, const Export& source,
                               Recording& recording) {
-  // A file's name is better evidence than a bare number that happens to be a picture's stem.
+  // A file's name is better evidence than a stem. A bare number is none, since any count or flag
+  // may happen to be a picture's stem.
   std::map<int, std::vector<std::string>> by_evidence;
+  std::vector<std::string> numeric;
   for (const auto& [name, values] : variables) {
     int evidence = 0;
+    bool has_known_number = false;
     for (const std::string& value : std::set(values.begin(), values.end())) {
-      evidence = std::max(evidence, (source.pictures->knows(value) ? 2 : 0) +
-                                        (has_picture_extension(value) ? 1 : 0));
+      const bool is_known = source.pictures->knows(value);
+      if (parse_number(value) && source.pictures->given_as(value).empty()) {
+        has_known_number |= is_known;
+      } else {
+        evidence = std::max(evidence, (is_known ? 2 : 0) + (has_picture_extension(value) ? 1 : 0));
+      }
     }
     if (evidence > 0) by_evidence[evidence].push_back(name);
+    if (has_known_number) numeric.push_back(name);
+  }
+  if (by_evidence.empty() && !numeric.empty() && source.pictures->only_picture().empty() &&
+      source.pictures->given().empty()) {
+    fail(ErrorCode::invalid_argument, source.file.path, ": only bare numbers, in ",
+         comma_separated(numeric),
+         ", could name the pictures. Say which column does with --column image=NAME.");
   }
   if (by_evidence.empty()) return {};
   const std::vector<std::string>& best = by_evidence.rbegin()->second;
@@ -93,7 +131,9 @@ std::string stimulus_variable(const Variables& variables, const Export& source,
   return best.front();
 }
 
-Recording read_recording(const Export& source) {
+namespace {
+
+Recording read_any_format(const Export& source) {
   const auto& columns = source.options->columns;
   if (!columns.contains("x") && !columns.contains("y")) {
     for (const auto read : {read_eyelink_asc, read_eyelink_report, read_gazepoint, read_pupil,
@@ -106,6 +146,21 @@ Recording read_recording(const Export& source) {
        ": is no export that fovea knows, and has no ", "columns \"", source.column("x", "x"),
        "\" and \"", source.column("y", "y"),
        "\". Name a table's columns with --column image=NAME --column x=NAME --column y=NAME.");
+}
+
+}  // namespace
+
+Recording read_recording(const Export& source) {
+  refuse_unread_text(source.file);
+  Recording recording = read_any_format(source);
+  for (const auto& [role, name] : source.options->columns) {
+    if (source.roles.contains(role)) continue;
+    fail(ErrorCode::invalid_argument, source.file.path, ": --column ", role, '=', name,
+         " cannot be obeyed in this format (", recording.format, "). Leave it out",
+         recording.is_plain_table ? "."
+                                  : ", or name x and y too, to read the file as a plain table.");
+  }
+  return recording;
 }
 
 }  // namespace fovea

@@ -4,12 +4,13 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "data/text_file.h"
+#include "data/table.h"
 #include "fovea/import.h"
 #include "import/trackers/pictures.h"
 
@@ -21,9 +22,12 @@ struct Shown {
   Point anchor = {};                 // Its top left corner, or its centre.
   std::optional<Point> extent = {};  // Its width and height. Nothing for its own size.
   bool centred = false;
+  bool is_assumed = false;  // The export does not say, so the options come first.
 };
 
 inline constexpr Shown kPicturePixels = {};
+// From the picture's corner, at whatever size it was shown.
+inline constexpr Shown kShownPixels = {.is_assumed = true};
 inline constexpr Shown kPictureFractions = {.extent = Point{1, 1}};
 
 // One fixation on one stimulus.
@@ -55,6 +59,7 @@ struct Recording {
   // What stands for the observer where a sighting names none, if not the file's path.
   std::filesystem::path observer_path = {};
   std::filesystem::path picture = {};  // Where the format keeps its one picture.
+  std::set<char> eyes = {};            // L and R, if the format tells them apart.
   Tally other_rows = {};
   std::vector<std::string> notes = {};
 
@@ -70,14 +75,19 @@ using ByEye = std::map<char, std::vector<Sighting>>;
 
 // The wanted eye's, or else those of the one that was recorded. The rest are counted.
 std::vector<Sighting> one_eye(ByEye by_eye, char wanted, Recording& recording);
+void add_one_eye(ByEye by_eye, char wanted, Recording& recording);  // The same, into its sightings.
+char eye_named(std::string_view name);  // L or R by its first letter, or else a question mark.
 
-// A picture that came on the screen.
+// A picture that came on the screen, or the clearing of it.
 struct Showing {
   double time_ms;
   std::string stimulus;
   std::optional<Shown> shown = {};
   std::optional<Placement> placement = {};
+  bool is_blank = false;
 };
+
+inline constexpr double kTogetherMs = 50;  // Showings this close came on at once.
 
 // Adds a fixation, whose onset is on the clock of `showings`, under each picture that was up during
 // it. They are in order of time, and those that came on together count as side by side.
@@ -91,8 +101,12 @@ struct Export {
   const PictureIndex* pictures;
   const ImportOptions* options;
 
+  mutable std::set<std::string> roles = {};  // Those that its reader has asked for.
+
   // The column that the user named for `role`, or else `otherwise`.
-  [[nodiscard]] std::string_view column(const std::string& role, std::string_view otherwise) const;
+  std::string_view column(const std::string& role, std::string_view otherwise) const;
+  // The same in a table, which must have one that was named.
+  Column find(Table& table, const std::string& role, Table::Names usual) const;
   [[nodiscard]] char eye() const { return options->eye == Eye::right ? 'R' : 'L'; }
 };
 

@@ -41,7 +41,7 @@ Recording read_events(Table& table, const Export& source) {
   const std::size_t duration = table.require({"Duration"});
   const std::size_t x = table.require({"Location X"});
   const std::size_t y = table.require({"Location Y"});
-  const Column trial = table.column({"Trial"});
+  const Column trial = source.find(table, "trial", {"Trial"});
 
   Recording recording{.format = "SMI BeGaze events", .screen = screen_of(source.file)};
   const std::string observer = first_of(preamble(source.file, "Subject:"));
@@ -51,7 +51,7 @@ Recording read_events(Table& table, const Export& source) {
     if (table.text(kind).starts_with("Fixation")) {
       by_eye[table.text(kind).back()].push_back({.observer = observer,
                                                  .trial = std::string(table.text(trial)),
-                                                 .point = Point{table.number(x), table.number(y)},
+                                                 .point = table.point(x, y),
                                                  .onset_ms = table.number(start) / 1000,
                                                  .duration_ms = table.number(duration) / 1000});
       continue;
@@ -78,12 +78,12 @@ Recording read_statistics(Table& table, const Export& source) {
   const std::size_t y =
       table.require({"Fixation Position Y [px]", "Visual Intake Position Y [px]"});
   const Column category = table.column({"Category"});
-  const Column stimulus = table.column({"Stimulus"});
-  const Column observer = table.column({"Participant"});
-  const Column trial = table.column({"Trial"});
+  const Column stimulus = source.find(table, "image", {"Stimulus"});
+  const Column observer = source.find(table, "observer", {"Participant"});
+  const Column trial = source.find(table, "trial", {"Trial"});
   const Column eye = table.column({"Eye L/R"});
-  const Column onset = table.column({"Event Start Trial Time [ms]"});
-  const Column duration = table.column({"Event Duration [ms]"});
+  const Column onset = source.find(table, "onset_ms", {"Event Start Trial Time [ms]"});
+  const Column duration = source.find(table, "duration_ms", {"Event Duration [ms]"});
 
   Recording recording{.format = "SMI BeGaze event statistics"};
   std::map<std::string, ByEye> by_observer;
@@ -94,20 +94,17 @@ Recording read_statistics(Table& table, const Export& source) {
     }
     const std::string_view name = table.text(stimulus);
     const std::string who(table.text(observer));
-    by_observer[who][table.text(eye).starts_with('R') ? 'R' : 'L'].push_back(
+    by_observer[who][eye_named(table.text(eye))].push_back(
         {.stimulus = std::string(name),
          .observer = who,
          .trial = std::string(table.text(trial)),
-         .point = point_from(table.optional_number(x), table.optional_number(y)),
+         .point = table.optional_point(x, y),
          .onset_ms = table.optional_number(onset),
          .duration_ms = table.optional_number(duration),
-         .shown = kPicturePixels,
+         .shown = kShownPixels,
          .fault = stimulus && (name.empty() || name == "-") ? kNoStimulus : ""});
   }
-  for (auto& [who, by_eye] : by_observer) {
-    const std::vector<Sighting> own = one_eye(std::move(by_eye), source.eye(), recording);
-    recording.sightings.insert(recording.sightings.end(), own.begin(), own.end());
-  }
+  for (auto& [who, by_eye] : by_observer) add_one_eye(std::move(by_eye), source.eye(), recording);
   return recording;
 }
 

@@ -46,7 +46,8 @@ class Trials {
 
 // Onsets come out in the file's own unit. `table` is a copy, so it can be read for several layouts.
 void read_rows(Table table, const Layout& layout, const Export& source, Recording& recording) {
-  const Column observer = table.column({"Participant name"});
+  const Column observer = source.find(table, "observer", {"Participant name"});
+  const Column own_trial = source.find(table, "trial", {});
   const Column session = table.column({"Recording name"});
   const Column event = table.column({"Event"});
   const Column sensor = table.column({"Sensor"});
@@ -63,7 +64,7 @@ void read_rows(Table table, const Layout& layout, const Export& source, Recordin
       continue;
     }
     const std::string who(observer || subject.empty() ? table.text(observer) : subject.front());
-    const std::string whose = who + '\t' + std::string(table.text(session));
+    const std::string whose = message(who, '\t', table.text(session), '\t', table.text(own_trial));
     const std::string_view name =
         layout.stimulus ? table.text(layout.stimulus) : layout.only_stimulus;
     const std::optional<double> now = table.optional_number(time);
@@ -77,18 +78,14 @@ void read_rows(Table table, const Layout& layout, const Export& source, Recordin
         recording.once(whose + '\t' + std::string(name) + '\t' + std::string(table.text(layout.id)),
                        {.stimulus = std::string(name),
                         .observer = who,
-                        .trial = trials.name(),
+                        .trial = own_trial ? std::string(table.text(own_trial)) : trials.name(),
                         .onset_ms = trials.since_start(now),
                         .duration_ms = table.optional_number(layout.duration),
                         .fault = layout.stimulus && blank ? kNoStimulus : ""});
     if (kept.point) continue;
-    kept.point = point_from(table.optional_number(layout.x), table.optional_number(layout.y));
+    kept.point = table.optional_point(layout.x, layout.y);
     layout.place(table, kept);
   }
-}
-
-std::optional<Point> read_pair(Table& table, Column x, Column y) {
-  return point_from(table.optional_number(x), table.optional_number(y));
 }
 
 // Few versions label the timestamp's unit. But fixations follow one another at little more than
@@ -136,7 +133,7 @@ std::vector<Layout> mapped_layouts(Table& table) {
   return layouts;
 }
 
-Layout screen_layout(Table& table, Recording& recording) {
+Layout screen_layout(Table& table, const Export& source, Recording& recording) {
   const bool fractions = table.column({"Fixation point X (MCSnorm)"}).has_value();
   const auto point = [&](const std::string& axis) {
     const std::string name = "Fixation point " + axis;
@@ -153,24 +150,25 @@ Layout screen_layout(Table& table, Recording& recording) {
        width = pixels("Presented Media width"), height = pixels("Presented Media height"),
        across = pixels("Recording resolution width"),
        down = pixels("Recording resolution height")](Table& row, Sighting& sighting) {
-        const std::optional<Point> extent = read_pair(row, width, height);
+        const std::optional<Point> extent = row.optional_point(width, height);
         if (fractions) {
           sighting.shown = kPictureFractions;
           if (extent) sighting.screen_width = extent->x;
-        } else if (const auto anchor = read_pair(row, left, top); anchor && extent) {
+        } else if (const auto anchor = row.optional_point(left, top); anchor && extent) {
           sighting.shown = {*anchor, extent};
-        } else if (const auto screen = read_pair(row, across, down);
+        } else if (const auto screen = row.optional_point(across, down);
                    screen && Size{100'000, 100'000}.contains(*screen)) {
           recording.screen = {static_cast<int>(screen->x), static_cast<int>(screen->y)};
         }
       };
-  return {.id = table.require({"Eye movement type index"}),
-          .x = point("X"),
-          .y = point("Y"),
-          .kind = table.require({"Eye movement type"}),
-          .stimulus = table.column({"Presented Media name", "Presented Stimulus name"}),
-          .duration = pro_lab_duration(table),
-          .place = place};
+  return {
+      .id = table.require({"Eye movement type index"}),
+      .x = point("X"),
+      .y = point("Y"),
+      .kind = table.require({"Eye movement type"}),
+      .stimulus = source.find(table, "image", {"Presented Media name", "Presented Stimulus name"}),
+      .duration = pro_lab_duration(table),
+      .place = place};
 }
 
 Recording read_pro_lab(Table& table, const Export& source) {
@@ -180,7 +178,7 @@ Recording read_pro_lab(Table& table, const Export& source) {
           .column({"Presented Media name", "Presented Stimulus name", "Fixation point X (MCSnorm)"})
           .has_value();
   const std::vector<Layout> layouts =
-      on_screen ? std::vector{screen_layout(table, recording)} : mapped_layouts(table);
+      on_screen ? std::vector{screen_layout(table, source, recording)} : mapped_layouts(table);
   if (layouts.empty()) {
     fail(ErrorCode::unsupported_format, source.file.path,
          ": its positions are in the scene video, not on a ",
@@ -198,13 +196,14 @@ Recording read_studio(Table& table, const char* format, const std::string& x, co
                       const Export& source) {
   const auto place = [width = table.column({"MediaWidth"}), height = table.column({"MediaHeight"})](
                          Table& row, Sighting& sighting) {
-    sighting.shown = Shown{.extent = read_pair(row, width, height)};
+    const std::optional<Point> extent = row.optional_point(width, height);
+    sighting.shown = extent ? Shown{.extent = extent} : kShownPixels;
   };
   const Layout layout{.id = table.require({"FixationIndex"}),
                       .x = table.require({x}),
                       .y = table.require({y}),
                       .kind = table.column({"GazeEventType"}),
-                      .stimulus = table.column({"MediaName", "StimuliName"}),
+                      .stimulus = source.find(table, "image", {"MediaName", "StimuliName"}),
                       .duration = table.column({"GazeEventDuration", "FixationDuration"}),
                       .place = place};
   Recording recording{.format = format};

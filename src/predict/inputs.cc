@@ -1,16 +1,16 @@
-#include "image/inputs.h"
+#include "predict/inputs.h"
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
 #include <set>
+#include <span>
 #include <system_error>
 #include <tuple>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/text.h"
 #include "image/format.h"
+#include "net/digest.h"
+#include "predict/journal.h"
 
 namespace fovea {
 namespace {
@@ -23,24 +23,68 @@ fs::path resolved(const fs::path& path) {
   return error ? path : real;
 }
 
+// As tar stores it: with no root, and no way up.
+fs::path with_folders(const fs::path& file) {
+  fs::path name;
+  for (const fs::path& part : file.lexically_normal().relative_path()) {
+    if (part != "..") name /= part;
+  }
+  return name;
+}
+
 // Names each file by its path below the argument that it was found under.
 class Search {
  public:
-  explicit Search(const std::vector<fs::path>& skipped) {
-    for (const fs::path& folder : skipped) skipped_.insert(resolved(folder / "") / "");
+  explicit Search(const SearchOptions& options) : options_(options) {
+    for (const fs::path& folder : options.skipped) skipped_.insert(resolved(folder / "") / "");
   }
 
   std::vector<Input> among(const std::vector<fs::path>& arguments) && {
     for (const fs::path& path : arguments) {
       std::error_code error;
-      fs::is_directory(path, error) ? add_folder(path, {}) : add_file(path, path.filename());
+      if (fs::is_directory(path, error)) {
+        search_argument(path);
+      } else {
+        add_file(path, options_.keep_folders ? with_folders(path) : path.filename(), true);
+      }
     }
     return std::move(found_);
   }
 
  private:
-  void add_file(const fs::path& file, const fs::path& relative) {
-    if (files_.insert(entry_path_(file)).second) found_.push_back({file, relative});
+  void add_file(const fs::path& file, const fs::path& relative, bool is_argument = false) {
+    const auto [entry, is_new] = files_.insert(entry_path_(file));
+    if (is_new) found_.push_back({file, relative, crc_of(*entry), is_argument});
+  }
+
+  // Whoever points at a folder of nothing but outputs means those, unless this run writes there.
+  void search_argument(const fs::path& folder) {
+    const std::size_t first = found_.size();
+    outputs_.clear();
+    add_folder(folder, {});
+    const bool is_written_to = !options_.output_folder.empty() &&
+                               resolved(options_.output_folder / "") / "" == resolved(folder) / "";
+    if (outputs_.size() == found_.size() - first && !is_written_to) return;
+    std::vector<Input> own(
+        std::make_move_iterator(found_.begin() + static_cast<std::ptrdiff_t>(first)),
+        std::make_move_iterator(found_.end()));
+    found_.resize(first);
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (outputs_.contains(first + i)) {
+        files_.erase(entry_path_(own[i].file));  // It may yet be named itself.
+      } else {
+        found_.push_back(std::move(own[i]));
+      }
+    }
+  }
+
+  // Of those that were found from `first` on, which are all below `folder`.
+  void mark_outputs(const fs::path& folder, std::size_t first) {
+    const Journal journal(folder, std::span(found_).subspan(first));
+    for (std::size_t i = first; i < found_.size(); ++i) {
+      if (journal.is_output(fs::path(found_[i].file).lexically_relative(folder)))
+        outputs_.insert(i);
+    }
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): the longest path that the system opens bounds the depth.
@@ -55,8 +99,10 @@ class Search {
     // Links go last, so that a folder beside a link to it is known by its own name.
     enum class Kind : std::uint8_t { picture, subfolder };
     std::vector<std::tuple<bool, std::string, Kind>> entries;
+    bool has_journal = false;
     for (const fs::directory_entry& entry : listing) {
       const std::string name = entry.path().filename();
+      has_journal |= name.starts_with(Journal::kFileName);
       if (name.starts_with('.')) continue;
       if (entry.is_directory(error)) {
         if (!leads_back_up(entry, real))
@@ -66,10 +112,12 @@ class Search {
       }
     }
     std::ranges::sort(entries);
+    const std::size_t first = found_.size();
     for (const auto& [is_link, name, kind] : entries) {
       kind == Kind::subfolder ? add_folder(folder / name, relative / name)
                               : add_file(folder / name, relative / name);
     }
+    if (has_journal) mark_outputs(folder, first);
   }
 
   // A link to a folder above would bring in pictures that the user did not point at.
@@ -77,52 +125,14 @@ class Search {
     return real_folder.string().starts_with((resolved(entry.path()) / "").string());
   }
 
+  const SearchOptions& options_;
   std::set<fs::path> skipped_;
   std::set<std::string> folders_;
   std::set<std::string> files_;
   EntryPaths entry_path_;
   std::vector<Input> found_;
+  std::set<std::size_t> outputs_;  // Their places in found_.
 };
-
-// Two names are the same if they would be one file.
-std::string file_key(const std::string& name) {
-#ifdef __APPLE__
-  return lower_case(name);
-#else
-  return name;
-#endif
-}
-
-std::string less_extension(const std::string& name) { return fs::path(name).replace_extension(); }
-
-// Names lose their extensions. Those that would then be the same keep them, and if that is not
-// enough, the later ones are numbered. An input whose name is its own always keeps it.
-void tell_apart(std::vector<Input>& inputs) {
-  struct Claims {
-    const Input* first;
-    int count = 0;
-    bool spelt_alike = true;
-  };
-  std::map<std::string, Claims> claims;
-  for (const Input& input : inputs) {
-    Claims& own = claims.try_emplace(file_key(less_extension(input.name)), &input).first->second;
-    ++own.count;
-    own.spelt_alike &= own.first->name == input.name;
-  }
-  std::set<std::string> given;
-  const auto take = [&](const std::string& key) {
-    const auto owner = claims.find(key);
-    return (owner == claims.end() || owner->second.count > 1) && given.insert(key).second;
-  };
-  std::map<std::string, int> numbers;
-  for (Input& input : inputs) {
-    const Claims& own = claims.at(file_key(less_extension(input.name)));
-    if (own.spelt_alike) input.name = less_extension(input.name);
-    if (own.count == 1) continue;
-    for (const std::string base = input.name; !take(file_key(input.name));)
-      input.name = message(base, '~', 1 + ++numbers[base]);
-  }
-}
 
 }  // namespace
 
@@ -133,10 +143,8 @@ std::string EntryPaths::operator()(const fs::path& file) {
 }
 
 std::vector<Input> find_inputs(const std::vector<fs::path>& arguments,
-                               const std::vector<fs::path>& skipped) {
-  std::vector<Input> inputs = Search(skipped).among(arguments);
-  tell_apart(inputs);
-  return inputs;
+                               const SearchOptions& options) {
+  return Search(options).among(arguments);
 }
 
 }  // namespace fovea

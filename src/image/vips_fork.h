@@ -1,0 +1,8 @@
+#pragma once
+
+namespace fovea {
+
+// Lets the child of a fork() go on using libvips. Call it once, after libvips has started.
+void make_vips_fork_safe();
+
+}  // namespace fovea

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "import/trackers/recording.h"
+
+namespace fovea {
+
+// Puts each trial's fixations in order of time, however the file's rows were sorted. In a plain
+// table, it first tells apart the trials in which one observer saw one picture again.
+void arrange_trials(Recording& recording);
+
+// What the `count`th trial with this name is called.
+std::string repeated_trial_name(const std::string& name, int count);
+
+}  // namespace fovea
