@@ -32,7 +32,7 @@ def test_a_fit_that_does_not_carry_over_leaves_the_model_as_it_was(photo):
     seen = densities(*(f"study/images/{i}.png" for i in range(5)))
 
     def sharpened(i):
-        """Sharper than predicted on some and flatter on others, so each fold is fitted the wrong way."""
+        """Sharper than predicted on some and flatter on others, so the others mislead each."""
         cumulative = np.cumsum(seen[i].ravel().astype(float) ** [0.7, 1.3, 0.7, 1.3, 1][i])
         quantiles = (np.arange(400) + 0.5) / 400 * cumulative[-1]
         y, x = np.divmod(np.searchsorted(cumulative, quantiles), 300)

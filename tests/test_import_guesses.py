@@ -131,6 +131,8 @@ def test_another_encoding_is_asked_for_and_obeyed():
 
 
 REPORT = "TRIAL_INDEX,CURRENT_FIX_X,CURRENT_FIX_Y"
+SMI = "Stimulus,Event Start Trial Time [ms],Fixation Position X [px],Fixation Position Y [px]"
+PUPIL_POINT = "fixation x [normalized],fixation y [normalized]"
 
 
 def test_a_report_gives_one_eye_and_its_own_trial_index():
@@ -159,12 +161,12 @@ def test_a_column_of_bare_numbers_is_not_taken_for_the_pictures():
             [],
         ),
         (
-            "fixation id,fixation detected on surface,fixation x [normalized],fixation y [normalized]",
+            "fixation id,fixation detected on surface," + PUPIL_POINT,
             "1,0.875,0.5,0.5",
             ["--stimulus=quay.png"],
         ),
         (
-            "Stimulus,Event Start Trial Time [ms],Fixation Position X [px],Fixation Position Y [px]",
+            SMI,
             "quay,0,400,300",
             [],
         ),
@@ -184,7 +186,7 @@ def test_every_format_obeys_or_refuses_an_option(header, row, options):
     [
         ["StimuliName,FixationIndex,MappedFixationPointX,MappedFixationPointY", "quay,1,1000,600"],
         [
-            "Stimulus,Event Start Trial Time [ms],Fixation Position X [px],Fixation Position Y [px]",
+            SMI,
             "quay,0,1000,600",
         ],
     ],
@@ -212,7 +214,7 @@ def test_gazepoints_older_pair_of_files_is_one_observer():
 def test_pupil_clouds_sections_are_trials():
     header = "section id,recording id,fixation id,start timestamp [ns],fixation detected on surface"
     rows = ["a,r,1,0,true,0.1,0.5", "b,r,9,60000000000,true,0.2,0.5"]
-    table("f.csv", header + ",fixation x [normalized],fixation y [normalized]", *rows)
+    table("f.csv", header + "," + PUPIL_POINT, *rows)
     import_set("f.csv", PICTURES, "--stimulus=quay.png", "--first-seconds=3")
     assert column("trial") == ["a", "b"]
 
@@ -326,7 +328,8 @@ def test_a_zips_names_need_no_flag(encoding):
 def test_a_pictures_copy_loses_its_location_and_nothing_else(photo, kind):
     exif = Image.Exif()
     exif[0x0112], exif[0x8825] = 6, {18: "SECRET DATUM", 1: "N"}
-    xmp = b'<rdf:RDF><a e:GPSLatitude="SECRET" e:Lens="kept"><e:GPSLongitude>SECRET</e:GPSLongitude></a></rdf:RDF>'
+    xmp = b'<rdf:RDF><a e:GPSLatitude="SECRET" e:Lens="kept">'
+    xmp += b"<e:GPSLongitude>SECRET</e:GPSLongitude></a></rdf:RDF>"
     file = Path(f"own/a.{kind}")
     if kind == "png":
         write(

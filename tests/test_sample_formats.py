@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import correlation, crop, densities, encoded, predict, vips, write
-from PIL import Image, ImageCms, ImageDraw
 from picture_files import bmp, png_with, tiff
+from PIL import Image, ImageCms, ImageDraw
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 PHOTOMETRIC, EXTRA_SAMPLES, PROFILE, SUBSAMPLING = 262, 338, 34675, 530
