@@ -111,6 +111,7 @@ class Channel {
 
   bool read(void* out, std::size_t length) {
     for (std::span rest(static_cast<char*>(out), length); !rest.empty();) {
+      // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): MSG_DONTWAIT does not block.
       const ssize_t got = recv(socket_, rest.data(), rest.size(), MSG_DONTWAIT);
       if (got == 0 || (got < 0 && (errno != EAGAIN || !wait(POLLIN)))) return false;
       rest = rest.subspan(std::max<ssize_t>(got, 0));

@@ -36,6 +36,7 @@ std::size_t write_gaze_maps(const Dataset& data, const GazeMapOptions& options) 
   const OutputFolder folder(options.folder, {options.folder / "overlay", options.folder / "map"});
   // The prefix keeps recorded gaze and a prediction for the same picture from replacing each other.
   std::vector<Input> inputs;
+  inputs.reserve(pictures.size());
   EntryPaths entry_path;
   for (const Stimulus* stimulus : pictures)
     inputs.push_back(

@@ -31,7 +31,7 @@ std::uint8_t choose_background(const Rgba& over_white) {
   std::uint64_t opacity = 0;
   for (std::size_t i = 3; i < values.size(); i += 4) opacity += values[i];
   // Rounded corners and thin margins do not make a cut-out.
-  if (10 * opacity > 9 * 255 * std::uint64_t{over_white.size.area()}) return kWhiteBackground;
+  if (10 * opacity > std::uint64_t{over_white.size.area()} * 9 * 255) return kWhiteBackground;
 
   Tally area;
   Tally outline;  // Each step in alpha counts for its more opaque side.

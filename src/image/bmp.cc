@@ -15,7 +15,13 @@ namespace {
 constexpr std::uint32_t kFileHeaderBytes = 14;
 constexpr std::uint32_t kCoreHeaderBytes = 12;  // OS/2's, with sides of 16 bits.
 constexpr std::uint32_t kOs2HeaderBytes = 64;   // Its second, with other kinds of compression.
-enum Compression : std::uint8_t { kPlain, kRle8, kRle4, kBitFields, kAlphaBitFields = 6 };
+enum Compression : std::uint8_t {
+  kPlain = 0,
+  kRle8 = 1,
+  kRle4 = 2,
+  kBitFields = 3,
+  kAlphaBitFields = 6
+};
 
 [[noreturn]] void fail_as_cut_off() { fail(ErrorCode::corrupt, "its pixels end early"); }
 

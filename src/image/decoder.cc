@@ -15,7 +15,9 @@ namespace {
 using vips::VImage;
 
 int jpeg_shrink(int spare) {
-  return static_cast<int>(std::bit_floor(std::min<unsigned>(spare, 8)));
+  if (spare >= 8) return 8;
+  if (spare >= 4) return 4;
+  return spare >= 2 ? 2 : 1;
 }
 
 std::string_view blob_of(const VImage& image, const char* name) {

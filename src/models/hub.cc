@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <limits>
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "core/fail.h"
@@ -120,7 +121,7 @@ std::string read_from_hub(const std::string& name, const std::string& sha256) {
   const std::vector<HubFile> revisions = revisions_of(name);
   for (const HubFile& file : revisions) {
     try {
-      file.download(own_copy(name), {limits::kModel, verify});
+      std::ignore = file.download(own_copy(name), {limits::kModel, verify});
       break;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::disk_full) throw;

@@ -23,8 +23,8 @@ struct HubFile {
 
   // Into the cache, or to `elsewhere` if the server names no commit, as a plain mirror may not.
   // Returns where. Throws Error with the cause alone, and then leaves no file.
-  std::filesystem::path download(const std::filesystem::path& elsewhere,
-                                 const DownloadOptions& options) const;
+  [[nodiscard]] std::filesystem::path download(const std::filesystem::path& elsewhere,
+                                               const DownloadOptions& options) const;
 };
 
 std::filesystem::path user_cache_folder();  // XDG_CACHE_HOME, or ~/.cache.

@@ -165,7 +165,8 @@ Made BatchWorker::compute(const Input& input, const Image& image,
   const Questions questions = questions_.of(input);
   questions.check(input.file, image.size());
   const Reservation reservation(
-      budget_, footprint(predictor_, image, questions, options_.outputs, bool(write)), input.file);
+      budget_, footprint(predictor_, image, questions, options_.outputs, static_cast<bool>(write)),
+      input.file);
   auto [prediction, analysis] =
       analyse(predictor_, image, input.file, questions, {.threads = threads_});
   Made made{std::move(analysis),

@@ -112,24 +112,23 @@ Evaluation with_short_paths(Evaluation evaluation, const Dataset& data) {
 
 }  // namespace
 
-std::string html_report(const Evaluation& scores, const std::vector<Candidate>& candidates,
+std::string html_report(const Evaluation& evaluation, const std::vector<Candidate>& candidates,
                         const Dataset& data) {
-  const Evaluation evaluation = with_short_paths(scores, data);
-  if (candidates.size() != evaluation.results.size()) {
+  const Evaluation shown = with_short_paths(evaluation, data);
+  if (candidates.size() != shown.results.size()) {
     fail(ErrorCode::invalid_argument, "the report has ", candidates.size(), " candidates for ",
-         evaluation.results.size(), " results. Give those that were evaluated.");
+         shown.results.size(), " results. Give those that were evaluated.");
   }
   std::string html;
-  for (const Sheet& sheet : sheets_of(evaluation)) html += html_table(sheet.transposed());
+  for (const Sheet& sheet : sheets_of(shown)) html += html_table(sheet.transposed());
   html += kKey;
-  for (const std::string& note : evaluation.notes)
+  for (const std::string& note : shown.notes)
     html += "<p><small>" + as_html(note) + "</small></p>\n";
-  html += roc_curves(evaluation);
+  html += roc_curves(shown);
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    html += best_and_worst(evaluation.results[i], candidates[i], data,
-                           ranking_metric(evaluation.metrics));
+    html += best_and_worst(shown.results[i], candidates[i], data, ranking_metric(shown.metrics));
   }
-  return html_page("Scores on " + evaluation.data, html);
+  return html_page("Scores on " + shown.data, html);
 }
 
 }  // namespace fovea
