@@ -106,8 +106,49 @@ def column(name):
             ["2 TRIALID 1", "3 preload field.png", 10, "200 image_onset quay.png", 300],
             [("quay", 300)],
         ),
+        (
+            [
+                "2 TRIALID 1",
+                "3 !V CLEAR 0 0 0",
+                100,
+                "300 !V CLEAR 0 0 0",
+                400,
+                "600 var pic quay.png",
+            ],
+            [("quay", 100)],
+        ),
+        (
+            [
+                "2 TRIALID 1",
+                10,
+                "200 image_onset",
+                300,
+                "450 image_offset",
+                500,
+                "700 var pic quay.png",
+            ],
+            [("quay", 300)],
+        ),
+        (
+            ["2 TRIALID 1", "50 image_onset quay.png", 100, "300 image_offset quay.png", 400],
+            [("quay", 100)],
+        ),
+        (
+            ["2 TRIALID 1", 10, 200, "250 !V IMGLOAD FILL quay.png", "283 !V CLEAR 0 0 0", 400],
+            [("quay", 200)],
+        ),
     ],
-    ids=["cleared", "labelled afterwards", "one recording", "a word first", "in a message"],
+    ids=[
+        "cleared",
+        "labelled afterwards",
+        "one recording",
+        "a word first",
+        "in a message",
+        "a variable, cleared",
+        "bare events",
+        "an offset",
+        "shown briefly",
+    ],
 )
 def test_an_asc_files_messages_say_what_was_up(lines, kept):
     import_set(asc(*lines), PICTURES)
@@ -289,8 +330,33 @@ GAZE = np.random.default_rng(1).uniform(0.2, 0.8, (30, 2))
             [f"{500 * x + i / 3},{500 * y}" for x, y in GAZE[:3] for i in range(9)],
             "raw gaze samples",
         ),
+        (
+            "x,y,t",
+            [f"{500 * x},{500 * y},{33 * i}" for i, (x, y) in enumerate(GAZE)],
+            "33 ms apart",
+        ),
+        (
+            "x,y,time_ms",
+            [f"{500 * GAZE[i // 9, 0] + i % 2},50,{4000 * i}" for i in range(36)],
+            "raw gaze samples",
+        ),
+        (
+            "x,y,observer",
+            [f"{x * n},{y * n},P{n}" for n in (500, 600, 100) for x, y in GAZE],
+            '"P100"',
+        ),
+        ("x,y,duration_ms", ["100,200,0.25", "300,200,0.31"], "in seconds"),
     ],
-    ids=["percent", "one in fractions", "samples", "samples with no time"],
+    ids=[
+        "percent",
+        "one in fractions",
+        "samples",
+        "samples with no time",
+        "a webcam's",
+        "microseconds",
+        "one in percent",
+        "seconds",
+    ],
 )
 def test_a_table_that_is_not_fixations_in_pixels(header, rows, cause):
     assert cause in refused_import(table("t.csv", header, *rows), "--stimulus=pictures/quay.png")
@@ -383,3 +449,77 @@ def test_an_empty_folder_is_replaced_whole_unless_it_is_the_working_one():
 def test_a_public_set_refuses_the_options_for_exports():
     blank_picture("BenchmarkIMAGES/i1.jpg", (40, 30))
     assert "--placement is for" in refused_import("BenchmarkIMAGES", "--placement=fit")
+
+
+def test_reading_is_not_taken_for_samples():
+    rows = [f"quay,{20 + 12 * word},{100 + 40 * line}" for line in range(3) for word in range(60)]
+    assert import_set(table("t.csv", "image,x,y", *rows), PICTURES)["fixations"] == 180
+
+
+def test_one_picture_in_fractions_is_named():
+    rows = [
+        f"{name},{n * x},{n * y}"
+        for name, n in [("quay", 500), ("quay", 600), ("field", 1)]
+        for x, y in GAZE
+    ]
+    assert '"field"' in refused_import(table("t.csv", "image,x,y", *rows), PICTURES)
+
+
+def test_a_table_gives_one_eye_and_only_fixations():
+    rows = ["1,L,fixation,A", "2,R,fixation,A", "3,L,Saccade,A", "4,L,blink,A", "5,R,fixation,B"]
+    import_set(
+        table("t.csv", "image,y,x,eye,type,observer", *(f"quay,50,{row}" for row in rows)), PICTURES
+    )
+    assert column("x") == ["1", "5"]
+
+
+def test_a_reports_own_index_gives_the_order():
+    rows = ["1,30,50,3,quay.png", "1,10,50,1,quay.png", "1,20,50,2,quay.png"]
+    import_set(
+        table("r.csv", REPORT + ",CURRENT_FIX_INDEX,pic", *rows), PICTURES, SCREEN, "--drop-first"
+    )
+    assert column("x") == ["20", "30"]
+
+
+def test_a_clock_tells_two_showings_apart_in_a_table_sorted_by_picture():
+    rows = [
+        "quay,1,0",
+        "quay,2,400",
+        "quay,1,60000",
+        "quay,2,60400",
+        "field,1,5000",
+        "field,2,5400",
+    ]
+    file = table("t.csv", "image,x,time_ms,y", *(f"{row},50" for row in rows))
+    import_set(file, PICTURES, "--drop-first", "--first-seconds=3")
+    assert column("x") == ["2"] * 3
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "option", "cause"),
+    [
+        (
+            "duration_ms",
+            [f"{['quay', 'field'][i // 2 % 2]},{100 + i}" for i in range(8)],
+            "--drop-first",
+            "sorted by duration",
+        ),
+        (
+            "onset_ms",
+            ["quay,0", "quay,400", "field,5000", "field,5400"],
+            "--first-seconds=1",
+            "time_ms=NAME",
+        ),
+        ("observer", ["quay,A", "quay,", "quay,B"], "--drop-first", "t.csv:3: names no observer"),
+    ],
+)
+def test_an_order_that_the_table_does_not_give_is_not_guessed(header, rows, option, cause):
+    file = table("t.csv", f"x,y,image,{header}", *(f"200,50,{row}" for row in rows))
+    assert cause in refused_import(file, PICTURES, option)
+
+
+def test_a_picture_in_another_stimulus_folder_is_not_taken():
+    for name in "12":
+        blank_picture(f"pictures/cats/{name}.png", (800, 600))
+    file = table("t.csv", "image,x,y", "dogs/1.png,200,50", "cats/2.png,200,50")
+    assert "dogs/1.png" in refused_import(file, PICTURES)

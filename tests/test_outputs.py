@@ -111,3 +111,21 @@ def test_a_journal_shows_no_path(tmp_path):
 def test_a_dash_is_no_folder(call):
     assert "standard output" in fovea(*call, "-o", "-", status=2).stderr
     assert not Path("-").exists()
+
+
+def test_an_output_that_was_edited_is_kept_and_a_broken_one_is_not(photo):
+    crop("jan", *SQUARE)
+    photo.rotate(90).save("out/1x1/a.jpg")
+    retouched = Path("out/1x1/a.jpg").read_bytes()
+    for options in [[], ["--resume"]]:
+        assert "edited" in crop("jan", *SQUARE, *options, status=1)[0]["error"]
+    assert Path("out/1x1/a.jpg").read_bytes() == retouched
+    write("out/1x1/a.jpg", retouched[:1000])
+    crop("jan", *SQUARE)
+
+
+def test_the_users_pictures_among_the_outputs_are_counted(photo):
+    Path("jan/map").mkdir()
+    photo.save("jan/map/london.jpg")
+    for _ in range(2):
+        assert "1 picture in the folders for outputs" in fovea("predict", "jan", "-o", "jan").stderr

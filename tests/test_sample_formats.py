@@ -54,6 +54,27 @@ def test_a_tiff_is_seen_as_a_viewer_shows_it(photo, kind):
     assert_same("a.tif", photo)
 
 
+def test_floats_whose_zero_is_white(photo):
+    write(
+        "a.tif",
+        tiff(1 - np.asarray(photo.convert("L"))[..., None] / np.float32(255), {PHOTOMETRIC: [0]}),
+    )
+    assert_same("a.tif", photo.convert("L"))
+
+
+@pytest.mark.parametrize("kind", ["tif", "png", "jpg"])
+def test_linear_floats_with_alpha_are_resized_and_saved(photo, kind):
+    linear = (np.asarray(photo.convert("RGBA")) / np.float32(255)) ** np.float32(2.2)
+    write("a.tif", tiff(linear, {EXTRA_SAMPLES: [2]}))
+    size = f"--size={photo.width // 2}x{photo.height // 2}"
+    output = crop("a.tif", size, f"--format={kind}", "-o", "crops")[0]["crops"][0]["output"]
+    vips("colourspace", output, "seen.png", "srgb")
+    assert (
+        np.abs(np.asarray(Image.open("seen.png").convert("RGB"), float) - photo.reduce(2)).mean()
+        < 5
+    )
+
+
 def test_a_grey_tiff_of_floats(photo):
     write("a.tif", tiff(np.asarray(photo.convert("L"))[..., None] / np.float32(255)))
     assert_same("a.tif", photo.convert("L"))
@@ -171,6 +192,17 @@ def test_a_tail_of_zeros_is_damage_but_padding_is_not(photo, name):
     write("padded", whole + bytes(4096))
     write("zeroed", whole[:kept] + bytes(len(whole) - kept))
     assert [line.get("code") for line in predict("padded", "zeroed", status=1)] == [None, "corrupt"]
+
+
+def test_a_tiffs_one_block_may_not_end_in_zeros(photo):
+    pixels = np.asarray(photo)[:128, :128]
+    whole = tiff(pixels, {259: [8], 322: [128], 323: [128]}, [zlib.compress(pixels.tobytes())])
+    write("padded.tif", whole + bytes(4096))
+    write("zeroed.tif", whole[:-4096] + bytes(4096))
+    assert [line.get("code") for line in predict("padded.tif", "zeroed.tif", status=1)] == [
+        None,
+        "corrupt",
+    ]
 
 
 @pytest.mark.parametrize("lost", ["cut", "zeroed"])

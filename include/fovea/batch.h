@@ -77,6 +77,7 @@ struct BatchOptions {
 struct BatchSummary {
   std::size_t done = 0;
   std::size_t failed = 0;
+  std::size_t skipped = 0;  // Pictures of the user's own that lie in the outputs' folders.
 };
 
 // Predicts on files, and on the pictures in folders, and writes the outputs: see docs/predict.md. A

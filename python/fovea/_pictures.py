@@ -62,11 +62,11 @@ def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
     upright = _upright(picture)
     profile = upright.info.get("icc_profile")
     is_plain = upright.mode in ("RGB", "L") and not profile and "transparency" not in upright.info
-    if is_plain or upright.mode in ("F", "I"):
+    if is_plain:
         return _core.Image.from_pixels(_as_bytes(np.asarray(upright)))
     # Through a file, so that profiles, inks and palettes are read just as the command reads them.
     file = io.BytesIO()
-    if upright.mode == "CMYK":
+    if upright.mode in ("CMYK", "F", "I"):
         upright.copy().save(file, "TIFF", icc_profile=profile)  # A copy has no tags of its file.
     elif upright.mode in ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B"):
         upright.save(file, "PNG", compress_level=0)

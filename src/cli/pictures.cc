@@ -107,8 +107,13 @@ int PictureFlags::process(BatchOptions options,
     resumed += item.resumed ? 1 : 0;
     progress.show(++seen, total);
   };
-  const auto [done, failed] = predict_files(run.load(model), paths, options);
+  const auto [done, failed, skipped] = predict_files(run.load(model), paths, options);
   progress.hide();
+  if (skipped > 0) {
+    complain(message(counted(skipped, "picture"), " in the folders for outputs, below ",
+                     options.folder,
+                     ", skipped. To take those too, choose another output folder."));
+  }
   if (!run.json && !options.folder.empty()) {
     std::cout << counted(done - resumed, "picture") << " written to " << printable(options.folder);
     if (resumed > 0) std::cout << "; " << resumed << " up to date";

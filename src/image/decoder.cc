@@ -234,6 +234,8 @@ void Decoder::read_colours(int spare, const Reader& read) const {
   }
   decode(spare, [&, own = range()](VImage image) {
     image = standardise(image, own);
+    if (traits_.is_negative)
+      image = image.bands() == 1 ? image.invert() : image[0].invert().bandjoin(image[1]);
     read(traits_.profile.empty() ? image : with_profile(in_three_colours(image), traits_.profile));
   });
 }

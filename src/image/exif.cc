@@ -147,13 +147,13 @@ std::size_t end_of_property(std::string_view xmp, std::size_t name) {
   return end == kNone ? kNone : end + 1;
 }
 
-// Overwrites with spaces each property whose name begins with GPS, in any namespace.
-void blank_gps_in_xmp(std::string& file) {
+// Overwrites with spaces each property whose name begins with `prefix`, in any namespace.
+void blank_in_xmp(std::string& file, std::string_view prefix) {
   for (std::size_t start = file.find("<rdf:RDF"); start != kNone;) {
     const std::size_t stop = file.find("</rdf:RDF", start);
     if (stop == kNone) return;
     const std::string xmp = lower_case(file.substr(start, stop - start));
-    for (std::size_t at = xmp.find(":gps"); at != kNone; at = xmp.find(":gps", at)) {
+    for (std::size_t at = xmp.find(prefix); at != kNone; at = xmp.find(prefix, at)) {
       const std::size_t name = xmp.find_last_of("< \t\r\n", at) + 1;
       at = end_of_property(xmp, name);
       if (at == kNone || at <= name) break;
@@ -214,7 +214,9 @@ std::optional<int> xmp_orientation(std::string_view xmp) {
 std::string without_location(std::string file) {
   if (file.starts_with(kPngSignature)) return edit_png(file, blank_gps);
   edit_each_exif(file, blank_gps);
-  blank_gps_in_xmp(file);
+  for (const char* prefix :
+       {":gps", ":latitude", ":longitude", ":longtitude"})  // The last is DJI's.
+    blank_in_xmp(file, prefix);
   return file;
 }
 

@@ -212,7 +212,10 @@ std::string Image::encode_part(Box box, Size size, FileFormat format) const {
     const auto [left, width] = reduced(box.x, box.width, stored.width, image.width());
     const auto [top, height] = reduced(box.y, box.height, stored.height, image.height());
     image = image.extract_area(left, top, width, height);
-    if (image.interpretation() == VIPS_INTERPRETATION_CMYK) image = to_srgb(image);
+    const bool is_linear = image.interpretation() == VIPS_INTERPRETATION_scRGB;
+    if (image.interpretation() == VIPS_INTERPRETATION_CMYK ||
+        (is_linear && format != FileFormat::tiff))
+      image = to_srgb(image);
     image = stretched(image, size);
     // The encoders would lose the tags that such a profile stands for.
     part = in_memory(traits.profile.empty() ? image : to_srgb(image));

@@ -43,7 +43,8 @@ vips::VImage stretched(const vips::VImage& image, Size size) {
                      vips::VImage::option()->set("vscale", 1.0 * size.height / in.height()));
   };
   if (!image.has_alpha()) return resized(image);
-  return resized(image.premultiply()).unpremultiply().rint().cast(image.format());
+  const vips::VImage floats = resized(image.premultiply()).unpremultiply();
+  return vips_band_format_isint(image.format()) != 0 ? floats.rint().cast(image.format()) : floats;
 }
 
 std::string save(const vips::VImage& image, FileFormat format, bool lossless_webp) {

@@ -10,6 +10,7 @@
 #include <memory>
 #include <span>
 
+#include "core/bytes.h"
 #include "core/fail.h"
 #include "core/limits.h"
 #include "image/exif.h"
@@ -164,6 +165,17 @@ std::optional<int> orientation_in_xmp(const Tiff& tiff) {
   return xmp_orientation({xmp, length});
 }
 
+// How many of the zeros that end the file lie within a compressed strip or tile.
+std::size_t count_zeros_in_blocks(const Tiff& tiff, std::string_view file) {
+  const std::uint64_t first_zero = file.size() - count_trailing_zeros(file);
+  if (first_zero == file.size() || tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE)
+    return 0;
+  std::uint64_t end = first_zero;
+  for (std::uint32_t i = 0; i < tiff.blocks(); ++i)
+    end = std::max(end, TIFFGetStrileOffset(tiff.get(), i) + TIFFGetStrileByteCount(tiff.get(), i));
+  return std::min<std::uint64_t>(end, file.size()) - first_zero;
+}
+
 }  // namespace
 
 FileTraits inspect_tiff(std::string_view file) {
@@ -174,6 +186,11 @@ FileTraits inspect_tiff(std::string_view file) {
   require_modest_blocks(tiff);
   FileTraits traits{.orientation = orientation_in_xmp(tiff), .ycbcr_to_rgb = ycbcr_to_rgb(tiff)};
   find_alpha(tiff, traits);
+  traits.zeros_in_picture = count_zeros_in_blocks(tiff, file);
+  std::uint16_t photometric = PHOTOMETRIC_MINISBLACK;
+  TIFFGetField(tiff.get(), TIFFTAG_PHOTOMETRIC, &photometric);
+  traits.is_negative = photometric == PHOTOMETRIC_MINISWHITE &&
+                       tiff.tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT;
   const bool has_planes = tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
   traits.layout =
       message(tiff.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL), " channels of ",

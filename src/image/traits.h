@@ -20,7 +20,8 @@ struct FileTraits {
   int extra_bands = 0;  // Those that follow the colours.
   std::optional<int> alpha_among_extra = {};
   std::vector<double> ycbcr_to_rgb = {};  // If it is still to be done: 3 rows of 3 and an offset.
-  std::string layout = {};                // In words, for a refusal.
+  bool is_negative = false;  // Its 0 is white, which libvips allows for only in unsigned integers.
+  std::string layout = {};   // In words, for a refusal.
 };
 
 // Each takes a whole file, and reads little of it. They throw Error with the cause alone.

@@ -112,7 +112,8 @@ std::string encode_output(Output output, const Predictor& predictor, const Predi
 BatchSummary predict_files(const Predictor& predictor, const std::vector<fs::path>& inputs,
                            const BatchOptions& options) {
   const int threads = resolve_threads(options.threads);
-  std::vector<Input> all = find_batch_inputs(inputs, options);
+  FoundInputs found = find_batch_inputs(inputs, options);
+  std::vector<Input>& all = found.inputs;
   const std::vector<std::size_t> own = select_shard(all, options.shard);
   const Shard shard = options.shard;
   Journal journal(options.folder, all, shard.count > 1 ? std::optional(shard.index) : std::nullopt);
@@ -129,7 +130,9 @@ BatchSummary predict_files(const Predictor& predictor, const std::vector<fs::pat
   make_output_folder(options.folder);
   const OutputFolder folder(options.folder, output_trees(options));
   const FolderLock lock = journal.begin_run();
-  const BatchSummary summary = process_in_order(runner, own, at_once, options);
+  BatchSummary summary = process_in_order(runner, own, at_once, options);
+  if (shard.count == 1)
+    summary.skipped = found.skipped;  // Other shards' outputs may be too new to know.
   if (runner.has_lost_a_worker()) folder.sweep();
   return summary;
 }

@@ -116,18 +116,16 @@ Error about(const fs::path& file, const Error& error) {
              : Error(error.code(), message(file, ": ", error.what()));
 }
 
-std::vector<Input> find_batch_inputs(const std::vector<fs::path>& arguments,
-                                     const BatchOptions& options) {
+FoundInputs find_batch_inputs(const std::vector<fs::path>& arguments, const BatchOptions& options) {
   check_options(options);
   std::vector<fs::path> skipped = output_trees(options);
   if (!options.folder.empty()) skipped.push_back(options.folder);
-  std::vector<Input> inputs =
-      find_inputs(arguments, {options.folder, skipped, options.keep_folders});
-  if (inputs.empty()) {
+  FoundInputs found = find_inputs(arguments, {options.folder, skipped, options.keep_folders});
+  if (found.inputs.empty()) {
     fail(ErrorCode::not_found, comma_separated(arguments), ": no pictures here. Give ",
          kReadableFormats, " files.");
   }
-  return inputs;
+  return found;
 }
 
 std::vector<std::size_t> select_shard(const std::vector<Input>& inputs, Shard shard) {

@@ -13,8 +13,8 @@
 namespace fovea {
 
 // Those of every shard, before name_outputs(). This and the next few throw Error for a wrong call.
-std::vector<Input> find_batch_inputs(const std::vector<std::filesystem::path>& arguments,
-                                     const BatchOptions& options);
+FoundInputs find_batch_inputs(const std::vector<std::filesystem::path>& arguments,
+                              const BatchOptions& options);
 void refuse_to_overwrite_inputs(const std::vector<Input>& inputs, const BatchOptions& options);
 // A box that suits no picture is a wrong call. One that suits only some fails for the others.
 void check_boxes(const std::vector<Input>& inputs, const Questions& questions,

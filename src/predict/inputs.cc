@@ -39,7 +39,7 @@ class Search {
     for (const fs::path& folder : options.skipped) skipped_.insert(resolved(folder / "") / "");
   }
 
-  std::vector<Input> among(const std::vector<fs::path>& arguments) && {
+  FoundInputs among(const std::vector<fs::path>& arguments) && {
     for (const fs::path& path : arguments) {
       std::error_code error;
       if (fs::is_directory(path, error)) {
@@ -48,7 +48,7 @@ class Search {
         add_file(path, options_.keep_folders ? with_folders(path) : path.filename(), true);
       }
     }
-    return std::move(found_);
+    return {std::move(found_), strays_};
   }
 
  private:
@@ -61,16 +61,18 @@ class Search {
   void search_argument(const fs::path& folder) {
     const std::size_t first = found_.size();
     outputs_.clear();
+    in_skipped_.clear();
     add_folder(folder, {});
     const bool is_written_to = !options_.output_folder.empty() &&
                                resolved(options_.output_folder / "") / "" == resolved(folder) / "";
-    if (outputs_.size() == found_.size() - first && !is_written_to) return;
+    if (outputs_.size() == found_.size() - first && in_skipped_.empty() && !is_written_to) return;
     std::vector<Input> own(
         std::make_move_iterator(found_.begin() + static_cast<std::ptrdiff_t>(first)),
         std::make_move_iterator(found_.end()));
     found_.resize(first);
     for (std::size_t i = 0; i < own.size(); ++i) {
-      if (outputs_.contains(first + i)) {
+      if (outputs_.contains(first + i) || in_skipped_.contains(first + i)) {
+        strays_ += outputs_.contains(first + i) ? 0 : 1;
         files_.erase(entry_path_(own[i].file));  // It may yet be named itself.
       } else {
         found_.push_back(std::move(own[i]));
@@ -90,7 +92,6 @@ class Search {
   // NOLINTNEXTLINE(misc-no-recursion): the longest path that the system opens bounds the depth.
   void add_folder(const fs::path& folder, const fs::path& relative) {
     const fs::path real = resolved(folder) / "";
-    if (!relative.empty() && skipped_.contains(real)) return;
     if (!folders_.insert(real).second) return;
 
     std::error_code error;
@@ -118,6 +119,9 @@ class Search {
                               : add_file(folder / name, relative / name);
     }
     if (has_journal) mark_outputs(folder, first);
+    if (relative.empty() || !skipped_.contains(real)) return;
+    for (std::size_t i = first; i < found_.size(); ++i) in_skipped_.insert(i);
+    folders_.erase(real);  // It may yet be named itself.
   }
 
   // A link to a folder above would bring in pictures that the user did not point at.
@@ -131,7 +135,9 @@ class Search {
   std::set<std::string> files_;
   EntryPaths entry_path_;
   std::vector<Input> found_;
-  std::set<std::size_t> outputs_;  // Their places in found_.
+  std::set<std::size_t> outputs_;     // Their places in found_.
+  std::set<std::size_t> in_skipped_;  // Likewise.
+  std::size_t strays_ = 0;
 };
 
 }  // namespace
@@ -142,8 +148,7 @@ std::string EntryPaths::operator()(const fs::path& file) {
   return folder->second + file.filename().string();
 }
 
-std::vector<Input> find_inputs(const std::vector<fs::path>& arguments,
-                               const SearchOptions& options) {
+FoundInputs find_inputs(const std::vector<fs::path>& arguments, const SearchOptions& options) {
   return Search(options).among(arguments);
 }
 

@@ -22,15 +22,19 @@ struct Input {
 
 struct SearchOptions {
   std::filesystem::path output_folder;
-  std::vector<std::filesystem::path> skipped;  // Folders that a search does not enter.
+  std::vector<std::filesystem::path> skipped;  // Folders whose pictures are no inputs.
   bool keep_folders = false;                   // In the names of files that are arguments.
 };
 
 // The pictures that `arguments` name, each once, and those in its folders, in the order of their
 // paths. Earlier outputs in a folder are left out, unless it holds nothing else. What cannot be
 // read is listed too, so that opening it gives the error.
-std::vector<Input> find_inputs(const std::vector<std::filesystem::path>& arguments,
-                               const SearchOptions& options);
+struct FoundInputs {
+  std::vector<Input> inputs;
+  std::size_t skipped = 0;  // The pictures in skipped folders that are no known outputs.
+};
+FoundInputs find_inputs(const std::vector<std::filesystem::path>& arguments,
+                        const SearchOptions& options);
 
 // Spells each entry of a folder in one way, by resolving the links in the folder's path.
 class EntryPaths {

@@ -14,6 +14,7 @@
 
 #include "core/fail.h"
 #include "core/json.h"
+#include "fovea/image.h"
 #include "net/digest.h"
 
 namespace fovea {
@@ -24,8 +25,8 @@ using Record = Journal::Record;
 using Owners = std::unordered_map<std::uint64_t, std::shared_ptr<const Record>>;
 
 auto fields_of(Record& r) {
-  return std::tie(r.family, r.time, r.naming, r.number, r.source, r.content, r.files, r.stamp,
-                  r.result);
+  return std::tie(r.family, r.time, r.naming, r.number, r.source, r.content, r.files, r.checksums,
+                  r.stamp, r.result);
 }
 
 std::string encode(Record record) { return nlohmann::json(fields_of(record)).dump() + '\n'; }
@@ -85,10 +86,10 @@ void compact(const fs::path& file) {
   write_file(file, lines);
 }
 
-bool holds_other_bytes(const fs::path& file, const std::string& bytes) {
-  std::error_code error;
-  if (!fs::is_regular_file(file, error)) return fs::is_symlink(file, error);
-  return fs::file_size(file, error) != bytes.size() || read_file(file) != bytes;
+bool is_whole_picture(const fs::path& file) try {
+  return !Image::open(file).rgb({1, 1}).values.empty();
+} catch (const Error&) {
+  return false;
 }
 
 }  // namespace
@@ -152,18 +153,30 @@ Record Journal::write_outputs(const Input& input, std::uint64_t content, const F
                 .source = input.source,
                 .content = content,
                 .files = {},
+                .checksums = {},
                 .result = {}};
   for (const auto& [path, bytes] : files) {
     const auto found =
         by_file_.find(record.files.emplace_back(crc_of(path.lexically_relative(folder_).native())));
     const Record* owner = found == by_file_.end() ? nullptr : found->second.get();
-    const bool is_own =
-        owner != nullptr && (owner->source == input.source || owner->content == content);
-    if (overwrite || is_own || !holds_other_bytes(path, bytes)) continue;
-    fail(ErrorCode::write_failed, input.file, ": its output would replace ", path, ", which ",
-         owner != nullptr ? "was made from another picture"
-                          : "no run into this folder is known to have written",
-         ". Choose another folder, or add --overwrite.");
+    const std::uint64_t checksum = record.checksums.emplace_back(crc_of(bytes));
+    std::error_code missing;
+    const bool exists = fs::is_regular_file(path, missing);
+    if (overwrite || (!exists && !fs::is_symlink(path, missing))) continue;
+    const std::uint64_t present = record.checksums.emplace_back(exists ? crc_of_file(path) : 0);
+    if (present == checksum) continue;
+
+    const auto refuse = [&](const char* cause) {
+      fail(ErrorCode::write_failed, input.file, ": its output would replace ", path, ", which ",
+           cause, ". Choose another folder, or add --overwrite.");
+    };
+    if (owner == nullptr)
+      refuse("no run into this folder is known to have written");
+    else if (owner->source != input.source && owner->content != content)
+      refuse("was made from another picture");
+    // One that was cut off or damaged is nobody's work.
+    else if (std::ranges::count(owner->checksums, present) == 0 && is_whole_picture(path))
+      refuse("has been edited since it was written");
   }
   append(record);
   for (const auto& [path, bytes] : files) write_file(path, bytes);

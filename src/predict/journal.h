@@ -30,8 +30,9 @@ class Journal {
     std::uint64_t naming = 0;  // Of the source, and of the name less its number.
     int number = 1;
     std::uint64_t source = 0;
-    std::uint64_t content = 0;         // Of the source's bytes.
-    std::vector<std::uint64_t> files;  // Of their paths below the folder.
+    std::uint64_t content = 0;             // Of the source's bytes.
+    std::vector<std::uint64_t> files;      // Of their paths below the folder.
+    std::vector<std::uint64_t> checksums;  // Of their bytes, and of the bytes that they replace.
     // Once they are all written: a hash of all that they depend on, and JSON for resuming.
     std::uint64_t stamp = 0;
     std::string result;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <ranges>
+#include <regex>
 #include <set>
 #include <utility>
 
@@ -71,6 +72,7 @@ struct Trial {
   bool closed = false;
   std::optional<double> marked_ms;  // When it was opened.
   std::optional<double> start_ms;   // Of its recording.
+  std::optional<double> onset_ms;   // Of its picture, by a message that does not name it.
   ByEye by_eye;
   std::vector<Showing> showings;
   std::map<std::string, std::string> variables;
@@ -161,7 +163,21 @@ class Parser {
     } else if (message.is_variable()) {
       if (words.size() >= 3) read_variable(std::string(words[1]), joined(words.subspan(2)));
     } else {
+      read_display_event(time, lower_case(std::string(kind)));
       read_mention(time, words);
+    }
+  }
+
+  // The usual names of the events that experiments log as a picture comes and goes.
+  void read_display_event(double time, const std::string& kind) {
+    static const std::regex event("(image|picture|scene|stim|stimulus)_?(on|off)(set)?");
+    std::smatch match;
+    if (!std::regex_match(kind, match, event)) return;
+    Trial& trial = trials_.back();
+    if (match[2] == "on") {
+      trial.onset_ms = trial.onset_ms.value_or(time);
+    } else if (trial.showings.empty() || time > trial.showings.back().time_ms + kFrameMs) {
+      trial.showings.push_back({.time_ms = time, .stimulus = {}, .is_blank = true});
     }
   }
 
@@ -247,6 +263,24 @@ std::string choose_variable(std::vector<Trial>& trials, const Export& source,
   return named;
 }
 
+// Puts `pictures` in place of the trial's, and keeps the clearings that can have ended one. A
+// picture at time 0 has no known onset, so only the last clearing after some gaze is its end.
+void replace_pictures(Trial& trial, const std::vector<Showing>& pictures) {
+  std::vector<Showing>& showings = trial.showings;
+  std::erase_if(showings, [](const Showing& showing) { return !showing.is_blank; });
+  if (pictures.size() == 1 && pictures.front().time_ms == 0 && !trial.by_eye.empty()) {
+    const double first_gaze = trial.by_eye.begin()->second.front().onset_ms.value_or(0);
+    std::erase_if(showings, [&](const Showing& blank) { return blank.time_ms <= first_gaze; });
+    if (!showings.empty()) showings = {showings.back()};
+  }
+  for (const Showing& picture : pictures) {
+    std::erase_if(showings, [&](const Showing& blank) {
+      return std::abs(blank.time_ms - picture.time_ms) <= kFrameMs;
+    });
+  }
+  showings.insert(showings.end(), pictures.begin(), pictures.end());
+}
+
 void show_by_variable(std::vector<Trial>& trials, const std::string& variable,
                       const Export& source) {
   for (Trial& trial : trials) {
@@ -256,9 +290,10 @@ void show_by_variable(std::vector<Trial>& trials, const std::string& variable,
            "with a "
            "TRIALID message.");
     }
-    trial.showings.clear();
+    std::vector<Showing> pictures;
     if (variable.empty() || trial.variables.contains(variable))
-      trial.showings.push_back({0, trial.variables[variable]});
+      pictures.push_back({trial.onset_ms.value_or(0), trial.variables[variable]});
+    replace_pictures(trial, pictures);
   }
 }
 
@@ -282,8 +317,9 @@ bool show_by_mentions(std::vector<Trial>& trials, const Export& source, Recordin
                            [&](const Trial& trial) { return trial.mentions.contains(kind); }))
     return false;
   for (Trial& trial : trials) {
-    trial.showings = trial.mentions[kind];
-    if (!has_onsets && trial.showings.size() == 1) trial.showings.front().time_ms = 0;
+    std::vector<Showing>& pictures = trial.mentions[kind];
+    if (!has_onsets && pictures.size() == 1) pictures.front().time_ms = trial.onset_ms.value_or(0);
+    replace_pictures(trial, pictures);
   }
   return true;
 }
@@ -304,7 +340,7 @@ void backdate(std::vector<Showing>& showings, double start,
   for (auto own = showings.begin(); own != showings.end();) {
     const double time = own->time_ms;
     const auto end = std::find_if(own, showings.end(),
-                                  [&](const Showing& s) { return s.time_ms > time + kTogetherMs; });
+                                  [&](const Showing& s) { return s.time_ms > time + kFrameMs; });
     const bool is_cleared = std::prev(end)->is_blank;
     for (; own != end; ++own)
       own->time_ms = std::max(start, is_cleared && !own->is_blank ? last_change : own->time_ms);

@@ -46,6 +46,7 @@ std::optional<Recording> read_eyelink_report(const Export& source) {
   const Column onset = source.find(*table, "onset_ms", {"CURRENT_FIX_START"});
   const Column duration = source.find(*table, "duration_ms", {"CURRENT_FIX_DURATION"});
   const Column eye = table->column({"EYE_USED"});
+  const Column index = table->column({"CURRENT_FIX_INDEX"});
 
   Recording recording{.format = "EyeLink fixation report"};
   std::string name(source.column("image", ""));
@@ -65,7 +66,8 @@ std::optional<Recording> read_eyelink_report(const Export& source) {
          .point = table->optional_point(x, y),
          .onset_ms = table->optional_number(onset),
          .duration_ms = table->optional_number(duration),
-         .fault = image && (stimulus.empty() || stimulus == ".") ? kNoStimulus : ""});
+         .fault = image && (stimulus.empty() || stimulus == ".") ? kNoStimulus : "",
+         .index = table->optional_number(index)});
   }
   for (ByEye& own : by_trial) add_one_eye(std::move(own), source.eye(), recording);
   return recording;

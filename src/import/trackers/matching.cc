@@ -30,7 +30,11 @@ std::string label(const ReadExport& source, const std::string& stimulus) {
 
 class Matcher {
  public:
-  Matcher(const PictureIndex& index, std::size_t stimuli) : index_(&index), alone_(stimuli == 1) {}
+  Matcher(const PictureIndex& index, const std::set<std::string>& stimuli)
+      : index_(&index), alone_(stimuli.size() == 1) {
+    for (const std::string& stimulus : stimuli)
+      folders_.insert(stimulus_path(stimulus).parent_path().filename());
+  }
 
   fs::path picture_for(const ReadExport& source, const std::string& stimulus) {
     std::string given = index_->given_as(label(source, stimulus));
@@ -64,6 +68,11 @@ class Matcher {
   void require_no_rival(const std::string& stimulus, const fs::path& picture) {
     const fs::path folder = stimulus_path(stimulus).parent_path().filename();
     if (folder.empty()) return;
+    if (const fs::path own = picture.parent_path().filename();
+        own != folder && folders_.contains(own)) {
+      fail(ErrorCode::invalid_argument, "the stimulus \"", stimulus, "\" fits only ", picture,
+           ", which is in other stimuli's folder. Give its file with --stimulus NAME=FILE.");
+    }
     const std::string& rival = claims_.emplace(picture, stimulus).first->second;
     if (stimulus_path(rival).parent_path().filename() == folder) return;
     fail(ErrorCode::invalid_argument, "the stimuli \"", rival, "\" and \"", stimulus,
@@ -72,6 +81,7 @@ class Matcher {
 
   const PictureIndex* index_;
   bool alone_;
+  std::set<fs::path> folders_;  // Those that the stimuli name.
   std::set<std::string> used_;
   std::map<fs::path, std::string> claims_;
   std::vector<std::string> notes_;
@@ -133,7 +143,7 @@ std::vector<std::string> match_pictures(std::vector<ReadExport>& exports, const 
     }
   }
   if (stimuli.empty()) return {};
-  Matcher matcher(index, stimuli.size());
+  Matcher matcher(index, stimuli);
   std::set<std::string> labels;
   std::set<std::string> unmatched;
   for (ReadExport& source : exports) {

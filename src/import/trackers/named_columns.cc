@@ -1,6 +1,9 @@
 // Any table with a fixation a row: fovea's own, or one whose columns the user names.
 
+#include <algorithm>
+
 #include "core/fail.h"
+#include "core/text.h"
 #include "data/table.h"
 #include "import/trackers/recording.h"
 #include "import/trackers/table_checks.h"
@@ -23,6 +26,10 @@ std::optional<Recording> read_named_columns(const Export& source) {
                            : source.find(*table, "onset_ms", {"onset_ms"});
   const Column time = onset ? onset : source.find(*table, "time_ms", {"time_ms"});
 
+  const Column eye = table->column({"eye"});
+  const Column event = table->column({"event", "event type", "type"});
+  const Column other_time = time ? Column() : table->column({"t", "time", "timestamp"});
+
   const bool on_screen = options.screen || options.placement || options.shown_at;
   Recording recording{.format = "Table", .onsets_on_a_clock = !onset, .is_plain_table = true};
   if (const auto unused = table->names_except({x, y, image, observer, trial, duration, time});
@@ -30,19 +37,31 @@ std::optional<Recording> read_named_columns(const Export& source) {
     recording.notes.push_back(message("columns that were not used: ", comma_separated(unused),
                                       ". --column ROLE=NAME gives one a role."));
   }
+  std::vector<double> other_times;
+  std::map<std::string, ByEye> by_observer;  // Of the rows that name an eye.
   while (table->next()) {
-    recording.sightings.push_back(
-        {.stimulus = std::string(table->text(image)),
-         .observer = std::string(table->text(observer)),
-         .trial = std::string(table->text(trial)),
-         .point = table->optional_point(x, y),
-         .onset_ms = table->optional_number(time),
-         .duration_ms = table->optional_number(duration),
-         .shown = on_screen ? std::nullopt : std::optional(kPicturePixels),
-         .fault = image && table->text(image).empty() ? kNoStimulus : "",
-         .line = table->line()});
+    if (const std::string kind = lower_case(std::string(table->text(event)));
+        kind == "saccade" || kind == "blink") {
+      ++recording.other_rows[kNotFixations];
+      continue;
+    }
+    const Sighting row{.stimulus = std::string(table->text(image)),
+                       .observer = std::string(table->text(observer)),
+                       .trial = std::string(table->text(trial)),
+                       .point = table->optional_point(x, y),
+                       .onset_ms = table->optional_number(time),
+                       .duration_ms = table->optional_number(duration),
+                       .shown = on_screen ? std::nullopt : std::optional(kPicturePixels),
+                       .fault = image && table->text(image).empty() ? kNoStimulus : "",
+                       .line = table->line()};
+    const char side = eye_named(table->text(eye));
+    (side == '?' ? recording.sightings : by_observer[row.observer][side]).push_back(row);
+    if (const auto stamp = parse_number(table->text(other_time))) other_times.push_back(*stamp);
   }
-  require_fixations(recording, source.file.path);
+  for (auto& [name, by_eye] : by_observer) add_one_eye(std::move(by_eye), source.eye(), recording);
+  std::ranges::sort(recording.sightings, {}, &Sighting::line);
+  require_fixations(recording, other_times, source.file.path);
+  require_usable_order(recording, options, source.file.path);
   return recording;
 }
 

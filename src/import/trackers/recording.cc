@@ -48,8 +48,11 @@ void add_under_showings(Sighting sighting, std::span<const Showing> showings,
   const std::size_t before = recording.sightings.size();
   for (const Showing& showing : showings) {
     if (showing.is_blank) continue;
-    const auto next =
-        std::ranges::upper_bound(showings, showing.time_ms + kTogetherMs, {}, &Showing::time_ms);
+    const auto next = std::find_if(
+        std::ranges::upper_bound(showings, showing.time_ms + kFrameMs, {}, &Showing::time_ms),
+        showings.end(), [&](const Showing& later) {
+          return later.is_blank || later.time_ms > showing.time_ms + kTogetherMs;
+        });
     if (end <= showing.time_ms || (next != showings.end() && start >= next->time_ms)) continue;
     sighting.stimulus = showing.stimulus;
     sighting.shown = showing.shown;

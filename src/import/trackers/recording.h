@@ -44,6 +44,7 @@ struct Sighting {
   std::optional<double> screen_width = {};  // The picture's, if `shown` is not in screen pixels.
   std::string_view fault = {};              // Why it is to be dropped.
   std::size_t line = 0;
+  std::optional<double> index = {};  // Its rank in its trial, for an export that may give no onset.
 };
 
 inline constexpr std::string_view kNoStimulus = "with no stimulus";
@@ -88,6 +89,8 @@ struct Showing {
 };
 
 inline constexpr double kTogetherMs = 50;  // Showings this close came on at once.
+inline constexpr double kFrameMs =
+    15;  // A picture that is cleared so soon was not shown just then.
 
 // Adds a fixation, whose onset is on the clock of `showings`, under each picture that was up during
 // it. They are in order of time, and those that came on together count as side by side.

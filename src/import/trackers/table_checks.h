@@ -10,7 +10,13 @@
 // These throw Error if not.
 namespace fovea {
 
-void require_fixations(const Recording& table, const std::filesystem::path& file);  // Not samples.
+// And not raw samples. `other_times` are those of a column of times that has no role.
+void require_fixations(const Recording& table, const std::vector<double>& other_times,
+                       const std::filesystem::path& file);
+
+// For the options that go by a fixation's place in its trial.
+void require_usable_order(Recording& table, const ImportOptions& options,
+                          const std::filesystem::path& file);
 
 // `smallest_side` is that of its pictures.
 void require_pixels(const Recording& table, const std::filesystem::path& file, int smallest_side,

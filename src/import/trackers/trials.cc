@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -49,7 +50,9 @@ bool is_in_viewing_order(const std::vector<Sighting>& sightings, const std::vect
 }
 
 Rows by_onset(Rows rows, const std::vector<Sighting>& sightings) {
-  const auto onset = [&](std::size_t row) { return sightings[row].onset_ms; };
+  const auto onset = [&](std::size_t row) {
+    return sightings[row].onset_ms ? sightings[row].onset_ms : sightings[row].index;
+  };
   if (std::ranges::all_of(rows, [&](std::size_t row) { return onset(row).has_value(); }))
     std::ranges::stable_sort(rows, {}, onset);
   return rows;
@@ -66,8 +69,35 @@ bool fit_in_one_trial(const Rows& rows, const std::vector<Sighting>& sightings) 
   return true;
 }
 
+// When each of an observer's trials ends, by when it begins.
+using Timeline = std::map<double, double>;
+
+std::map<std::string_view, Timeline> find_timelines(const std::vector<Sighting>& sightings,
+                                                    const std::vector<Rows>& groups) {
+  std::map<std::string_view, Timeline> timelines;
+  for (const Rows& rows : groups) {
+    const Rows sorted = by_onset(rows, sightings);
+    const Sighting& first = sightings[sorted.front()];
+    const Sighting& last = sightings[sorted.back()];
+    if (first.onset_ms && last.onset_ms)
+      timelines[first.observer][*first.onset_ms] = *last.onset_ms;
+  }
+  return timelines;
+}
+
+// Whether a whole other trial lies in a long pause between two fixations.
+bool is_interrupted(const Sighting& before, const Sighting& after, const Timeline& timeline) {
+  constexpr double kLongestFixationMs = 2000;
+  if (!before.onset_ms || !after.onset_ms ||
+      *after.onset_ms - *before.onset_ms < kLongestFixationMs)
+    return false;
+  const auto next = timeline.upper_bound(*before.onset_ms);
+  return next != timeline.end() && next->second < *after.onset_ms;
+}
+
 // For each row, in which showing of its picture it was, from 1.
-std::vector<int> count_showings(const Rows& rows, const Recording& recording, bool is_in_order) {
+std::vector<int> count_showings(const Rows& rows, const Recording& recording, bool is_in_order,
+                                const Timeline& timeline) {
   const std::vector<Sighting>& sightings = recording.sightings;
   std::vector<int> counts(rows.size(), 1);
   if (!recording.onsets_on_a_clock && fit_in_one_trial(rows, sightings)) return counts;
@@ -79,7 +109,8 @@ std::vector<int> count_showings(const Rows& rows, const Recording& recording, bo
     } else if (i > 0) {
       const Sighting& above = sightings[rows[i] - 1];
       const bool follows_another =
-          own.trial.empty() && recording.onsets_on_a_clock && above.stimulus != own.stimulus;
+          own.trial.empty() && recording.onsets_on_a_clock &&
+          (above.stimulus != own.stimulus || is_interrupted(above, own, timeline));
       counts[i] =
           counts[i - 1] + (follows_another || goes_back(sightings[rows[i - 1]], own) ? 1 : 0);
     }
@@ -89,10 +120,14 @@ std::vector<int> count_showings(const Rows& rows, const Recording& recording, bo
 
 void name_repeated_trials(Recording& recording) {
   const std::vector<Rows> groups = group_rows(recording.sightings);
-  const bool is_in_order = is_in_viewing_order(recording.sightings, groups);
+  const bool is_in_order =
+      !is_sorted_by_duration(recording) && is_in_viewing_order(recording.sightings, groups);
+  std::map<std::string_view, Timeline> timelines = find_timelines(recording.sightings, groups);
   std::vector<int> counts(recording.sightings.size(), 1);
   for (const Rows& rows : groups) {
-    for (std::size_t i = 0; const int count : count_showings(rows, recording, is_in_order))
+    const Timeline& timeline = timelines[recording.sightings[rows.front()].observer];
+    for (std::size_t i = 0;
+         const int count : count_showings(rows, recording, is_in_order, timeline))
       counts[rows[i++]] = count;
   }
   if (std::ranges::count(counts, 1) == std::ssize(counts)) return;
@@ -101,6 +136,30 @@ void name_repeated_trials(Recording& recording) {
 }
 
 }  // namespace
+
+bool is_sorted_by_duration(const Recording& table) {
+  constexpr std::size_t kFewestRows = 8;
+  const std::vector<Sighting>& rows = table.sightings;
+  if (rows.size() < kFewestRows || rows.front().duration_ms == rows.back().duration_ms)
+    return false;
+  const auto is_scattered = [](const Rows& own) { return own.back() - own.front() >= own.size(); };
+  return (std::ranges::is_sorted(rows, std::less(), &Sighting::duration_ms) ||
+          std::ranges::is_sorted(rows, std::greater(), &Sighting::duration_ms)) &&
+         std::ranges::any_of(group_rows(rows), is_scattered);
+}
+
+bool have_running_onsets(const Recording& table, double limit_ms) {
+  bool has_late_trial = false;
+  for (const auto& [observer, timeline] :
+       find_timelines(table.sightings, group_rows(table.sightings))) {
+    const auto overlaps = [](const auto& trial, const auto& next) {
+      return next.first <= trial.second;
+    };
+    if (std::ranges::adjacent_find(timeline, overlaps) != timeline.end()) return false;
+    has_late_trial |= timeline.size() > 1 && timeline.rbegin()->first >= limit_ms;
+  }
+  return has_late_trial;
+}
 
 std::string repeated_trial_name(const std::string& name, int count) {
   if (name.empty()) return std::to_string(count);
