@@ -41,50 +41,50 @@ find_package(ZLIB REQUIRED)
 
 # What prediction and training share. It needs no codec, oneDNN or LibTorch.
 add_library(fovea-core STATIC
-  src/core/budget.cc
-  src/core/error.cc
-  src/core/files.cc
-  src/core/json.cc
-  src/core/machine.cc
-  src/core/parallel.cc
-  src/core/partial.cc
-  src/core/precision.cc
-  src/core/resample.cc
-  src/core/supervisor.cc
-  src/core/thread_pool.cc
-  src/core/worker_process.cc
-  src/graph/fusion.cc
+  src/base/budget.cc
+  src/base/error.cc
+  src/io/files.cc
+  src/io/json.cc
+  src/base/machine.cc
+  src/base/parallel.cc
+  src/io/partial.cc
+  src/backends/precision.cc
+  src/imgproc/resample.cc
+  src/pipeline/supervisor.cc
+  src/base/thread_pool.cc
+  src/pipeline/worker_process.cc
+  src/backends/cpu/fusion.cc
   src/graph/graph.cc
   src/graph/graph_json.cc
   src/graph/low_rank.cc
-  src/graph/quantisation.cc
-  src/graph/safetensors.cc
+  src/backends/cpu/quantisation.cc
+  src/io/safetensors.cc
   src/metrics/field.cc
   src/metrics/metrics.cc
-  src/metrics/spots.cc
-  src/metrics/surface.cc
-  src/models/backbone.cc
-  src/models/deepnet.cc
-  src/models/dinov2.cc
-  src/models/dva.cc
-  src/models/input_stage.cc
-  src/models/mobilenet.cc
-  src/models/model.cc
-  src/models/mr_cnn.cc
-  src/models/network.cc
-  src/models/output_stage.cc
-  src/models/patches.cc
-  src/models/perceptual_hash.cc
-  src/models/provenance.cc
-  src/models/pyramid.cc
-  src/models/readout.cc
-  src/models/resnet.cc
-  src/models/segnet.cc
-  src/models/shallownet.cc
-  src/models/stage_json.cc
-  src/models/vgg16.cc
-  src/models/vgg16_fusion.cc
-  src/models/windows.cc)
+  src/metrics/fixation_maps.cc
+  src/metrics/map_with_stats.cc
+  src/networks/backbone.cc
+  src/networks/deepnet.cc
+  src/networks/dinov2.cc
+  src/networks/dva.cc
+  src/model/input_stage.cc
+  src/networks/mobilenet.cc
+  src/model/model.cc
+  src/networks/mr_cnn.cc
+  src/networks/network.cc
+  src/model/output_stage.cc
+  src/model/patches.cc
+  src/model/perceptual_hash.cc
+  src/model/provenance.cc
+  src/networks/pyramid.cc
+  src/networks/readout.cc
+  src/networks/resnet.cc
+  src/networks/segnet.cc
+  src/networks/shallownet.cc
+  src/model/stage_json.cc
+  src/networks/vgg16.cc
+  src/networks/vgg16_fusion.cc
+  src/model/tiling.cc)
 target_include_directories(fovea-core PUBLIC include src)
 target_link_libraries(fovea-core PUBLIC nlohmann_json::nlohmann_json Threads::Threads
                                  PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -122,7 +122,7 @@ test-install:
 	@scripts/install-dependencies build
 	$(IN_ENV) packaging/check $(WAYS)
 
-CXX_FILES = $(shell find include src examples bench python -name '*.h' -o -name '*.cc')
+CXX_FILES = $(shell find include src apps examples bench python -name '*.h' -o -name '*.cc')
 
 # The analyser gets the budget of its shallow mode for each function, to keep CI under 30 minutes.
 lint:

@@ -12,14 +12,14 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
-#include "core/parallel.h"
+#include "backends/cpu/cpu_backend.h"
+#include "backends/cpu/merge_factors.h"
+#include "backends/torch/torch_backend.h"
+#include "base/parallel.h"
+#include "common/command.h"
 #include "fovea/image.h"
-#include "graph/onednn_interpreter.h"
-#include "graph/onednn_merge.h"
-#include "graph/torch_interpreter.h"
-#include "models/network.h"
-#include "models/registry.h"
+#include "networks/network.h"
+#include "predict/registry.h"
 
 namespace fovea {
 namespace {

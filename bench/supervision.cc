@@ -8,9 +8,9 @@
 #include <format>
 #include <iostream>
 
-#include "cli/command.h"
-#include "core/partial.h"
+#include "common/command.h"
 #include "fovea/batch.h"
+#include "io/partial.h"
 
 namespace {
 

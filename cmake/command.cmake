@@ -3,30 +3,30 @@
 find_package(CLI11 REQUIRED)
 find_package(indicators REQUIRED)
 
-add_library(fovea-command STATIC src/cli/command.cc src/cli/progress.cc src/cli/signals.cc)
-target_include_directories(fovea-command PUBLIC src)
+add_library(fovea-command STATIC apps/common/command.cc apps/common/progress.cc apps/common/signals.cc)
+target_include_directories(fovea-command PUBLIC src apps)
 target_compile_definitions(fovea-command PRIVATE FOVEA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fovea-command PUBLIC fovea CLI11::CLI11 nlohmann_json::nlohmann_json
                                     PRIVATE indicators::indicators)
 
 add_executable(fovea-cli
-  src/cli/adapt.cc
-  src/cli/bench.cc
-  src/cli/crop.cc
-  src/cli/data.cc
-  src/cli/data_import.cc
-  src/cli/eval.cc
-  src/cli/export.cc
-  src/cli/fit.cc
-  src/cli/main.cc
-  src/cli/models.cc
-  src/cli/pictures.cc
-  src/cli/predict.cc
-  src/cli/regions.cc
-  src/cli/serve.cc
-  src/cli/train.cc
-  src/serve/api.cc
-  src/serve/server.cc)
+  apps/fovea/adapt.cc
+  apps/fovea/bench.cc
+  apps/fovea/crop.cc
+  apps/fovea/data.cc
+  apps/fovea/data_import.cc
+  apps/fovea/eval.cc
+  apps/fovea/export.cc
+  apps/fovea/fit.cc
+  apps/fovea/main.cc
+  apps/fovea/models.cc
+  apps/fovea/pictures.cc
+  apps/fovea/predict.cc
+  apps/fovea/regions.cc
+  apps/fovea/serve.cc
+  apps/fovea/train.cc
+  apps/server/api.cc
+  apps/server/server.cc)
 set_target_properties(fovea-cli PROPERTIES OUTPUT_NAME fovea)
 target_link_libraries(fovea-cli PRIVATE fovea-command)
 
@@ -36,7 +36,7 @@ target_link_libraries(bench-supervision PRIVATE fovea-command)
 # The header alone: its CMake package would add TLS, which the server does not use.
 find_path(HTTPLIB httplib.h REQUIRED)
 target_include_directories(fovea-cli SYSTEM PRIVATE ${HTTPLIB} ${PROJECT_BINARY_DIR}/page)
-set_source_files_properties(src/serve/server.cc PROPERTIES COMPILE_DEFINITIONS CPPHTTPLIB_LISTEN_BACKLOG=512)
+set_source_files_properties(apps/server/server.cc PROPERTIES COMPILE_DEFINITIONS CPPHTTPLIB_LISTEN_BACKLOG=512)
 
 # The page's files, as an array in a header.
 set(page_files "")
@@ -50,12 +50,12 @@ macro(add_page_file path type)
   string(APPEND page_files "{\"${name}\", \"${type}\", {\"${bytes}\", ${size}}},\n")
 endmacro()
 add_page_file(examples/astronaut.jpg image/jpeg)
-add_page_file(src/serve/page/icon.svg image/svg+xml)
-add_page_file(src/serve/page/index.html text/html)
-add_page_file(src/serve/page/openapi.json application/json)
-add_page_file(src/serve/page/page.css text/css)
+add_page_file(apps/server/page/icon.svg image/svg+xml)
+add_page_file(apps/server/page/index.html text/html)
+add_page_file(apps/server/page/openapi.json application/json)
+add_page_file(apps/server/page/page.css text/css)
 foreach(script boxes density page server)
-  add_page_file(src/serve/page/${script}.js text/javascript)
+  add_page_file(apps/server/page/${script}.js text/javascript)
 endforeach()
 file(CONFIGURE OUTPUT page/page_files.h @ONLY CONTENT "#include <string_view>
 struct PageFile { std::string_view name, type, bytes; };

@@ -10,56 +10,56 @@ find_library(MATIO matio REQUIRED) # Its pkg-config file names one that HDF5 doe
 find_path(LEMON lemon/network_simplex.h REQUIRED)
 
 add_library(fovea STATIC
-  src/attention/analysis.cc
+  src/predict/analysis.cc
   src/attention/backdrop.cc
-  src/attention/boxes.cc
+  src/imgproc/boxes.cc
   src/attention/crop.cc
-  src/attention/region_file.cc
+  src/predict/region_file.cc
   src/attention/region_index.cc
   src/attention/regions.cc
-  src/attention/screens.cc
-  src/attention/shares.cc
-  src/data/dataset.cc
-  src/data/description.cc
-  src/data/fixation_table.cc
-  src/data/gaze_maps.cc
-  src/data/map_files.cc
-  src/data/split.cc
-  src/data/staged_folder.cc
-  src/data/study.cc
-  src/data/table.cc
-  src/data/text_file.cc
-  src/graph/host_ops.cc
-  src/graph/onednn_attention.cc
-  src/graph/onednn_interpreter.cc
-  src/graph/onednn_merge.cc
-  src/graph/onednn_network.cc
-  src/graph/onednn_plan.cc
-  src/graph/onednn_program.cc
-  src/graph/onednn_threads.cc
-  src/graph/onnx_file.cc
-  src/graph/onnx_interpreter.cc
-  src/image/background.cc
-  src/image/bmp.cc
-  src/image/colour.cc
-  src/image/decoder.cc
-  src/image/encode.cc
-  src/image/exif.cc
-  src/image/format.cc
-  src/image/heif.cc
-  src/image/image.cc
-  src/image/jpeg.cc
-  src/image/npy.cc
-  src/image/overlay.cc
-  src/image/png.cc
-  src/image/profile.cc
-  src/image/samples.cc
-  src/image/save.cc
-  src/image/text.cc
-  src/image/tiff.cc
-  src/image/vips.cc
-  src/image/vips_fork.cc
-  src/image/webp.cc
+  src/predict/screens.cc
+  src/attention/hot_spots.cc
+  src/dataset/dataset.cc
+  src/dataset/description.cc
+  src/dataset/fixation_table.cc
+  src/dataset/gaze_maps.cc
+  src/dataset/map_files.cc
+  src/dataset/split.cc
+  src/io/staged_folder.cc
+  src/dataset/study.cc
+  src/tables/table.cc
+  src/tables/text_file.cc
+  src/backends/cpu/host_ops.cc
+  src/backends/cpu/attention.cc
+  src/backends/cpu/cpu_backend.cc
+  src/backends/cpu/merge_factors.cc
+  src/backends/cpu/packed_graph.cc
+  src/backends/cpu/plan.cc
+  src/backends/cpu/program.cc
+  src/backends/cpu/threads.cc
+  src/backends/onnx/onnx_file.cc
+  src/backends/onnx/onnx_writer.cc
+  src/codecs/background.cc
+  src/codecs/bmp.cc
+  src/codecs/colour.cc
+  src/codecs/decoder.cc
+  src/codecs/encode.cc
+  src/codecs/exif.cc
+  src/codecs/format.cc
+  src/codecs/heif.cc
+  src/codecs/image.cc
+  src/codecs/jpeg.cc
+  src/io/npy.cc
+  src/imgproc/overlay.cc
+  src/codecs/png.cc
+  src/codecs/profile.cc
+  src/codecs/samples.cc
+  src/codecs/save.cc
+  src/codecs/render_text.cc
+  src/codecs/tiff.cc
+  src/codecs/vips.cc
+  src/codecs/vips_fork.cc
+  src/codecs/webp.cc
   src/import/archive.cc
   src/import/fetch.cc
   src/import/import.cc
@@ -87,52 +87,52 @@ add_library(fovea STATIC
   src/import/trackers/tobii.cc
   src/import/trackers/trials.cc
   src/import/trackers/unread_formats.cc
-  src/metrics/candidate.cc
-  src/metrics/ceiling.cc
-  src/metrics/centre_bias.cc
+  src/eval/candidate.cc
+  src/eval/ceiling.cc
+  src/eval/centre_bias.cc
   src/metrics/emd.cc
-  src/metrics/evaluate.cc
-  src/metrics/judge.cc
+  src/eval/evaluate.cc
+  src/eval/evaluator.cc
   src/metrics/metric.cc
-  src/metrics/mixture.cc
+  src/eval/mixture.cc
   src/metrics/ranking.cc
-  src/metrics/seen.cc
-  src/metrics/shuffled.cc
-  src/metrics/statistics.cc
-  src/metrics/truth.cc
-  src/models/bundled.cc
-  src/models/classical/aim.cc
-  src/models/classical/aim_basis.cc
-  src/models/classical/centre.cc
-  src/models/classical/gbvs.cc
-  src/models/classical/itti.cc
-  src/models/classical/judd.cc
-  src/models/classical/judd_features.cc
-  src/models/classical/operations.cc
-  src/models/classical/spectral_residual.cc
-  src/models/export.cc
-  src/models/hub.cc
-  src/models/registry.cc
+  src/eval/seen.cc
+  src/eval/shuffled.cc
+  src/eval/statistics.cc
+  src/eval/scoring.cc
+  src/predict/bundled.cc
+  src/classical/aim.cc
+  src/fit/aim_basis.cc
+  src/classical/centre.cc
+  src/classical/gbvs.cc
+  src/classical/itti.cc
+  src/classical/judd.cc
+  src/classical/judd_features.cc
+  src/classical/operations.cc
+  src/classical/spectral_residual.cc
+  src/predict/export.cc
+  src/predict/hub.cc
+  src/predict/registry.cc
   src/net/digest.cc
   src/net/download.cc
   src/net/hub_client.cc
   src/net/transfer.cc
-  src/predict/adapt.cc
-  src/predict/analysis_json.cc
-  src/predict/batch.cc
-  src/predict/batch_plan.cc
-  src/predict/batch_worker.cc
+  src/fit/adapt.cc
+  src/pipeline/analysis_json.cc
+  src/pipeline/batch.cc
+  src/pipeline/batch_plan.cc
+  src/pipeline/batch_worker.cc
   src/predict/benchmark.cc
-  src/predict/footprint.cc
-  src/predict/inputs.cc
-  src/predict/journal.cc
-  src/predict/loaded_network.cc
-  src/predict/output_names.cc
-  src/predict/prediction.cc
+  src/pipeline/footprint.cc
+  src/pipeline/inputs.cc
+  src/pipeline/journal.cc
+  src/inference/loaded_network.cc
+  src/pipeline/output_names.cc
+  src/gaze/prediction.cc
   src/predict/predictor.cc
-  src/predict/stage_fit.cc
+  src/fit/stage_fit.cc
   src/report/drafts.cc
-  src/report/escape.cc
+  src/tables/escape.cc
   src/report/html.cc
   src/report/json.cc
   src/report/page.cc
@@ -157,11 +157,11 @@ list(FILTER models INCLUDE REGEX "/(default|best|aim|judd|centre)\\.safetensors$
 list(TRANSFORM models REPLACE "^(.*/([a-z]+)\\.safetensors)$" " X(\\2, \"\\1\")" OUTPUT_VARIABLE entries)
 list(JOIN entries "" entries)
 file(CONFIGURE OUTPUT generated/bundled_models.h CONTENT "#define FOVEA_MODELS(X)@entries@\n" @ONLY)
-set_source_files_properties(src/models/bundled.cc PROPERTIES
+set_source_files_properties(src/predict/bundled.cc PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated
   OBJECT_DEPENDS "${models}")
 
-# The published networks' weights are data files, which src/models/registry.cc looks for above the
+# The published networks' weights are data files, which src/predict/registry.cc looks for above the
 # binary.
 if(CMAKE_RUNTIME_OUTPUT_DIRECTORY)
   cmake_path(GET CMAKE_RUNTIME_OUTPUT_DIRECTORY PARENT_PATH build_prefix)

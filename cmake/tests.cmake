@@ -27,24 +27,24 @@ else()
 endif()
 
 fovea_add_tests(library-tests
-  src/core/budget_test.cc
-  src/core/files_test.cc
-  src/core/machine_test.cc
-  src/core/resample_test.cc
-  src/core/supervisor_test.cc
-  src/core/thread_pool_test.cc
-  src/data/dataset_test.cc
+  src/base/budget_test.cc
+  src/io/files_test.cc
+  src/base/machine_test.cc
+  src/imgproc/resample_test.cc
+  src/pipeline/supervisor_test.cc
+  src/base/thread_pool_test.cc
+  src/dataset/dataset_test.cc
   src/fuzz/targets_test.cc
   src/graph/graph_test.cc
   src/import/trackers/recording_test.cc
-  src/metrics/ceiling_test.cc
+  src/eval/ceiling_test.cc
   src/metrics/metrics_test.cc
-  src/models/export_test.cc
-  src/models/model_test.cc
-  src/models/network_test.cc
-  src/models/perceptual_hash_test.cc
-  src/models/windows_test.cc
-  src/predict/prediction_test.cc)
+  src/predict/export_test.cc
+  src/model/model_test.cc
+  src/networks/network_test.cc
+  src/model/perceptual_hash_test.cc
+  src/model/tiling_test.cc
+  src/gaze/prediction_test.cc)
 target_link_libraries(library-tests PRIVATE fovea-fuzz)
 
 # `make sanitize-quick`: the parsers and the threads, compiled again with the sanitizers of the usual
@@ -52,14 +52,14 @@ target_link_libraries(library-tests PRIVATE fovea-fuzz)
 if(NOT FOVEA_SANITIZE)
   file(GLOB importers CONFIGURE_DEPENDS src/import/trackers/*.cc)
   add_executable(sanitized-tests EXCLUDE_FROM_ALL ${importers}
-    src/core/supervisor.cc src/core/supervisor_test.cc src/core/worker_process.cc
-    src/core/thread_pool.cc src/core/thread_pool_test.cc
-    src/data/dataset.cc src/data/table.cc src/data/text_file.cc
+    src/pipeline/supervisor.cc src/pipeline/supervisor_test.cc src/pipeline/worker_process.cc
+    src/base/thread_pool.cc src/base/thread_pool_test.cc
+    src/dataset/dataset.cc src/tables/table.cc src/tables/text_file.cc
     src/fuzz/targets.cc src/fuzz/targets_test.cc
-    src/graph/graph.cc src/graph/graph_json.cc src/graph/host_ops.cc src/graph/safetensors.cc
-    src/image/bmp.cc src/image/exif.cc src/image/heif.cc src/image/npy.cc src/image/png.cc
-    src/image/tiff.cc src/image/webp.cc
-    src/models/model.cc)
+    src/graph/graph.cc src/graph/graph_json.cc src/backends/cpu/host_ops.cc src/io/safetensors.cc
+    src/codecs/bmp.cc src/codecs/exif.cc src/codecs/heif.cc src/io/npy.cc src/codecs/png.cc
+    src/codecs/tiff.cc src/codecs/webp.cc
+    src/model/model.cc)
   set_target_properties(sanitized-tests PROPERTIES
     EXPORT_COMPILE_COMMANDS OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
@@ -72,11 +72,11 @@ endif()
 if(FOVEA_TRAINER)
   # This one holds both our oneDNN and the copy inside LibTorch.
   fovea_add_tests(training-tests
-    src/graph/interpreters_test.cc
-    src/train/checkpoint_test.cc
-    src/train/losses_test.cc
-    src/train/recipe_test.cc
-    src/train/sample_test.cc
+    src/backends/torch/agreement_test.cc
+    src/train/core/checkpoint_test.cc
+    src/train/core/losses_test.cc
+    src/train/recipe_file_test.cc
+    src/train/core/sample_test.cc
     src/train/tensor_cache_test.cc
     src/train/training_test.cc)
   target_link_libraries(training-tests PRIVATE fovea-recipe)

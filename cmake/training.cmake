@@ -17,24 +17,24 @@ else()
 endif()
 
 add_library(fovea-training STATIC
-  src/graph/torch_interpreter.cc
-  src/train/checkpoint.cc
-  src/train/degrade.cc
-  src/train/hint_loss.cc
-  src/train/learner.cc
-  src/train/losses.cc
-  src/train/map_losses.cc
-  src/train/model_builder.cc
-  src/train/optimiser.cc
-  src/train/output_head.cc
-  src/train/sample.cc
-  src/train/schedule.cc
-  src/train/start.cc
-  src/train/training.cc
-  src/train/validation.cc)
+  src/backends/torch/torch_backend.cc
+  src/train/core/checkpoint.cc
+  src/train/core/degrade.cc
+  src/train/core/hint_loss.cc
+  src/train/core/learner.cc
+  src/train/core/losses.cc
+  src/train/core/map_losses.cc
+  src/train/core/model_builder.cc
+  src/train/core/optimiser.cc
+  src/train/core/output_head.cc
+  src/train/core/sample.cc
+  src/train/core/schedule.cc
+  src/train/core/start.cc
+  src/train/core/training.cc
+  src/train/core/validation.cc)
 target_link_libraries(fovea-training PUBLIC fovea-core torch)
 
-add_executable(device-check src/train/device_check.cc)
+add_executable(device-check src/train/core/device_check.cc)
 target_link_libraries(device-check PRIVATE fovea-training)
 
 if(FOVEA_LIBRARY)
@@ -44,17 +44,17 @@ if(FOVEA_LIBRARY)
   add_library(fovea-recipe STATIC
     src/train/distillation.cc
     src/train/feature_cache.cc
-    src/train/layouts.cc
-    src/train/recipe.cc
+    src/train/synthetic_layouts.cc
+    src/train/recipe_file.cc
     src/train/recipe_checks.cc
     src/train/tensor_cache.cc)
   target_link_libraries(fovea-recipe PUBLIC fovea fovea-training PRIVATE tomlplusplus::tomlplusplus)
 
   add_executable(fovea-train
-    src/cli/trainer_main.cc
-    src/cli/training_data.cc
+    apps/train/main.cc
+    src/train/training_data.cc
     src/train/curves.cc
-    src/train/mpi_team.cc)
+    src/train/mpi.cc)
   target_link_libraries(fovea-train PRIVATE fovea-command fovea-recipe MPI::MPI_CXX)
 
   add_executable(bench-interpreters EXCLUDE_FROM_ALL bench/interpreters.cc)

@@ -16,7 +16,7 @@
 #include <utility>
 
 #include "fovea/fovea.h"
-#include "predict/footprint.h"
+#include "pipeline/footprint.h"
 
 namespace nb = nanobind;
 

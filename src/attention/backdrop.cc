@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "attention/boxes.h"
+#include "imgproc/boxes.h"
 
 namespace fovea {
 namespace {

@@ -8,10 +8,10 @@
 #include <numeric>
 
 #include "attention/backdrop.h"
-#include "attention/boxes.h"
-#include "attention/shares.h"
-#include "core/resample.h"
+#include "attention/hot_spots.h"
 #include "fovea/regions.h"
+#include "imgproc/boxes.h"
+#include "imgproc/resample.h"
 
 namespace fovea {
 namespace {

@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <set>
 
-#include "attention/boxes.h"
+#include "attention/hot_spots.h"
 #include "attention/region_index.h"
-#include "attention/screens.h"
-#include "attention/shares.h"
+#include "imgproc/boxes.h"
+#include "predict/screens.h"
 
 namespace fovea {
 

@@ -7,21 +7,21 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/fail.h"
-#include "core/files.h"
-#include "core/json.h"
-#include "data/table.h"
+#include "base/fail.h"
+#include "codecs/bmp.h"
+#include "codecs/exif.h"
+#include "codecs/png.h"
+#include "codecs/traits.h"
 #include "fovea/dataset.h"
 #include "fovea/import.h"
 #include "fovea/regions.h"
 #include "graph/graph_json.h"
-#include "image/bmp.h"
-#include "image/exif.h"
-#include "image/png.h"
-#include "image/traits.h"
 #include "import/trackers/exports.h"
-#include "models/registry.h"
-#include "predict/loaded_network.h"
+#include "inference/loaded_network.h"
+#include "io/files.h"
+#include "io/json.h"
+#include "predict/registry.h"
+#include "tables/table.h"
 
 namespace fovea::fuzz {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/random.h"
+#include "base/random.h"
 
 // Each feeds any bytes to one of fovea's own parsers, and uses what comes out. An Error is a right
 // answer. Any other exception, a crash or a hang is a finding.

@@ -3,8 +3,8 @@
 #include <array>
 #include <set>
 
-#include "core/files.h"
-#include "core/random.h"
+#include "base/random.h"
+#include "io/files.h"
 #include "testing/helpers.h"
 
 namespace fovea {

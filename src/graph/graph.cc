@@ -7,9 +7,9 @@
 #include <span>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/limits.h"
-#include "core/random.h"
+#include "base/fail.h"
+#include "base/limits.h"
+#include "base/random.h"
 
 namespace fovea {
 namespace {

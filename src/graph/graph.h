@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fovea/raster.h"
-#include "graph/tensor.h"
+#include "imgproc/tensor.h"
 
 namespace fovea {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/fail.h"
-#include "core/json.h"
+#include "base/fail.h"
+#include "io/json.h"
 
 namespace fovea {
 namespace {

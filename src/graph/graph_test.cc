@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "graph/arena.h"
-#include "graph/fusion.h"
+#include "backends/cpu/arena.h"
+#include "backends/cpu/fusion.h"
 #include "graph/graph_json.h"
-#include "models/backbone.h"
-#include "models/network.h"
-#include "models/pyramid.h"
+#include "networks/backbone.h"
+#include "networks/network.h"
+#include "networks/pyramid.h"
 #include "testing/helpers.h"
 
 namespace fovea {

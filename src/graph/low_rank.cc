@@ -5,7 +5,7 @@
 #include <numbers>
 #include <utility>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace fovea {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/random.h"
+#include "base/random.h"
 #include "graph/graph.h"
 
 // Kernels that are learned and stored as low-rank factors. The decomposition is Tucker's over the

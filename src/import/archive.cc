@@ -14,10 +14,10 @@
 #include <string>
 #include <vector>
 
-#include "core/fail.h"
-#include "core/files.h"
-#include "core/text.h"
-#include "data/text_file.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "io/files.h"
+#include "tables/text_file.h"
 
 namespace fovea {
 namespace {

@@ -3,16 +3,16 @@
 #include <ranges>
 #include <system_error>
 
-#include "core/fail.h"
-#include "core/files.h"
-#include "core/json.h"
-#include "core/text.h"
-#include "data/staged_folder.h"
-#include "data/text_file.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "import/archive.h"
 #include "import/selection.h"
+#include "io/files.h"
+#include "io/json.h"
+#include "io/staged_folder.h"
 #include "net/digest.h"
 #include "net/download.h"
+#include "tables/text_file.h"
 
 namespace fovea {
 namespace {

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "core/fail.h"
-#include "core/files.h"
-#include "data/staged_folder.h"
-#include "image/format.h"
+#include "base/fail.h"
+#include "codecs/format.h"
 #include "import/archive.h"
 #include "import/public/sets.h"
 #include "import/selection.h"
 #include "import/trackers/exports.h"
+#include "io/files.h"
+#include "io/staged_folder.h"
 
 namespace fovea {
 namespace {

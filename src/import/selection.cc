@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/fail.h"
-#include "core/names.h"
+#include "base/fail.h"
+#include "base/names.h"
 #include "fovea/dataset.h"
 
 namespace fovea {

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "metrics/field.h"
 
 namespace fovea {

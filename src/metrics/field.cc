@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/simd.h"
+#include "imgproc/simd.h"
 
 namespace fovea {
 namespace {

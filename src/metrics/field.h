@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/resample.h"
 #include "fovea/metric.h"
 #include "fovea/raster.h"
+#include "imgproc/resample.h"
 
 // Resampling in double precision, by the rules of the benchmarks.
 namespace fovea {

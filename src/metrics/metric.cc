@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-#include "core/names.h"
+#include "base/names.h"
 
 namespace fovea {
 namespace {

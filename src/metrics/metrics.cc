@@ -8,7 +8,7 @@
 #include <limits>
 #include <numbers>
 
-#include "core/simd.h"
+#include "imgproc/simd.h"
 
 namespace fovea {
 namespace {

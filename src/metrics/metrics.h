@@ -4,8 +4,8 @@
 
 #include "fovea/metric.h"
 #include "fovea/raster.h"
-#include "metrics/spots.h"
-#include "metrics/surface.h"
+#include "metrics/fixation_maps.h"
+#include "metrics/map_with_stats.h"
 
 // The metrics that are sums over pixels. ranking.h has the areas under ROC curves.
 //

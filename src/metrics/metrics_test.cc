@@ -4,9 +4,9 @@
 #include <numeric>
 #include <vector>
 
-#include "core/random.h"
+#include "base/random.h"
+#include "eval/statistics.h"
 #include "metrics/ranking.h"
-#include "metrics/statistics.h"
 #include "testing/helpers.h"
 
 namespace fovea {

@@ -9,7 +9,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/simd.h"
+#include "imgproc/simd.h"
 
 namespace fovea {
 namespace {

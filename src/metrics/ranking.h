@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "fovea/raster.h"
-#include "metrics/spots.h"
-#include "metrics/surface.h"
+#include "metrics/fixation_maps.h"
+#include "metrics/map_with_stats.h"
 
 namespace fovea {
 

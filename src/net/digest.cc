@@ -8,8 +8,8 @@
 #include <memory>
 #include <span>
 
-#include "core/fail.h"
-#include "core/files.h"
+#include "base/fail.h"
+#include "io/files.h"
 
 namespace fovea {
 namespace {

@@ -4,8 +4,8 @@
 #include <system_error>
 #include <thread>
 
-#include "core/fail.h"
-#include "core/files.h"
+#include "base/fail.h"
+#include "io/files.h"
 
 namespace fovea {
 namespace {

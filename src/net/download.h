@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "core/limits.h"
+#include "base/limits.h"
 #include "net/transfer.h"
 
 namespace fovea {

@@ -7,9 +7,9 @@
 #include <fstream>
 #include <system_error>
 
-#include "core/fail.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "io/files.h"
 
 namespace fovea {
 namespace {

@@ -11,9 +11,9 @@
 #include <new>
 #include <set>
 
-#include "core/fail.h"
-#include "core/files.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "io/files.h"
 
 namespace fovea {
 namespace {

@@ -8,11 +8,11 @@
 #include <functional>
 #include <vector>
 
-#include "core/fail.h"
-#include "core/parallel.h"
-#include "core/random.h"
-#include "core/resample.h"
-#include "graph/onednn_interpreter.h"
+#include "backends/cpu/cpu_backend.h"
+#include "base/fail.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "imgproc/resample.h"
 
 namespace fovea {
 namespace {

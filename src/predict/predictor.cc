@@ -4,10 +4,10 @@
 #include <utility>
 #include <vector>
 
-#include "core/fail.h"
-#include "core/parallel.h"
-#include "models/registry.h"
-#include "predict/loaded_network.h"
+#include "base/fail.h"
+#include "base/parallel.h"
+#include "inference/loaded_network.h"
+#include "predict/registry.h"
 
 namespace fovea {
 namespace {

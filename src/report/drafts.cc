@@ -6,11 +6,11 @@
 #include <map>
 #include <set>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "fovea/report.h"
-#include "report/escape.h"
 #include "report/page.h"
 #include "report/short_names.h"
+#include "tables/escape.h"
 
 namespace fovea {
 namespace {

@@ -3,13 +3,13 @@
 #include <ranges>
 #include <span>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "fovea/report.h"
-#include "report/escape.h"
 #include "report/page.h"
 #include "report/plot.h"
 #include "report/sheet.h"
 #include "report/short_names.h"
+#include "tables/escape.h"
 
 namespace fovea {
 namespace {

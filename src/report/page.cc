@@ -6,7 +6,7 @@
 #include <cmath>
 #include <format>
 
-#include "report/escape.h"
+#include "tables/escape.h"
 
 namespace fovea {
 namespace {

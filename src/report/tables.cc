@@ -2,11 +2,11 @@
 #include <array>
 #include <format>
 
-#include "core/names.h"
-#include "data/table.h"
+#include "base/names.h"
 #include "fovea/report.h"
-#include "report/escape.h"
 #include "report/sheet.h"
+#include "tables/escape.h"
+#include "tables/table.h"
 
 namespace fovea {
 namespace {

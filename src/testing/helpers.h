@@ -13,7 +13,7 @@
 #include <string>
 #include <system_error>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "fovea/error.h"
 #include "fovea/raster.h"
 #include "testing/synthetic_gaze.h"

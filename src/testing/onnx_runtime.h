@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "graph/tensor.h"
+#include "imgproc/tensor.h"
 
 namespace fovea::test {
 

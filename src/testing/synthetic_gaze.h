@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/fail.h"
-#include "core/random.h"
-#include "core/resample.h"
-#include "graph/tensor.h"
-#include "train/gaze_set.h"
+#include "base/fail.h"
+#include "base/random.h"
+#include "imgproc/resample.h"
+#include "imgproc/tensor.h"
+#include "train/core/gaze_set.h"
 
 // Pictures and gaze whose truth is known. It needs no test framework.
 namespace fovea::test {

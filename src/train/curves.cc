@@ -4,8 +4,8 @@
 #include <format>
 #include <span>
 
-#include "data/table.h"
 #include "report/plot.h"
+#include "tables/table.h"
 
 namespace fovea {
 namespace {

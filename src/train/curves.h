@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "train/checkpoint.h"
-#include "train/recipe.h"
+#include "train/core/checkpoint.h"
+#include "train/core/recipe.h"
 
 namespace fovea {
 

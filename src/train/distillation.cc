@@ -4,9 +4,9 @@
 #include <mutex>
 #include <utility>
 
-#include "core/fail.h"
-#include "models/registry.h"
-#include "predict/loaded_network.h"
+#include "base/fail.h"
+#include "inference/loaded_network.h"
+#include "predict/registry.h"
 #include "train/feature_cache.h"
 
 namespace fovea {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "train/core/training.h"
 #include "train/tensor_cache.h"
-#include "train/training.h"
 
 // Knowledge distillation: the targets that trained models give to the one that learns.
 namespace fovea {

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "graph/low_rank.h"
+#include "inference/loaded_network.h"
 #include "net/digest.h"
-#include "predict/loaded_network.h"
 
 namespace fovea {
 

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "models/model.h"
+#include "model/model.h"
+#include "train/core/training.h"
 #include "train/tensor_cache.h"
-#include "train/training.h"
 
 // What a frozen network gives for a picture, computed once by oneDNN and cached on disk. A file's
 // name is a hash of the network and of the pixels that it read, so runs share files, and none is

@@ -4,8 +4,8 @@
 #include <ranges>
 #include <set>
 
-#include "core/fail.h"
-#include "train/schedule.h"
+#include "base/fail.h"
+#include "train/core/schedule.h"
 
 namespace fovea {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "train/recipe.h"
+#include "train/core/recipe.h"
 
 namespace fovea {
 

@@ -3,8 +3,8 @@
 #include <system_error>
 #include <utility>
 
-#include "core/files.h"
-#include "graph/safetensors.h"
+#include "io/files.h"
+#include "io/safetensors.h"
 
 namespace fovea {
 namespace {

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <set>
 
-#include "graph/tensor.h"
+#include "imgproc/tensor.h"
 
 namespace fovea {
 

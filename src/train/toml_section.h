@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace fovea {
 

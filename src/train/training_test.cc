@@ -1,15 +1,15 @@
-#include "train/training.h"
+#include "train/core/training.h"
 
 #include <stdexcept>
 
-#include "core/files.h"
 #include "fovea/predictor.h"
+#include "inference/loaded_network.h"
+#include "io/files.h"
 #include "metrics/metrics.h"
-#include "models/model.h"
-#include "predict/loaded_network.h"
+#include "model/model.h"
 #include "testing/helpers.h"
+#include "train/core/output_head.h"
 #include "train/feature_cache.h"
-#include "train/output_head.h"
 
 namespace fovea {
 namespace {

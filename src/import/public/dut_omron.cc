@@ -1,6 +1,6 @@
 // DUT-OMRON: a MAT file for each picture, with rows of x, y and observer, counted from 0.
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "import/public/mat_file.h"
 #include "import/public/sets.h"
 

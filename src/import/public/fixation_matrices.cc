@@ -1,6 +1,6 @@
 // Sets that mark the fixated pixels in a matrix: TORONTO, CAT2000, and the MIT benchmark's example.
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "import/public/mat_file.h"
 #include "import/public/sets.h"
 

@@ -8,9 +8,9 @@
 #include <span>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/files.h"
-#include "core/resample.h"
+#include "base/fail.h"
+#include "imgproc/resample.h"
+#include "io/files.h"
 
 namespace fovea {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "fovea/image.h"
 #include "import/public/mat_file.h"
 #include "import/public/sets.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "import/public/mat_file.h"
 #include "import/public/sets.h"
 

@@ -4,11 +4,11 @@
 #include <fstream>
 #include <ranges>
 
-#include "core/fail.h"
-#include "core/files.h"
-#include "core/json.h"
+#include "base/fail.h"
 #include "import/public/mat_file.h"
 #include "import/public/sets.h"
+#include "io/files.h"
+#include "io/json.h"
 
 namespace fovea {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "codecs/format.h"
 #include "fovea/image.h"
-#include "image/format.h"
 
 namespace fovea {
 

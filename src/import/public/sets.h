@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "data/study.h"
+#include "dataset/study.h"
 #include "import/source.h"
 
 namespace fovea {

@@ -4,9 +4,9 @@
 #include <ranges>
 #include <set>
 
-#include "core/fail.h"
-#include "data/description.h"
-#include "image/format.h"
+#include "base/fail.h"
+#include "codecs/format.h"
+#include "dataset/description.h"
 #include "import/trackers/matching.h"
 #include "import/trackers/placement.h"
 #include "import/trackers/trials.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/study.h"
+#include "dataset/study.h"
 #include "fovea/import.h"
 #include "import/source.h"
 

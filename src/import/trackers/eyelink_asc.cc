@@ -9,9 +9,9 @@
 #include <set>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "image/format.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "codecs/format.h"
 #include "import/trackers/recording.h"
 
 namespace fovea {

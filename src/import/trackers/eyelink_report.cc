@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "core/fail.h"
-#include "data/numbering.h"
-#include "data/table.h"
+#include "base/fail.h"
+#include "dataset/numbering.h"
 #include "import/trackers/recording.h"
+#include "tables/table.h"
 
 namespace fovea {
 namespace {

@@ -1,9 +1,9 @@
 // Gazepoint's _fixations.csv, and its _all_gaze.csv, where a fixation grows over many rows. Older
 // versions write NAME-fix.csv and NAME.csv.
 
-#include "core/fail.h"
-#include "data/table.h"
+#include "base/fail.h"
 #include "import/trackers/recording.h"
+#include "tables/table.h"
 
 namespace fovea {
 namespace {

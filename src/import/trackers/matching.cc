@@ -4,7 +4,7 @@
 #include <ranges>
 #include <set>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace fovea {
 namespace {

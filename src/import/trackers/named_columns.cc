@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "data/table.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "import/trackers/recording.h"
 #include "import/trackers/table_checks.h"
+#include "tables/table.h"
 
 namespace fovea {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "data/text_file.h"
-#include "image/format.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "codecs/format.h"
+#include "tables/text_file.h"
 
 namespace fovea {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 #include <tuple>
 
-#include "core/fail.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "fovea/image.h"
 #include "import/trackers/table_checks.h"
 #include "import/trackers/trials.h"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "data/study.h"
+#include "dataset/study.h"
 #include "import/trackers/matching.h"
 
 namespace fovea {

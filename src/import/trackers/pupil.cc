@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "core/fail.h"
-#include "data/table.h"
+#include "base/fail.h"
 #include "import/trackers/recording.h"
+#include "tables/table.h"
 
 namespace fovea {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "image/format.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "codecs/format.h"
 #include "import/trackers/unread_formats.h"
 
 namespace fovea {

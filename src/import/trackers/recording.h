@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "data/table.h"
 #include "fovea/import.h"
 #include "import/trackers/pictures.h"
+#include "tables/table.h"
 
 // An eye tracker's export, in its own coordinates.
 namespace fovea {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "data/table.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "import/trackers/recording.h"
+#include "tables/table.h"
 
 namespace fovea {
 namespace {

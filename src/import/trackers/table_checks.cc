@@ -4,8 +4,8 @@
 #include <cmath>
 #include <vector>
 
-#include "core/fail.h"
-#include "data/fractions.h"
+#include "base/fail.h"
+#include "dataset/fractions.h"
 #include "import/trackers/trials.h"
 
 namespace fovea {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "core/fail.h"
-#include "data/table.h"
+#include "base/fail.h"
 #include "import/trackers/recording.h"
+#include "tables/table.h"
 
 namespace fovea {
 namespace {

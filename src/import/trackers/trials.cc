@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace fovea {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "core/fail.h"
-#include "core/files.h"
-#include "core/text.h"
-#include "data/table.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "import/archive.h"
+#include "io/files.h"
+#include "tables/table.h"
 
 namespace fovea {
 namespace {

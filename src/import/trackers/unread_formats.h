@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "data/text_file.h"
 #include "import/source.h"
+#include "tables/text_file.h"
 
 // Exports that fovea recognises and cannot read. These throw Error for one, with unsupported_format
 // and what to do instead.

@@ -1,0 +1,49 @@
+#include <iostream>
+#include <memory>
+
+#include "common/command.h"
+#include "common/signals.h"
+#include "server/server.h"
+
+namespace fovea::cli {
+namespace {
+
+struct Flags {
+  ServeOptions serve;
+  std::string precision = "auto";
+};
+
+int serve(const Flags& flags) {
+  ServeOptions options = flags.serve;
+  options.predictor.precision = parse_precision(flags.precision);
+  keep_some_freed_memory();
+  Server server(options);
+  on_next_signal([server]() mutable { server.stop(); });
+  std::cout << "Serving on " << printable(server.url()) << '\n' << std::flush;
+  server.run();
+  return kAllDone;
+}
+
+}  // namespace
+
+Action declare_serve(CLI::App& command) {
+  const auto flags = std::make_shared<Flags>();
+  ServeOptions& options = flags->serve;
+  command.add_option("--host", options.host, "The address to listen on [127.0.0.1]");
+  command.add_option("--port", options.port, "0 for any that is free [8470]")
+      ->check(CLI::Range(0, 65535));
+  declare_model(command, options.model);
+  declare_precision(command, flags->precision);
+  declare_backbone(command, options.predictor.backbone);
+  declare_threads(command, options.threads);
+  declare_limit(command, options.image);
+  declare_memory(command, options.memory_mb);
+  command.add_option("--max-body-mb", options.max_body_mb, "Refuse larger uploads [64]")
+      ->check(CLI::Range(1, 4000));
+  command.add_option("--queue", options.queue, "How many requests may wait their turn [32]")
+      ->check(CLI::Range(0, 1000));
+  command.footer("Example:\n  fovea serve --port 8470");
+  return [flags] { return serve(*flags); };
+}
+
+}  // namespace fovea::cli

@@ -1,0 +1,22 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "base/machine.h"
+#include "common/command.h"
+
+namespace fovea::cli {
+
+int run_trainer(char** arguments) {
+  std::string trainer = this_binary().replace_filename("fovea-train");
+  arguments[0] = trainer.data();
+  execv(trainer.c_str(), arguments);
+  const std::string cause = std::strerror(errno);
+  complain(trainer + ": cannot be run (" + cause +
+           "). Training is a program of its own, because it needs LibTorch. Build it with `make "
+           "trainer` in fovea's checkout.");
+  return kWrongCall;
+}
+
+}  // namespace fovea::cli

@@ -1,0 +1,89 @@
+#include "backends/cpu/packed_graph.h"
+
+#include <string>
+
+#include "backends/cpu/host_ops.h"
+#include "backends/cpu/threads.h"
+
+namespace fovea {
+
+using dnnl::cpu_isa;
+using Type = dnnl::memory::data_type;
+
+bool cpu_has([[maybe_unused]] cpu_isa wanted) {
+#ifdef __x86_64__
+  const auto bits = static_cast<unsigned>(wanted);  // Each set includes the bits of those below it.
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & bits) == bits;
+#else
+  return false;  // On Arm, oneDNN reports SVE by numbers that share those bits.
+#endif
+}
+
+OneDnnNetwork::OneDnnNetwork(const Graph& graph, const Weights& weights, Precision precision,
+                             const Calibration& calibration)
+    : graph_(graph), steps_(fuse(graph)), precision_(precision) {
+  if (precision == Precision::int8) int8_maps_ = int8_maps(graph, steps_, calibration);
+  std::map<std::string, std::shared_ptr<Conv>> by_name;
+  for (const FusedStep& step : steps_) {
+    const Node& node = graph.nodes()[step.head];
+    if (!node.has_kernel()) {
+      for (const Parameter& own : graph.parameters_of(node))
+        other_weights_[own.name] = weights.at(own.name);
+      continue;
+    }
+    // In int8, nodes of one name differ by the units of their maps.
+    std::shared_ptr<Conv>& conv = by_name[node.name];
+    if (!conv || precision == Precision::int8)
+      conv = std::make_shared<Conv>(prepared(step, weights, calibration));
+    convs_[step.head] = conv;
+  }
+}
+
+OneDnnNetwork::Conv OneDnnNetwork::prepared(const FusedStep& step, const Weights& weights,
+                                            const Calibration& calibration) const {
+  const Node& node = graph_.nodes()[step.head];
+  Conv conv{node.op == Op::deconv ? phase_weights(node, weights) : fold(node, weights)};
+  if (int8_map(step.inputs[0]) == nullptr) return conv;
+  const Int8Map& in = int8_maps_.at(step.inputs[0]);
+  const Int8Map* out = extras_keep_units(graph_, step) ? stored_map(step.result) : nullptr;
+  // Without VNNI, two products are summed in 16 bits, which weights of 7 bits cannot overflow. For
+  // a signed input, oneDNN halves the weights itself.
+  const bool has_vnni = cpu_has(cpu_isa::avx512_core_vnni) || cpu_has(cpu_isa::avx2_vnni);
+  conv.scales = quantise(conv.folded, node.groups, in, calibration.at(step.inputs[0]).means, out,
+                         has_vnni || in.is_signed ? 127 : 63);
+  return conv;
+}
+
+Type OneDnnNetwork::float_type() const {
+  const bool is_bf16 = precision_ == Precision::bf16 ||
+                       (precision_ == Precision::int8 && cpu_has(cpu_isa::avx512_core_bf16));
+  return is_bf16 ? Type::bf16 : Type::f32;
+}
+
+const Int8Map* OneDnnNetwork::int8_map(NodeId map) const {
+  const auto found = int8_maps_.find(map);
+  return found == int8_maps_.end() ? nullptr : &found->second;
+}
+
+const Int8Map* OneDnnNetwork::stored_map(NodeId map) const {
+  const Int8Map* found = int8_map(map);
+  return found != nullptr && found->is_stored ? found : nullptr;
+}
+
+dnnl::memory OneDnnNetwork::kernel(NodeId conv, const dnnl::memory::desc& layout) {
+  using Tag = dnnl::memory::format_tag;
+  const std::scoped_lock lock(mutex_);
+  Conv& own = *convs_.at(conv);
+  for (const dnnl::memory& packed : own.packed) {
+    if (packed.get_desc() == layout) return packed;
+  }
+  const Tag tag = layout.get_ndims() == 5 ? Tag::goihw : Tag::oihw;
+  dnnl::memory plain({layout.get_dims(), Type::f32, tag}, engine_, own.folded.kernel.data());
+  dnnl::memory packed(layout, engine_);
+  dnnl::stream stream = make_stream(engine_);
+  dnnl::reorder(plain, packed).execute(stream, plain, packed);
+  stream.wait();
+  return own.packed.emplace_back(packed);
+}
+
+}  // namespace fovea

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "imgproc/tensor.h"
+
+namespace fovea {
+
+// An ONNX model of opset 17, as it is written. Values go by their names.
+class OnnxFile {
+ public:
+  using Attribute = std::variant<std::int64_t, float, std::string, Shape>;
+  using Attributes = std::map<std::string, Attribute>;
+
+  void input(const std::string& name, const Shape& shape);
+  void output(const std::string& name, const std::string& value, const Shape& shape);
+
+  // A name that is already taken keeps its first tensor.
+  std::string constant(const std::string& name, const Tensor& tensor);
+  std::string constant(const Tensor& tensor) { return constant(fresh("constant"), tensor); }
+  std::string scalar(double value) { return constant({{}, {static_cast<float>(value)}}); }
+  std::string integers(const Shape& values);
+
+  // Returns the last of the operator's first `outputs` results.
+  std::string add(const std::string& op, const std::vector<std::string>& inputs,
+                  const Attributes& attributes = {}, int outputs = 1);
+  std::string reshape(const std::string& x, const Shape& shape) {
+    return add("Reshape", {x, integers(shape)});
+  }
+  std::string transpose(const std::string& x, const Shape& order) {
+    return add("Transpose", {x}, {{"perm", order}});
+  }
+  std::string slice(const std::string& x, std::int64_t axis, std::int64_t start,
+                    std::int64_t length);
+  // Bilinear, with pixel centres aligned.
+  std::string resize(const std::string& x, const Shape& shape);
+
+  [[nodiscard]] std::string bytes(const std::string& description) const;
+
+ private:
+  std::string fresh(const std::string& stem) { return stem + '_' + std::to_string(names_++); }
+  void add_node(const std::string& op, const std::vector<std::string>& inputs,
+                const std::vector<std::string>& outputs, const Attributes& attributes);
+
+  std::string graph_;
+  std::set<std::string> constants_;
+  int names_ = 0;
+};
+
+}  // namespace fovea

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+
+#include "codecs/traits.h"
+#include "fovea/image.h"
+
+namespace fovea {
+
+struct Format {
+  std::string_view name;
+  std::string_view loader;  // libvips' operation, if fovea uses one.
+  FileFormat written_as = FileFormat::png;
+  // How many copies of the stored samples its decoder may hold. 0 for one that gives row after row.
+  int copies = 0;
+  FileTraits (*inspect)(std::string_view file) = nullptr;
+
+  [[nodiscard]] bool is_readable() const { return !loader.empty() || name == "BMP"; }
+};
+
+inline constexpr std::string_view kReadableFormats =
+    "JPEG, PNG, WebP, TIFF, AVIF, HEIC, GIF or BMP";
+
+// What detect_format looks at.
+inline constexpr std::size_t kSignatureBytes = 1024;
+
+// The format of a file that begins with `head`, or null if it is no picture that we know. libvips
+// could tell, but would hand the bytes to loaders that it marks as untrusted.
+const Format* detect_format(std::string_view head);
+
+bool has_picture_extension(const std::filesystem::path& file);
+
+// Whether a file that turns up in a folder is meant as a picture: it is named like one, or begins
+// like one that fovea reads. Hidden files are not.
+bool looks_like_picture(const std::filesystem::path& file);
+
+}  // namespace fovea

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "fovea/metric.h"
+#include "metrics/fixation_maps.h"
+#include "metrics/map_with_stats.h"
+#include "metrics/ranking.h"
+
+// Scoring one prediction of one picture, on all the metrics that were asked for.
+namespace fovea {
+
+// What predictions of a picture are held against. Parts that no metric needs stay empty.
+struct Truth {
+  Size size;
+  Protocol protocol = Protocol::tuebingen;
+  std::set<Metric> metrics = {};
+  bool with_curve = false;
+
+  Spots fixations = {};
+  // For sauc. Under tuebingen they include `fixations`, which are taken away again.
+  std::shared_ptr<const Spots> shuffled = {};
+  std::function<double(std::size_t pixel)> baseline = {};  // For ig: a density.
+  std::optional<Surface> empirical = {};
+  const Surface* centre = nullptr;  // The centre bias of the other pictures.
+};
+
+struct Outcome {
+  Scores scores;
+  Curve curve = {};
+
+  void add(const Outcome& other, double weight);
+};
+
+// A plain map, as it was stored, is scored as it is.
+Outcome score_map(Field stored, const Truth& truth);
+
+// No one map is best for all metrics (Kuemmerer, Wallis & Bethge 2018), so a density is turned into
+// a map for each. `blurred` gives it blurred as the fixations are, and is empty if they are not.
+Outcome score_density(const Surface& density, const std::function<Field()>& blurred,
+                      const Truth& truth);
+
+}  // namespace fovea

@@ -1,0 +1,115 @@
+#include "fovea/adapt.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include "base/fail.h"
+#include "base/parallel.h"
+#include "fit/stage_fit.h"
+#include "imgproc/resample.h"
+#include "inference/loaded_network.h"
+#include "io/files.h"
+#include "metrics/metrics.h"
+#include "predict/registry.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kFolds = 5;
+
+Map shares_of(const Stimulus& stimulus, Size cells) {
+  Map shares = stimulus.fixations.empty()
+                   ? resize(recorded_gaze(stimulus, {}).grid(), cells, Interpolation::linear)
+                   : spread_points(stimulus.fixations, stimulus.size, {0, 1}, {0, 1}, cells);
+  normalise(shares);
+  return shares;
+}
+
+double bits_over_uniform(const OutputStage& stage, const Map& logits, const Stimulus& stimulus) {
+  const Map density = stage.density(logits);
+  const Map shares = shares_of(stimulus, density.size);
+  double sum = std::log2(static_cast<double>(density.size.area()));
+  for (std::size_t i = 0; i < shares.values.size(); ++i) {
+    if (shares.values[i] > 0) sum += shares.values[i] * bits(density.values[i]);
+  }
+  return sum;
+}
+
+Storage lossless_storage(const Weights& weights) {
+  const auto fits = [](float value) {
+    return static_cast<float>(static_cast<_Float16>(value)) == value;
+  };
+  for (const auto& [name, tensor] : weights) {
+    if (tensor.shape.size() == 4 && !std::ranges::all_of(tensor.values, fits)) return Storage::fp32;
+  }
+  return Storage::fp16;
+}
+
+void check(const Dataset& study, const AdaptOptions& options) {
+  study.require_gaze();
+  if (study.with_gaze().size() < kFolds) {
+    fail(ErrorCode::invalid_argument, study.folder, ": has gaze on fewer than ", kFolds,
+         " pictures, too few to tell whether adapting helps. Give 20 or more.");
+  }
+  check_model_path(options.file);
+  if (fs::exists(options.file) && fs::exists(options.model) &&
+      fs::equivalent(options.file, options.model)) {
+    fail(ErrorCode::invalid_argument, options.file,
+         ": is the model to adapt. Give the new one another name.");
+  }
+}
+
+}  // namespace
+
+Adaptation adapt(const Dataset& study, const AdaptOptions& options) {
+  check(study, options);
+  const int threads = resolve_threads(options.threads);
+  Model model = load_model(options.model, options.backbone);
+  if (!model.gives_densities()) {
+    fail(ErrorCode::invalid_argument, options.model,
+         ": gives plain maps, which have no centre bias, blur and gain to fit. Give default or "
+         "best.");
+  }
+  const std::vector<const Stimulus*> pictures = study.with_gaze();
+  std::vector<Viewing> viewings(pictures.size());
+  const LoadedNetwork network(model, Precision::automatic);
+  parallel_for(pictures.size(), threads, [&](std::size_t i) {
+    const Rgb scaled = Image::open(pictures[i]->image).rgb(model.input.size_for(pictures[i]->size));
+    viewings[i].logits = to_map(network.logits(scaled, 1));
+    viewings[i].shares = shares_of(*pictures[i], viewings[i].logits.size);
+  });
+  const auto fit_without = [&](std::size_t fold) {
+    std::vector<const Viewing*> kept;
+    for (std::size_t i = 0; i < viewings.size(); ++i) {
+      if (i % kFolds != fold) kept.push_back(&viewings[i]);
+    }
+    return fit_stage(model.output, kept, threads);
+  };
+
+  Adaptation result{.pictures = static_cast<int>(pictures.size()), .folds = kFolds};
+  for (std::size_t fold = 0; fold < kFolds; ++fold) {
+    const OutputStage fitted = fit_without(fold);
+    for (std::size_t i = fold; i < pictures.size(); i += kFolds) {
+      result.before +=
+          bits_over_uniform(model.output, viewings[i].logits, *pictures[i]) / result.pictures;
+      result.after += bits_over_uniform(fitted, viewings[i].logits, *pictures[i]) / result.pictures;
+    }
+  }
+  if (result.helps()) {
+    model.output = fit_without(kFolds);
+    model.provenance.data.push_back({study.name, result.pictures});
+    model.provenance.pictures.add(hash_pictures(pictures, threads));
+  }
+  if (model.backbone)
+    std::erase_if(model.weights,
+                  [&](const auto& named) { return model.backbone->supplies(named.first); });
+  write_file(options.file, encode_model(model, lossless_storage(model.weights)),
+             Durability::machine);
+  return result;
+}
+
+}  // namespace fovea

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <dirent.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/limits.h"
+#include "io/partial.h"
+
+namespace fovea {
+
+// Reads a regular file, or its first `at_most` bytes.
+std::string read_file(const std::filesystem::path& file,
+                      std::size_t at_most = std::numeric_limits<std::size_t>::max());
+
+// These throw Error past the limit, without reading.
+std::string read_file(const std::filesystem::path& file, const limits::File& limit);
+void require_within(const std::filesystem::path& file, const limits::File& limit);
+void require_within(const std::string& name, std::uint64_t bytes, const limits::File& limit);
+
+// For a file too large to hold: calls `take` with each part in turn.
+void read_in_parts(const std::filesystem::path& file,
+                   const std::function<void(std::string_view)>& take);
+
+enum class Durability : std::uint8_t {
+  process,  // Whole or absent if the process dies. For files that are cheap to make again.
+  machine,  // Also if the power fails: waits for the disk. Sweeps the folder's partials too.
+};
+
+// Writes under a hidden name and renames, so `file` is never seen in part. Makes its folders.
+void write_file(const std::filesystem::path& file, std::string_view bytes,
+                Durability durability = Durability::process);
+
+// Waits until the disk has a file's bytes, or a folder's list of names.
+void sync_to_disk(const std::filesystem::path& path);
+
+// Throws unless `folder` exists or could be made, and may be written to.
+void make_folder(const std::filesystem::path& folder);
+
+void move_into_place(const std::filesystem::path& from, const std::filesystem::path& to);
+
+// Throws Error for a folder, or for another extension, which also keeps pictures and maps safe.
+void check_output_name(const std::filesystem::path& file, std::string_view extension);
+
+// Marks a folder while a run writes many files into `trees` below it. Only the mark of a run that
+// was killed makes the next one search those for its partials.
+class OutputFolder {
+ public:
+  OutputFolder(const std::filesystem::path& folder, std::vector<std::filesystem::path> trees);
+  void sweep() const;  // Searches them now.
+
+ private:
+  Partial mark_;
+  std::vector<std::filesystem::path> trees_;
+};
+
+// An advisory lock. On a file system that has none, it is never exclusive.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder);
+  bool try_exclusive();
+  void share();  // Waits while another holds it exclusively.
+
+ private:
+  std::unique_ptr<DIR, int (*)(DIR*)> folder_;
+};
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+
+// For a file too large to hold. It is seen while it grows, so it should not have its final name.
+class FileAppender {
+ public:
+  explicit FileAppender(std::filesystem::path file);  // Makes it and its folders, if need be.
+  void append(std::string_view bytes);
+  void flush();  // What was appended then outlives the process.
+  void close();  // Without this, a failure to write the last part goes unseen.
+
+ private:
+  std::filesystem::path file_;
+  std::unique_ptr<std::FILE, CloseFile> out_;
+};
+
+}  // namespace fovea

@@ -1,0 +1,231 @@
+#include "model/model.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "base/fail.h"
+#include "graph/graph_json.h"
+#include "graph/low_rank.h"
+#include "io/files.h"
+#include "model/stage_json.h"
+#include "networks/backbone.h"
+
+namespace fovea {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pretrained, name, sha256)
+
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* kFormat = "fovea-model";
+constexpr const char* kCentreBias = "output.centre_bias";
+constexpr const char* kPictures = "provenance.pictures";
+
+void store_provenance(const Provenance& provenance, TensorFile& file) {
+  json out = {{"recipe", provenance.recipe}, {"data", json::array()}, {"step", provenance.step}};
+  for (const auto& [name, images, gaze] : provenance.data) {
+    json& set = out["data"].emplace_back(json{{"name", name}, {"images", images}});
+    if (!gaze) set["gaze"] = false;
+  }
+  if (!provenance.teacher.empty()) out["teacher"] = provenance.teacher;
+  const auto& [hashes, complete] = provenance.pictures;
+  if (complete) out["all_pictures"] = true;
+  file.metadata["provenance"] = out.dump();
+  if (hashes.empty()) return;
+  file.blobs[kPictures].assign(reinterpret_cast<const char*>(hashes.data()),
+                               hashes.size() * sizeof(PerceptualHash));
+}
+
+Provenance load_provenance(TensorFile& file) {
+  const json in = parse_model_json(file.metadata["provenance"]);
+  Provenance provenance{in.at("recipe"), {}, in.at("step"), in.value("teacher", "")};
+  for (const json& set : in.at("data"))
+    provenance.data.push_back({set.at("name"), set.at("images"), set.value("gaze", true)});
+  provenance.pictures.complete = in.value("all_pictures", false);
+  const std::string& bytes = file.blobs[kPictures];
+  if (bytes.size() % sizeof(PerceptualHash) != 0)
+    fail(ErrorCode::corrupt, "its tensor ", kPictures, " does not hold whole hashes");
+  provenance.pictures.hashes.resize(bytes.size() / sizeof(PerceptualHash));
+  std::ranges::copy(bytes, reinterpret_cast<char*>(provenance.pictures.hashes.data()));
+  return provenance;
+}
+
+Map take_centre_bias(Weights& tensors) {
+  const auto found = tensors.find(kCentreBias);
+  if (found == tensors.end()) fail(ErrorCode::corrupt, "it has no tensor ", kCentreBias);
+  Map bias = to_map(find_weight(tensors, kCentreBias, found->second.shape));
+  tensors.erase(found);
+  return bias;
+}
+
+std::string peaks_name(NodeId map) { return message("int8.peaks.", map); }
+std::string means_name(NodeId map) { return message("int8.means.", map); }
+
+Calibration take_calibration(const Graph& graph, Weights& tensors) {
+  Calibration calibration;
+  for (const NodeId map : stored_maps(graph)) {
+    if (!tensors.contains(peaks_name(map))) continue;
+    const auto take = [&](const std::string& name) {
+      std::vector<float> values = find_weight(tensors, name, {graph.channels(map)}).values;
+      tensors.erase(name);
+      return values;
+    };
+    calibration[map] = {take(peaks_name(map)), take(means_name(map))};
+  }
+  return calibration;
+}
+
+bool is_in_file(const Model& model, const std::string& weight) {
+  return !model.backbone || !model.backbone->supplies(weight);
+}
+
+// A small file of factors could stand for vast kernels. Those may be as large as a file could be.
+void check_merged_size(const Model& model) {
+  double bytes = 0;
+  for (const Node& node : model.graph.nodes()) {
+    if (!node.has_kernel() || !model.weights.contains(FactorNames(node.name).core)) continue;
+    bytes += 4.0 * node.channels * model.graph.channels(node.inputs[0]) * node.window.kernel *
+             node.window.kernel;
+  }
+  if (bytes > static_cast<double>(limits::kModel.bytes)) {
+    fail(ErrorCode::too_large, "its factors stand for more than ",
+         limits::kModel.bytes / limits::kGigabyte, " GB of weights");
+  }
+}
+
+void check_network(const Model& model) {
+  check_merged_size(model);
+  if (model.graph.channels(Graph::kInput) != 3 ||
+      model.graph.channels(model.graph.output()) != model.output.logits_a_cell()) {
+    fail(ErrorCode::corrupt, "its graph does not lead from three channels to ",
+         model.output.logits_a_cell());
+  }
+  if (model.backbone && (!is_hub_name(model.backbone->name) || model.backbone->sha256.empty())) {
+    fail(ErrorCode::corrupt, "its backbone is not a name on the hub with a hash");
+  }
+  std::vector<Parameter> parameters = stored_parameters(model.graph, model.weights);
+  std::erase_if(parameters, [&](const Parameter& p) { return !is_in_file(model, p.name); });
+  for (const Parameter& parameter : parameters) {
+    find_weight(model.weights, parameter.name, parameter.shape);
+  }
+  if (parameters.size() != model.weights.size()) {
+    fail(ErrorCode::corrupt, "it has tensors that its graph does not use");
+  }
+}
+
+Model decode_header(TensorFile& file) {
+  if (file.metadata["format"] != kFormat) {
+    fail(ErrorCode::unsupported_format, "it is a safetensors file, but not a fovea model");
+  }
+  if (!file.metadata.contains(kChecksumKey)) fail(ErrorCode::corrupt, "it has no checksum");
+
+  Model model;
+  model.checksum = file.metadata[kChecksumKey];
+  model.provenance = load_provenance(file);
+  if (file.metadata.contains("backbone")) {
+    Pretrained backbone = parse_model_json(file.metadata["backbone"]);
+    for (const auto& [name, tensor] : file.tensors) {
+      if (name.starts_with(kBackbonePrefix)) backbone.tuned.insert(name);
+    }
+    model.backbone = std::move(backbone);
+  }
+  return model;
+}
+
+Model decode(TensorFile file) {
+  Model model = decode_header(file);
+  if (model.method = file.metadata["method"]; !model.method.empty()) {
+    model.weights = std::move(file.tensors);
+    return model;
+  }
+  parse_model_json(file.metadata["input"]).get_to(model.input);
+  parse_model_json(file.metadata["output"]).get_to(model.output);
+  model.graph = graph_from_json(parse_model_json(file.metadata["graph"]));
+  model.output.centre_bias = take_centre_bias(file.tensors);
+  model.calibration = take_calibration(model.graph, file.tensors);
+  model.weights = std::move(file.tensors);
+  model.input.validate();
+  model.output.validate();
+  check_network(model);
+  return model;
+}
+
+Model naming_errors(const std::string& name, const std::function<Model()>& read) {
+  constexpr const char* kRemedy = "Give a whole file, as `fovea train` wrote it.";
+  try {
+    return read();
+  } catch (const LaterVersion& error) {
+    fail(error.code(), name, ": ", error.what(), ". Upgrade fovea to use it.");
+  } catch (const Error& error) {
+    fail(error.code() == ErrorCode::invalid_argument ? ErrorCode::corrupt : error.code(), name,
+         ": ", error.what(), ". ", kRemedy);
+  } catch (const json::exception&) {
+    fail(ErrorCode::corrupt, name, ": its metadata is incomplete. ", kRemedy);
+  }
+}
+
+}  // namespace
+
+bool Pretrained::supplies(const std::string& tensor) const {
+  return tensor.starts_with(kBackbonePrefix) && !is_factor(tensor) && !tuned.contains(tensor);
+}
+
+std::int64_t Model::parameter_count() const {
+  if (method.empty()) return graph.learned_parameter_count();
+  std::int64_t count = 0;
+  for (const auto& [name, tensor] : weights) count += element_count(tensor.shape);
+  return count;
+}
+
+void check_model_path(const std::filesystem::path& file) {
+  if (!file.has_filename() || std::filesystem::is_directory(file)) {
+    fail(ErrorCode::invalid_argument, file, ": is a folder. Name the model's file.");
+  }
+  const std::string head = std::filesystem::exists(file) ? read_file(file, kSafetensorsHead) : "";
+  if (!head.empty() && !is_safetensors(head)) {
+    fail(ErrorCode::invalid_argument, file, ": exists, and is not a model. Give another name.");
+  }
+}
+
+std::string encode_model(const Model& model, Storage storage) {
+  TensorFile file{
+      .metadata = {{"format", kFormat}, {kVersionKey, std::to_string(kModelFormatVersion)}},
+      .tensors = {}};
+  store_provenance(model.provenance, file);
+  for (const auto& [name, tensor] : model.weights) {
+    if (is_in_file(model, name)) file.tensors[name] = tensor;
+  }
+  for (const auto& [map, own] : model.calibration) {
+    file.tensors[peaks_name(map)] = {{std::ssize(own.peaks)}, own.peaks};
+    file.tensors[means_name(map)] = {{std::ssize(own.means)}, own.means};
+  }
+  if (model.backbone) file.metadata["backbone"] = json(*model.backbone).dump();
+  if (model.method.empty()) {
+    file.metadata.insert({{"graph", graph_to_json(model.graph).dump()},
+                          {"input", json(model.input).dump()},
+                          {"output", json(model.output).dump()}});
+    file.tensors[kCentreBias] = to_tensor(model.output.centre_bias);
+  } else {
+    file.metadata["method"] = model.method;
+  }
+  return encode_safetensors(file, storage);
+}
+
+Model decode_model(std::string_view bytes, const std::string& name) {
+  return naming_errors(name,
+                       [&] { return decode(decode_safetensors(bytes, kModelFormatVersion)); });
+}
+
+Model read_model_header(const std::filesystem::path& file) {
+  const std::string header = read_safetensors_header(file);
+  return naming_errors(file, [&] {
+    TensorFile metadata{decode_safetensors_metadata(header, kModelFormatVersion), {}};
+    return decode_header(metadata);
+  });
+}
+
+}  // namespace fovea

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backends/cpu/quantisation.h"
+#include "graph/graph.h"
+#include "io/safetensors.h"
+#include "model/input_stage.h"
+#include "model/output_stage.h"
+#include "model/provenance.h"
+
+namespace fovea {
+
+// Weights that others published, on the Hugging Face hub.
+struct Pretrained {
+  std::string name;
+  std::string sha256;
+  std::set<std::string> tuned = {};  // The tensors that training changed, which the file holds.
+
+  // Whether the tensor comes from the hub, and not from the file.
+  [[nodiscard]] bool supplies(const std::string& tensor) const;
+};
+
+// All that a model file holds: see docs/model-files.md.
+struct Model {
+  InputStage input = {};
+  Graph graph{};         // From an RGB picture to logits.
+  Weights weights = {};  // The graph's, and any low-rank factors.
+  OutputStage output = {};
+  Provenance provenance = {};
+  std::string method = {};       // A classical one's name. It has no graph and no stages.
+  std::string checksum = {};     // Of the file that it was read from.
+  Calibration calibration = {};  // Empty unless it is calibrated for int8.
+  // If it has one, the file leaves out the backbone's weights, and load_model() fetches them.
+  std::optional<Pretrained> backbone = {};
+
+  [[nodiscard]] std::int64_t parameter_count() const;
+  [[nodiscard]] bool gives_densities() const {
+    return method.empty() && output.kind == OutputKind::density;
+  }
+};
+
+inline constexpr int kModelFormatVersion = 3;
+
+// Throws Error if writing a model there could not be meant: it is a folder, or a file of another
+// kind.
+void check_model_path(const std::filesystem::path& file);
+
+std::string encode_model(const Model& model, Storage storage);
+
+// Checks every name, shape and value. Errors call the file `name`.
+Model decode_model(std::string_view bytes, const std::string& name);
+
+// Only the provenance, less its pictures, and the backbone, which the file's header gives at once.
+Model read_model_header(const std::filesystem::path& file);
+
+}  // namespace fovea

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "imgproc/tensor.h"
+#include "model/input_stage.h"
+
+namespace fovea {
+
+// The logits, [height, width, classes], of a picture at its input size. `network` gives those of
+// what the graph reads. A long picture's are stitched from its windows', each fading to its ends.
+Tensor logits_of(const InputStage& input, Rgb scaled,
+                 const std::function<Tensor(const Rgb&)>& network);
+
+}  // namespace fovea

@@ -1,0 +1,188 @@
+#include "pipeline/batch_worker.h"
+
+#include <sys/stat.h>
+
+#include <chrono>
+#include <optional>
+#include <utility>
+
+#include "base/fail.h"
+#include "fovea/report.h"
+#include "io/json.h"
+#include "net/digest.h"
+#include "pipeline/analysis_json.h"
+#include "pipeline/footprint.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+// All that outputs depend on, beside their picture.
+std::string settings_of(const Predictor& predictor, const BatchOptions& options) {
+  std::string settings = predictor.fingerprint();
+  for (const Output output : options.outputs) settings += message(' ', to_string(output));
+  if (const std::optional<CropOptions>& crop = options.questions.crop) {
+    for (const CropShape& shape : crop->shapes)
+      settings += message(' ', shape.name(), shape.is_size);
+    for (const Box box : crop->keep) settings += ' ' + to_string(box);
+    settings += message(' ', crop->zoom, crop->format ? extension_of(*crop->format) : "");
+  }
+  return settings;
+}
+
+// All zeros for a file that is missing.
+struct FileState {
+  std::int64_t bytes = 0;
+  std::chrono::nanoseconds modified = {};
+  std::chrono::nanoseconds changed = {};
+
+  explicit FileState(const fs::path& file) {
+    struct stat own{};
+    if (stat(file.c_str(), &own) != 0) return;
+    const auto since_1970 = [](timespec time) {
+      return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+    };
+    bytes = own.st_size;
+#ifdef __APPLE__
+    modified = since_1970(own.st_mtimespec);
+    changed = since_1970(own.st_ctimespec);
+#else
+    modified = since_1970(own.st_mtim);
+    changed = since_1970(own.st_ctim);
+#endif
+  }
+};
+
+// Of their sizes and times, in whole seconds, which is all that some copies keep.
+std::uint64_t stamp_outputs(const BatchItem& item) {
+  std::string text;
+  const auto add = [&](const fs::path& file) {
+    const FileState state(file);
+    text += message(state.bytes, ' ', state.modified / std::chrono::seconds(1), ' ');
+  };
+  for (const auto& [output, file] : item.outputs) add(file);
+  for (const Crop& crop : item.crops) add(crop.output);
+  return crc_of(text);
+}
+
+// What the journal keeps of a finished picture.
+struct Finished {
+  Analysis analysis = {};
+  FileFormat crop_format = FileFormat::png;
+  std::uint64_t outputs = 0;  // By stamp_outputs().
+  std::int64_t changed = 0;   // The picture's ctime, which no tool can put back.
+
+  [[nodiscard]] std::string encode() const {
+    return nlohmann::json::array({analysis, crop_format, outputs, changed}).dump();
+  }
+
+  static std::optional<Finished> decode(const std::string& text) try {
+    const nlohmann::json json = parse_json(text);
+    return Finished{json.at(0), json.at(1), json.at(2), json.at(3)};
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+};
+
+// A copy with its times kept has another ctime, and so has a file that was rewritten in disguise.
+std::optional<Made> resume(const Journal::Record& record, const Input& input,
+                           const FileState& state, const BatchOptions& options) {
+  const std::optional<Finished> result = Finished::decode(record.result);
+  if (!result) return std::nullopt;
+  Made made{result->analysis, result->crop_format, true};
+  if (result->outputs != stamp_outputs(describe_item(made, input, options))) return std::nullopt;
+  if (result->changed != state.changed.count() && record.content != crc_of_file(input.file))
+    return std::nullopt;
+  return made;
+}
+
+}  // namespace
+
+// In CBOR, which takes names that are not UTF-8.
+Message Made::encode() const {
+  Message parts = {{}, figure};
+  nlohmann::json::to_cbor(nlohmann::json::array({analysis, crop_format, was_resumed}), parts[0]);
+  return parts;
+}
+
+Made Made::decode(Message parts) {
+  const nlohmann::json json = nlohmann::json::from_cbor(parts.at(0));
+  return {json.at(0), json.at(1), json.at(2), std::move(parts.at(1))};
+}
+
+BatchItem describe_item(Made made, const Input& input, const BatchOptions& options) {
+  BatchItem item{std::move(made.analysis), input.file};
+  item.resumed = made.was_resumed;
+  item.figure = std::move(made.figure);
+  for (const Output output : options.outputs)
+    item.outputs[output] = path_of(output, input, options);
+  for (std::size_t i = 0; const CropShape& shape : crop_shapes(options))
+    item.crops.at(i++).output = path_of(shape, made.crop_format, input, options);
+  return item;
+}
+
+BatchWorker::BatchWorker(const Predictor& predictor, const BatchOptions& options, Journal& journal,
+                         int threads)
+    : predictor_(predictor),
+      options_(options),
+      journal_(journal),
+      threads_(threads),
+      questions_(options.questions),
+      settings_(settings_of(predictor, options)),
+      budget_(options.memory_mb) {}
+
+Made BatchWorker::process(const Input& input) {
+  if (options_.folder.empty()) return compute(input, Image::open(input.file, options_.image), {});
+
+  const FileState state(input.file);  // First, so that a change from now on is noticed.
+  const std::uint64_t stamp = crc_of(message(settings_, ' ', input.source, ' ', input.name, ' ',
+                                             state.bytes, ' ', state.modified.count()));
+  const bool can_resume = !options_.questions.regions;
+  if (const Journal::Record* earlier = journal_.find_finished(stamp);
+      earlier != nullptr && options_.resume && can_resume) {
+    if (std::optional<Made> made = resume(*earlier, input, state, options_))
+      return std::move(*made);
+  }
+
+  const Image image = Image::open(input.file, options_.image);
+  Journal::Record record;
+  Made made = compute(input, image, [&](const Journal::Files& files) {
+    record = journal_.write_outputs(input, crc_of_file(input.file), files, options_.overwrite);
+  });
+  if (!can_resume || FileState(input.file).changed != state.changed) return made;
+  record.stamp = stamp;
+  record.result =
+      Finished{made.analysis, made.crop_format, stamp_outputs(describe_item(made, input, options_)),
+               state.changed.count()}
+          .encode();
+  journal_.append(std::move(record));
+  return made;
+}
+
+Made BatchWorker::compute(const Input& input, const Image& image,
+                          const std::function<void(const Journal::Files&)>& write) {
+  const Questions questions = questions_.of(input);
+  questions.check(input.file, image.size());
+  const Reservation reservation(
+      budget_, footprint(predictor_, image, questions, options_.outputs, static_cast<bool>(write)),
+      input.file);
+  auto [prediction, analysis] =
+      analyse(predictor_, image, input.file, questions, {.threads = threads_});
+  Made made{std::move(analysis),
+            questions.crop.value_or(CropOptions()).format.value_or(image.format())};
+  const BatchItem item = describe_item(made, input, options_);
+  if (options_.figures) made.figure = regions_figure(item, prediction, image);
+  // All are made before any is written, so that a picture that fails leaves nothing.
+  Journal::Files files;
+  for (const auto& [output, path] : item.outputs)
+    files[path] = encode_output(output, predictor_, prediction, image);
+  for (std::size_t i = 0; const CropShape& shape : crop_shapes(options_)) {
+    const Crop& crop = item.crops[i++];
+    files[crop.output] = encode_crop(image, crop, shape, made.crop_format);
+  }
+  if (write) write(files);
+  return made;
+}
+
+}  // namespace fovea

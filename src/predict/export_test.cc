@@ -1,0 +1,76 @@
+#include "fovea/export.h"
+
+#include "fovea/predictor.h"
+#include "io/files.h"
+#include "model/model.h"
+#include "networks/network.h"
+#include "networks/readout.h"
+#include "testing/helpers.h"
+#include "testing/onnx_runtime.h"
+
+namespace fovea {
+namespace {
+
+// The largest difference between the file's density and fovea's, as a share of the peak.
+double disagreement(const std::string& model, Size shape) {
+  const test::Scratch scratch;
+  const Size size = export_onnx(model, {.file = scratch / "model.onnx", .picture = shape});
+  const Rgb picture = Image::open(FOVEA_SOURCE_DIR "/examples/astronaut.jpg").rgb(size);
+  Tensor planes{{1, 3, size.height, size.width}, {}};
+  for (std::size_t channel = 0; channel < 3; ++channel) {
+    for (std::size_t i = channel; i < picture.values.size(); i += 3) {
+      planes.values.push_back(static_cast<float>(picture.values[i]) / 255);
+    }
+  }
+  const Tensor exported = test::run_in_onnx_runtime(read_file(scratch / "model.onnx"), planes);
+  const Map own = Predictor(model, {.precision = Precision::fp32})
+                      .predict(Image::from_pixels(picture))
+                      .density();
+  const auto [least, peak] = std::ranges::minmax(own.values);
+  EXPECT_GT(peak, 1.01 * least);
+  return test::largest_difference(exported.values, own.values) / peak;
+}
+
+double disagreement(const Network& network) {
+  const test::Scratch scratch;
+  const Model model{network.input, network.graph, initial_weights(network.graph, 2),
+                    network.output};
+  write_file(scratch / "model", encode_model(model, Storage::fp32));
+  return disagreement(scratch / "model", {4, 3});
+}
+
+TEST(Export, TheBundledModelGivesTheSameDensityInOnnxRuntime) {
+  EXPECT_LT(disagreement("default", {1024, 768}), 1e-3);
+  EXPECT_LT(disagreement("default", {1080, 1920}), 1e-3);
+}
+
+TEST(Export, SoDoesATransformer) {
+  Network network = readout_network({.blocks = {0}, .scales = {0.5}});
+  network.input = {.pixels = 112 * 84, .min_side = 28, .multiple = 28};
+  EXPECT_LT(disagreement(network), 1e-3);
+}
+
+TEST(Export, SoDoFactorsAndAMasksThreshold) {
+  EXPECT_LT(disagreement(FOVEA_SOURCE_DIR "/tests/stored/3/model.safetensors", {4, 3}), 1e-3);
+  Network network{
+      .graph = Graph(),
+      .input = {.fixed = Size{32, 32}},
+      .output = {.kind = OutputKind::hard_mask, .blur = 1, .threshold = 0.3, .refine = 1}};
+  network.graph.conv("c", Graph::kInput, {.channels = 2, .kernel = 3});
+  EXPECT_LT(disagreement(network), 1e-3);
+}
+
+class PublishedExport : public testing::TestWithParam<std::string> {};
+
+TEST_P(PublishedExport, GivesTheSameDensityInOnnxRuntime) {
+  Network network = published_network(GetParam());
+  if (network.resizable) network.input.fixed = {64, 48};
+  network.output.offset = 0.3;
+  // fovea rounds a mosaic to 8 bits, and the file does not.
+  EXPECT_LT(disagreement(network), network.input.patches ? 1e-2 : 1e-3);
+}
+
+INSTANTIATE_TEST_SUITE_P(Networks, PublishedExport, testing::ValuesIn(published_network_names()));
+
+}  // namespace
+}  // namespace fovea

@@ -1,0 +1,189 @@
+#include "predict/hub.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "io/files.h"
+#include "io/json.h"
+#include "io/safetensors.h"
+#include "net/digest.h"
+#include "net/hub_client.h"
+#include "networks/backbone.h"
+
+namespace fovea {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kFileName = "model.safetensors";
+
+bool has_hash(const std::string& bytes, const std::string& sha256) {
+  return sha256.empty() || lower_case(sha256) == sha256_of(bytes);
+}
+
+// The backbones that the recipes name. All were trained with ImageNet's mean and deviation.
+const std::map<std::string, std::string>& pinned_commits() {
+  static const std::map<std::string, std::string> commits = {
+      {"facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"},
+      {"timm/mobilenetv3_large_100.ra_in1k", "96f46a1c52932f27492dff66c72378eb99b443a7"},
+      {"timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf"},
+      {"timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef"},
+      {"timm/vgg16.tv_in1k", "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f"}};
+  return commits;
+}
+
+bool is_on_hub(const std::string& source) { return is_hub_name(source) && !fs::exists(source); }
+
+// In the order to try them. A mirror may have only the main branch.
+std::vector<HubFile> revisions_of(const std::string& name) {
+  if (const std::size_t at = name.find('@'); at != std::string::npos)
+    return {{name.substr(0, at), name.substr(at + 1), kFileName}};
+  if (!is_known_backbone(name)) return {{name, "main", kFileName}};
+  return {{name, pinned_commits().at(name), kFileName}, {name, "main", kFileName}};
+}
+
+// For a copy that was fetched by hand, or from a server that names no commit.
+fs::path own_copy(const std::string& name) { return cache_folder() / "hub" / name / kFileName; }
+
+// With a hash to tell the right one by, any revision may do.
+std::vector<fs::path> cached_copies(const std::string& name, bool of_any_revision) {
+  std::vector<fs::path> files;
+  for (const HubFile& file : revisions_of(name)) files.push_back(file.cached_path());
+  files.push_back(own_copy(name));
+  if (of_any_revision) {
+    for (const fs::path& file : revisions_of(name).front().all_cached()) {
+      if (std::ranges::count(files, file) == 0) files.push_back(file);
+    }
+  }
+  std::erase_if(files, [](const fs::path& file) {
+    std::error_code forbidden;
+    return !fs::is_regular_file(file, forbidden);
+  });
+  return files;
+}
+
+// The JSON file `name` that comes with the weights of `source`, or null if they have none.
+nlohmann::json read_settings(const std::string& source, const std::string& name) {
+  fs::path weights = source;
+  if (is_on_hub(source)) {
+    const std::vector<fs::path> copies = cached_copies(source, true);
+    weights = copies.empty() ? own_copy(source) : copies.front();
+  }
+  if (fs::is_directory(weights)) weights /= kFileName;
+  if (weights.filename() != kFileName) return {};  // Its folder may hold another model's settings.
+  const auto parse = [](const fs::path& file) {
+    return parse_json(read_file(file, limits::kSettings));
+  };
+  const fs::path beside = weights.parent_path() / name;
+  if (fs::exists(beside)) return parse(beside);
+  if (!is_on_hub(source)) return {};
+
+  HubFile file = revisions_of(source).back();
+  file.name = name;
+  if (weights != own_copy(source))
+    file.revision = weights.parent_path().filename();  // Their commit.
+  try {
+    return parse(file.download(
+        beside, {limits::kSettings, [&](const fs::path& whole, const Headers&) { parse(whole); }}));
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::not_found) return {};
+    throw;
+  }
+}
+
+// The hub gives a large file's SHA-256 as its linked ETag.
+void verify_weights(const std::string& bytes, std::string sha256, const Headers& headers) {
+  if (const auto linked = headers.find("x-linked-etag");
+      sha256.empty() && linked != headers.end()) {
+    constexpr std::size_t kQuotedDigits = 66;
+    if (linked->second.size() == kQuotedDigits)
+      sha256 = linked->second.substr(1, kQuotedDigits - 2);
+  }
+  if (!has_hash(bytes, sha256)) fail(ErrorCode::corrupt, "its SHA-256 is not ", sha256);
+  // A proxy's login page is not to be cached.
+  decode_safetensors(bytes, std::numeric_limits<int>::max(), [](const auto&) { return false; });
+}
+
+std::string read_from_hub(const std::string& name, const std::string& sha256) {
+  for (const fs::path& file : cached_copies(name, !sha256.empty())) {
+    if (std::string bytes = read_safetensors(file); has_hash(bytes, sha256)) return bytes;
+  }
+  std::string bytes;
+  const auto verify = [&](const fs::path& whole, const Headers& headers) {
+    verify_weights(bytes = read_file(whole), sha256, headers);
+  };
+  const std::vector<HubFile> revisions = revisions_of(name);
+  for (const HubFile& file : revisions) {
+    try {
+      std::ignore = file.download(own_copy(name), {limits::kModel, verify});
+      break;
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::disk_full) throw;
+      if (error.code() == ErrorCode::not_found && &file != &revisions.back()) continue;
+      fail(error.code(), file.url(), ": the download failed (", error.what(),
+           "). A private or gated model needs HF_TOKEN. Or fetch the file by hand and save it as ",
+           own_copy(name), ", or give its folder with --backbone.");
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+fs::path cache_folder() { return user_cache_folder() / "fovea"; }
+
+bool is_known_backbone(const std::string& name) { return pinned_commits().contains(name); }
+
+bool is_downloaded(const std::string& name) { return !cached_copies(name, true).empty(); }
+
+std::string as_local_path(const std::string& path) {
+  return is_hub_name(path) ? "./" + path : path;
+}
+
+std::string read_pretrained(const std::string& source, const std::string& sha256) {
+  if (is_on_hub(source)) return read_from_hub(source, sha256);
+  const fs::path file = fs::is_directory(source) ? fs::path(source) / kFileName : fs::path(source);
+  std::string bytes = read_safetensors(file);
+  if (!has_hash(bytes, sha256)) {
+    fail(ErrorCode::corrupt, file, ": its SHA-256 is not ", sha256,
+         ". Fetch it again. In a recipe, change sha256 if these are the weights you mean.");
+  }
+  return bytes;
+}
+
+std::optional<Normalisation> read_normalisation(const std::string& source) {
+  InputStage input;
+  if (is_known_backbone(source)) return {{input.mean, input.deviation}};  // With no network.
+  const auto refuse = [&](ErrorCode code, std::string_view cause) {
+    fail(code, source, ": its normalisation cannot be read (", cause,
+         "). Give mean and deviation in the recipe's [input].");
+  };
+  try {
+    if (const nlohmann::json timm = read_settings(source, "config.json");
+        timm.contains("pretrained_cfg")) {
+      input.mean = timm.at("pretrained_cfg").at("mean");
+      input.deviation = timm.at("pretrained_cfg").at("std");
+    } else if (const nlohmann::json transformers =
+                   read_settings(source, "preprocessor_config.json");
+               transformers.contains("image_mean")) {
+      input.mean = transformers.at("image_mean");
+      input.deviation = transformers.at("image_std");
+    } else {
+      return {};
+    }
+    input.validate();
+  } catch (const Error& error) {
+    refuse(error.code(), error.what());
+  } catch (const nlohmann::json::exception& error) {
+    refuse(ErrorCode::corrupt, cause_of(error));
+  }
+  return {{input.mean, input.deviation}};
+}
+
+}  // namespace fovea

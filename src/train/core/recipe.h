@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fovea/precision.h"
+#include "graph/low_rank.h"
+#include "io/safetensors.h"
+#include "model/input_stage.h"
+#include "networks/network.h"
+#include "networks/pyramid.h"
+#include "networks/readout.h"
+
+namespace fovea {
+
+// How to train a model. docs/training.md describes every key.
+struct Recipe {
+  enum class Optimiser : std::uint8_t { adamw, sgd, nesterov, muon };
+  enum class Decay : std::uint8_t { none, cosine, linear };
+  struct Augmentation {
+    bool flip = true;
+    double crop = 1;    // The least share of each side to keep.
+    double colour = 0;  // Brightness and saturation change by up to this share.
+    double rotate = 0;  // Degrees, either way.
+    double shift = 0;   // Pixels of the input, either way.
+  };
+  // The first pictures of each batch are shown again, degraded, and must give the same density.
+  struct Twins {
+    int count = 0;
+    double weight = 1;  // Of the divergence between the two densities, in the loss.
+  };
+  struct Data {
+    std::string name;
+    double repeats = 1;  // How often an epoch shows each picture, on average.
+    double blend = 1;    // This set's weight in the output stage that the model is served with.
+    bool gaze = true;    // If not, only the teacher labels its pictures.
+    int layouts = 0;  // If there are any, the set is so many pages, made from the others' pictures.
+  };
+  // A model whose densities are learned beside the gaze.
+  struct Teacher {
+    std::string model;
+    double weight = 1;  // In the loss, where the gaze has 1.
+    // For a published network, which learns each sample from the gaze or else from the teacher:
+    double fraction = 0;     // Of the samples that have gaze, those that the teacher labels.
+    double crop = 1;         // Takes the place of the augmentation's in its samples.
+    double centre_bias = 1;  // The weight of its centre bias, which is centred on the crop.
+  };
+  // A model whose feature maps are learned: see hint_loss.h.
+  struct Hints {
+    std::string model;
+    std::map<std::string, std::string> layers;  // The teacher's, by the student's.
+  };
+  // The weights of a published network's losses.
+  struct Losses {
+    double paper = 1;
+    double branches = 1;  // Times the weight that the paper's loss gives them.
+    double kl = 0;
+    double nss = 0;
+    double iou = 0;            // For a network with a mask.
+    double temperature = 1;    // The target is raised to the power 1 / temperature.
+    bool contrastive = false;  // For a network of patches: see draw_contrastive_places().
+  };
+  struct Stage {
+    std::string name;
+    int steps = 0;
+    int warmup = 0;
+    Decay decay = Decay::none;
+    // By the start of a weight's name. The longest match holds, and a weight with none is frozen.
+    std::map<std::string, double> rates;
+    double floor = 0;                   // The share of the rates that the decay ends at.
+    std::optional<Size> input = {};     // In place of a published network's.
+    double hints = 0;                   // Their weight in the loss.
+    std::optional<Losses> losses = {};  // In place of the recipe's.
+  };
+
+  std::string text;      // As it was written.
+  std::string settings;  // The same for two recipes that differ only in comments and layout.
+
+  std::uint64_t seed = 1;
+  int batch = 8;
+  Precision precision = Precision::automatic;
+  Storage storage = Storage::fp16;
+  Optimiser optimiser = Optimiser::adamw;
+  double momentum = 0.9;
+  double final_momentum = 0.9;             // Reached along a line,
+  int momentum_steps = 0;                  // after so many steps. 0 for never.
+  std::map<std::string, double> max_norm;  // Of each filter, by its layer's name.
+  double bias_rate = 1;                    // Times the rate of the other weights.
+  double weight_decay = 0;
+  double clip = 2;  // The longest gradient that is taken as it is. 0 for any.
+  bool balance_classes = true;
+  int checkpoint_every = 50;
+
+  // The network is the first of these three that is given.
+  std::string published;      // A published network's name.
+  std::vector<int> branches;  // Of vgg16-fusion. Empty for all.
+  bool dropout = true;
+  std::optional<ReadoutOptions> readout;
+  PyramidOptions pyramid;
+  std::string weights;  // The backbone's: a hub name or a path. Empty for random ones.
+  std::string sha256;
+  std::string start;  // A model that gives every tensor that it shares with this one.
+  std::map<std::string, Ranks> ranks;  // By the name of a layer that is learned as factors.
+  Losses losses;
+  InputStage input;
+  bool gives_normalisation = false;  // If not, the pretrained weights say what they need.
+  Augmentation augment;
+  Twins twins;
+  std::optional<Teacher> teacher;
+  std::optional<Hints> hints;
+  int int8_pictures = 0;  // To calibrate on.
+  std::vector<Data> data;
+  std::vector<std::string> validation;
+  int validate_every = 0;  // 0 for only at the end.
+  std::vector<Stage> stages;
+
+  [[nodiscard]] bool learns_density() const { return published.empty(); }
+  // The base of a layer that has factors stays as it is.
+  [[nodiscard]] bool may_learn(const Parameter& parameter) const {
+    const std::string layer = parameter.name.substr(0, parameter.name.rfind('.'));
+    return parameter.learned() &&
+           (parameter.role != Parameter::Role::kernel || !ranks.contains(layer));
+  }
+  [[nodiscard]] Network network() const {
+    if (published.empty() && !readout) return {.graph = pyramid_network(pyramid), .input = input};
+    Network chosen = published.empty() ? readout_network(*readout) : published_network(published);
+    if (!branches.empty()) chosen = vgg16_fusion(branches);
+    if (chosen.output.kind == OutputKind::hard_mask) {  // Its blur is a share of the picture.
+      chosen.output.blur *= static_cast<double>(input.size_for({}).width) / kVgg16Input.width;
+    }
+    chosen.input = input;
+    return chosen;
+  }
+};
+
+// Throws Error, with the file and line, for a key that is unknown, missing or out of range.
+Recipe read_recipe(const std::filesystem::path& file);
+
+}  // namespace fovea

@@ -1,0 +1,200 @@
+#include "train/core/sample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <numbers>
+#include <numeric>
+
+#include "metrics/fixation_maps.h"
+#include "model/output_stage.h"
+#include "train/core/degrade.h"
+
+namespace fovea {
+namespace {
+
+template <typename Pixels>
+Pixels view(const Pixels& whole, const Sample& sample, Size size, Interpolation interpolation) {
+  const auto axis = [interpolation](int inputs, Interval part, int outputs) {
+    return resize_filter(inputs, {part.start * inputs, part.length * inputs}, outputs,
+                         interpolation);
+  };
+  return filter(whole, axis(whole.size.width, sample.across, size.width),
+                axis(whole.size.height, sample.down, size.height));
+}
+
+void recolour(Rgb& picture, float brightness, float saturation) {
+  for (std::size_t i = 0; i < picture.values.size(); i += 3) {
+    const std::span<std::uint8_t> pixel = std::span(picture.values).subspan(i, 3);
+    const float grey = static_cast<float>(pixel[0] + pixel[1] + pixel[2]) / 3;
+    for (std::uint8_t& value : pixel) {
+      const float changed = brightness * (grey + saturation * (static_cast<float>(value) - grey));
+      value = static_cast<std::uint8_t>(std::clamp(changed + 0.5F, 0.0F, 255.0F));
+    }
+  }
+}
+
+Map divide_by_peak(Map map) {
+  if (const float peak = std::ranges::max(map.values); peak > 0) {
+    for (float& value : map.values) value /= peak;
+  }
+  return map;
+}
+
+Map whole_levels(const Example& example) {
+  if (example.map) return divide_by_peak(example.map());
+  constexpr Protocol kProtocol = Protocol::tuebingen;
+  const Spots spots = spots_of(example.size, example.fixations, kProtocol);
+  return divide_by_peak(
+      converted<float>(empirical_map(example.size, spots, example.sigma, kProtocol)));
+}
+
+// The gaze in view, on cells of `size`, as it was recorded.
+Map recorded_view(const Example& example, const Sample& sample, Size size) {
+  return example.map
+             ? view(example.map(), sample, size, Interpolation::linear)
+             : spread_points(example.fixations, example.size, sample.across, sample.down, size);
+}
+
+// The view is taken for a picture of its own, so the centre bias lies over it.
+Map teachers_view(const Example& example, const Sample& sample, Size size, const Map& centre_bias) {
+  Map density = view(example.teacher(), sample, size, Interpolation::linear);
+  const Map bias = stretched_bias(centre_bias, size);
+  for (std::size_t i = 0; i < bias.values.size(); ++i)
+    density.values[i] *= std::exp(bias.values[i]);
+  return divide_by_peak(density);
+}
+
+// Turned about its centre and moved, by nearest pixels. What comes into view is 0.
+template <typename T, int Channels>
+Raster<T, Channels> warped(const Raster<T, Channels>& in, double angle, Point move) {
+  Raster<T, Channels> out(in.size);
+  const Point centre{in.size.width / 2.0, in.size.height / 2.0};
+  const double cos = std::cos(angle);
+  const double sin = std::sin(angle);
+  for (int y = 0; y < in.size.height; ++y) {
+    for (int x = 0; x < in.size.width; ++x) {
+      const Point d{x + 0.5 - centre.x - move.x, y + 0.5 - centre.y - move.y};
+      const Point from{centre.x + cos * d.x + sin * d.y, centre.y - sin * d.x + cos * d.y};
+      for (int c = 0; c < Channels && in.size.contains(from); ++c) {
+        out.at(x, y, c) = in.at(static_cast<int>(from.x), static_cast<int>(from.y), c);
+      }
+    }
+  }
+  return out;
+}
+
+void warp(Sample& sample, const Recipe::Augmentation& augment, Random& random) {
+  const double angle = random.uniform(-1, 1) * augment.rotate * std::numbers::pi / 180;
+  const Point move{random.uniform(-1, 1) * augment.shift, random.uniform(-1, 1) * augment.shift};
+  sample.picture = warped(sample.picture, angle, move);
+  const double scale = static_cast<double>(sample.target.size.width) / sample.picture.size.width;
+  for (Map* map : {&sample.target, &sample.fixations})
+    *map = warped(*map, angle, {scale * move.x, scale * move.y});
+}
+
+}  // namespace
+
+Map levels_of(const Example& example, Size size) {
+  return resize(whole_levels(example), size, Interpolation::linear);
+}
+
+void soften(Map& levels, double temperature) {
+  if (temperature == 1) return;
+  const auto power = static_cast<float>(1 / temperature);
+  for (float& level : levels.values) level = std::pow(level, power);
+}
+
+std::vector<Sample> draw_places(const Sample& whole, const Patches& patches, Random& random) {
+  const std::vector<Rgb> scaled = patches.scaled(whole.picture);
+  const Size size = whole.target.size;
+  std::vector<Sample> samples;
+  for (const bool salient : {true, false}) {
+    std::vector<Point> places;
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x) {
+        if (salient ? whole.target.at(x, y) > 0.9F : whole.target.at(x, y) < 0.1F) {
+          places.push_back({(x + 0.5) / size.width, (y + 0.5) / size.height});
+        }
+      }
+    }
+    for (int i = 0; !places.empty() && i < (salient ? kSalientPlaces : kOtherPlaces); ++i) {
+      Sample& sample = samples.emplace_back();
+      sample.picture = patches.mosaic(scaled, places[random.below(places.size())], 1);
+      sample.target = Map({1, 1}, salient ? 1 : 0);
+    }
+  }
+  return samples;
+}
+
+std::vector<Sample> draw_contrastive_places(const Sample& whole, const Patches& patches,
+                                            Random& random) {
+  const std::vector<Rgb> scaled = patches.scaled(whole.picture);
+  Map density = whole.target;
+  normalise(density);
+  const auto cells = static_cast<double>(density.size.area());
+  std::vector<double> cumulative(density.values.begin(), density.values.end());
+  std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
+
+  std::vector<Sample> samples(kSalientPlaces + kOtherPlaces);
+  for (int i = 0; Sample& sample : samples) {
+    std::size_t cell = random.below(cumulative.size());
+    if (i++ < kSalientPlaces) {
+      const double drawn = random.uniform() * cumulative.back();
+      cell = std::ranges::lower_bound(cumulative, drawn) - cumulative.begin();
+    }
+    const auto [y, x] = std::div(static_cast<int>(cell), density.size.width);
+    const Point place{(x + random.uniform()) / density.size.width,
+                      (y + random.uniform()) / density.size.height};
+    const double odds = density.values[cell] * cells * kSalientPlaces / kOtherPlaces;
+    sample.picture = patches.mosaic(scaled, place, 1);
+    sample.target = Map({1, 1}, static_cast<float>(odds / (1 + odds)));
+  }
+  return samples;
+}
+
+Sample make_sample(const Example& example, const SampleOptions& options, Random& random) {
+  const auto& [augment, input, logits, target, with_twin, teachers_centre_bias] = options;
+  Sample sample;
+  const double side = random.uniform(augment.crop, 1);
+  sample.across = {random.uniform(0, 1 - side), side};
+  sample.down = {random.uniform(0, 1 - side), side};
+  if (augment.flip && random.uniform() < 0.5) sample.across = {sample.across.start + side, -side};
+
+  // Twice the pixels that the crop needs is as good as all of them.
+  const auto enough = [side](int stored, int needed) {
+    return std::min(stored, static_cast<int>(2 * needed / side));
+  };
+  const Rgb whole = example.picture(
+      {enough(example.size.width, input.width), enough(example.size.height, input.height)});
+  sample.picture = view(whole, sample, input, Interpolation::cubic);
+  const auto brightness = static_cast<float>(1 + random.uniform(-1, 1) * augment.colour);
+  const auto saturation = static_cast<float>(1 + random.uniform(-1, 1) * augment.colour);
+  recolour(sample.picture, brightness, saturation);
+  if (with_twin) {
+    sample.twin = view(degraded(whole, random), sample, input, Interpolation::cubic);
+    recolour(*sample.twin, brightness, saturation);
+  }
+
+  if (target == Target::levels) {
+    if (teachers_centre_bias != nullptr) {
+      sample.target = teachers_view(example, sample, logits, *teachers_centre_bias);
+      sample.fixations = sample.target;
+    } else {
+      sample.target = view(whole_levels(example), sample, logits, Interpolation::linear);
+      sample.fixations = recorded_view(example, sample, logits);
+    }
+    if (augment.rotate > 0 || augment.shift > 0) warp(sample, augment, random);
+    return sample;
+  }
+  sample.target = recorded_view(example, sample, logits);
+  if (std::ranges::max(sample.target.values) > 0) normalise(sample.target);
+  if (example.teacher) {
+    sample.teacher = view(example.teacher(), sample, logits, Interpolation::linear);
+    normalise(sample.teacher);
+  }
+  return sample;
+}
+
+}  // namespace fovea

@@ -1,0 +1,110 @@
+#include "train/training_data.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/fail.h"
+#include "base/parallel.h"
+#include "common/command.h"
+#include "dataset/map_files.h"
+#include "fovea/image.h"
+#include "net/digest.h"
+#include "train/synthetic_layouts.h"
+
+namespace fovea::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <typename T>
+std::string digest_values(const std::vector<T>& values) {
+  return sha256_of({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+}
+
+class SetReader {
+ public:
+  SetReader(fs::path root, int threads) : root_(std::move(root)), threads_(threads) {}
+
+  GazeSet read(const std::string& name, bool with_gaze) {
+    if (!fs::exists(root_ / name)) {
+      fail(ErrorCode::not_found, root_ / name,
+           ": no such data set. Give the folder that holds the recipe's sets with --data-root.");
+    }
+    GazeSet set{name, {}};
+    const Dataset data = with_gaze ? open_dataset(root_ / name) : Dataset::open(root_ / name);
+    for (const Stimulus& stimulus : data.stimuli) {
+      if (with_gaze && !stimulus.has_gaze()) continue;
+      Example& example = set.examples.emplace_back();
+      example.size = stimulus.size;
+      example.picture = [file = stimulus.image](Size size) { return Image::open(file).rgb(size); };
+      pictures_.push_back(stimulus.image);
+      if (!with_gaze) continue;
+      example.sigma = data.sigma_px.value_or(default_sigma(stimulus.size));
+      sigmas_.push_back(example.sigma);
+      example.fixations = stimulus.fixations;
+      fixations_ += digest_values(stimulus.fixations);
+      if (stimulus.map.empty()) continue;
+      example.map = [file = stimulus.map] { return converted<float>(read_map(file)); };
+      maps_.push_back(stimulus.map);
+    }
+    return set;
+  }
+
+  // Of all that has been read.
+  [[nodiscard]] std::map<std::string, std::string> digests() const {
+    return {{"the pictures", digest_files(pictures_)},
+            {"the maps", digest_files(maps_)},
+            {"the fixations", sha256_of(fixations_)},
+            {"the blur", digest_values(sigmas_)}};
+  }
+
+ private:
+  [[nodiscard]] std::string digest_files(const std::vector<fs::path>& files) const {
+    std::vector<std::uint64_t> checksums(files.size());
+    parallel_for(files.size(), threads_,
+                 [&](std::size_t i) { checksums[i] = crc_of_file(files[i]); });
+    return digest_values(checksums);
+  }
+
+  fs::path root_;
+  int threads_;
+  std::vector<fs::path> pictures_;
+  std::vector<fs::path> maps_;
+  std::string fixations_;
+  std::vector<double> sigmas_;
+};
+
+// Layouts follow from the seed, the other pictures and the machine's fonts. A few show the fonts.
+std::string digest_layouts(std::span<const Example> layouts) {
+  constexpr std::size_t kFew = 12;
+  std::string digests;
+  for (const Example& layout : layouts.first(std::min(kFew, layouts.size())))
+    digests += digest_values(layout.picture(layout.size).values);
+  return sha256_of(digests);
+}
+
+}  // namespace
+
+TrainingData read_training_data(const Recipe& recipe, const fs::path& root, int threads) {
+  SetReader reader(root, resolve_threads(threads));
+  TrainingData data;
+  for (const Recipe::Data& set : recipe.data) {
+    if (set.layouts == 0) {
+      data.train.push_back(reader.read(set.name, set.gaze));
+      continue;
+    }
+    data.train.push_back({set.name, make_layouts(set.layouts, data.train, recipe.seed)});
+    data.digests["the layouts"] = digest_layouts(data.train.back().examples);
+  }
+  for (const std::string& name : recipe.validation) {
+    if (data.validation.emplace_back(reader.read(name, true)).examples.front().map) {
+      fail(ErrorCode::invalid_argument, root / name,
+           ": has no fixations, which validation by NSS needs. Validate on another set.");
+    }
+  }
+  data.digests.merge(reader.digests());
+  return data;
+}
+
+}  // namespace fovea::cli

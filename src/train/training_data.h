@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "train/core/training.h"
+
+namespace fovea::cli {
+
+// Opens the recipe's data sets, which lie below `root`, and hashes their files. Pixels are decoded
+// when training asks for them.
+TrainingData read_training_data(const Recipe& recipe, const std::filesystem::path& root,
+                                int threads);
+
+}  // namespace fovea::cli
