@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from pages import publish, table
 from timing import FOVEA, HERE, run
 
 
@@ -23,8 +24,8 @@ def take(source: Path, count: int, study: Path) -> None:
         (study / "fixations.csv").write_text("\n".join([header, *own]))
 
 
-def show(model: str | Path, data: Path, count: int) -> None:
-    metrics = ["ig", "nss", "cc"] if (data / "val/fixations.csv").exists() else ["kl", "cc"]
+def measure(model: str | Path, data: Path, count: int) -> list[str]:
+    metrics = ["ig", "nss"] if (data / "val/fixations.csv").exists() else ["cc"]
     with tempfile.TemporaryDirectory() as scratch:
         study, adapted = Path(scratch, "study"), Path(scratch, "adapted")
         take(data / "train", count, study)
@@ -32,10 +33,12 @@ def show(model: str | Path, data: Path, count: int) -> None:
         both: list[str | Path] = ["--model", model, "--model", adapted, "--json"]
         scored = run([FOVEA, "eval", "--data", data / "val", *both, "--metrics", ",".join(metrics)])
     before, after = (result["mean"] for result in json.loads(scored.output)["results"])
-    changes = ", ".join(f"{name} {before[name]:.3f} to {after[name]:.3f}" for name in metrics)
+    changes = "; ".join(
+        f"{name.upper()} {before[name]:.3f} to {after[name]:.3f}" for name in metrics
+    )
     gain = json.loads(done.output)["gain"]
-    case = f"{Path(model).stem:10}{data.name:10}{count:3}"
-    print(f"{case}{done.seconds:6.1f} s{gain:+8.3f}   {changes}", flush=True)
+    case = [f"`{Path(model).stem}`", f"`{data.name}`", str(count)]
+    return [*case, f"{done.seconds:.1f}", f"{gain:.3f}", changes]
 
 
 def main() -> None:
@@ -57,12 +60,14 @@ def main() -> None:
                 "--resume",
             ]
         )
-    print("Model, set, pictures, time, the gain that adapt reports, and scores on val")
-    for name in ("mit1003", "eyecrowd"):
-        for count in (20, 50):
-            show(partial, root / name, count)
-    for model in ("default", "best"):
-        show(model, root / "dut-omron", 50)
+    rows = [
+        measure(partial, root / name, count)
+        for name in ("mit1003", "eyecrowd")
+        for count in (20, 50)
+    ]
+    rows += [measure(model, root / "dut-omron", 50) for model in ("default", "best")]
+    header = ["Model", "Set", "Pictures", "Seconds", "Reported gain", "On `val`, before and after"]
+    publish("adapting", table(header, rows))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from gaze import fixations_of
 from matplotlib.figure import Figure
+from pages import publish, table
 from timing import FOVEA, HERE, run
 
 SETS = ["mit1003", "osie", "eyecrowd", "scene500"]
@@ -65,7 +66,7 @@ def main() -> None:
 
     figure = Figure((6 * len(arguments.models), 3.4), layout="constrained")
     panels = iter(figure.subplots(1, 2 * len(arguments.models), sharey=True))
-    print(f"{'':20}{'boxes given 25 to 35%':>30}{'mean error':>12}{'hottest 30%':>13}")
+    rows = []
     for model in arguments.models:
         any_box, hot = next(panels), next(panels)
         for panel, kind in ((any_box, "random boxes"), (hot, "hottest pixels")):
@@ -78,11 +79,12 @@ def main() -> None:
             near = boxes[np.abs(boxes[:, 0] - 0.3) < 0.05, 1]
             low, high = np.quantile(near, [0.1, 0.9])
             held = f"{near.mean():.1%} ({low:.0%} to {high:.0%})"
-            error = np.abs(boxes[:, 0] - boxes[:, 1]).mean()
-            print(f"{model:10}{name:10}{held:>30}{error:12.1%}{hottest[2]:13.1%}")
+            rows.append([f"`{model}`", f"`{name}`", held, f"{hottest[2]:.1%}"])
     figure.axes[0].set_ylabel("Share of the fixations, %")
     figure.axes[0].legend()
     figure.savefig(arguments.plot, dpi=90)
+    header = ["Model", "`val` of", "Boxes given 25 to 35% hold", "The hottest 30% holds"]
+    publish("calibration", table(header, rows))
 
 
 if __name__ == "__main__":

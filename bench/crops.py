@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from gaze import fixations_of
+from pages import publish, table
 from timing import FOVEA, run
 
 
@@ -39,18 +40,21 @@ def main() -> None:
         kept = ((points[:, 0] >= lefts) & (points[:, 0] < lefts + width)).mean(1)
         rows.append(
             {
-                "centre": kept[len(kept) // 2],
+                "The centre": kept[len(kept) // 2],
                 "libvips' attention": kept[vips_left(picture, width, height)],
             }
-            | {f"fovea, {model}": kept[own[model]["crops"][0]["x"]] for model in own}
-            | {"best possible": kept.max()}
+            | {f"`{model}`": kept[own[model]["crops"][0]["x"]] for model in own}
+            | {"The best possible": kept.max()}
         )
 
     means = {name: np.mean([row[name] for row in rows]) for name in rows[0]}
-    print(f"{f'{len(rows)} pictures':22}{'kept':>7}{'of the distance':>17}")
-    for name, mean in means.items():
-        closed = (mean - means["centre"]) / (means["best possible"] - means["centre"])
-        print(f"{name:22}{mean:7.1%}{closed:17.0%}")
+    floor, ceiling = means["The centre"], means["The best possible"]
+    header = ["Crop", "Fixations kept", "Of the way from the centre to the best possible"]
+    cells = [
+        [name, f"{mean:.1%}", f"{(mean - floor) / (ceiling - floor):.0%}"]
+        for name, mean in means.items()
+    ]
+    publish("crops", table(header, cells), f"{len(rows)} pictures.")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,16 @@
 """Times `fovea predict --write map` beside OpenCV's spectral residual, as whole processes."""
 
 import argparse
+import json
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import cv2
+from pages import publish, table
 from timing import FOVEA, HERE, Command, Run, run
 
 LONG_SIDE = 1024
@@ -34,20 +36,35 @@ def measure(command: Command, out: Path, count: int) -> Run:
     return done
 
 
-def compare(commands: dict[str, Command], out: Path, count: int, rounds: int) -> None:
-    """Prints each command's time, and its ratio to the first's."""
+def compare(commands: dict[str, Command], out: Path, count: int, rounds: int) -> list[list[str]]:
+    """A table row for each command, with its time and its ratio to the first's."""
     # They take turns, so that a slow spell of the machine falls on all. Round 0 warms up.
     taken = [
         {name: measure(command, out, count) for name, command in commands.items()}
         for _ in range(1 + rounds)
     ][1:]
     first = next(iter(commands))
-    print(f"\n{f'Pictures: {count}':22}{'seconds':>9}{'ratio':>7}{'peak MB':>9}")
+    rows = []
     for name in commands:
         seconds = statistics.median(runs[name].seconds for runs in taken)
         ratio = statistics.median(runs[name].seconds / runs[first].seconds for runs in taken)
         peak = max(runs[name].peak_mb for runs in taken)
-        print(f"{name:22}{seconds:9.3f}{ratio:7.2f}{peak:9.0f}", flush=True)
+        rows.append([str(count), name, f"{seconds:#.3g}", f"{ratio:.2f}", f"{peak:,.0f} MB"])
+    return rows
+
+
+def stage_table(bench: dict[str, Any]) -> str:
+    """From `fovea bench --json`. The network's own times are in runtime.py's table."""
+    stages = {
+        "decode_ms": "Decoding and shrinking, on one thread",
+        "map_ms": "Enlarging the map and encoding the PNG, on one thread",
+        "latency_ms": "From JPEG to PNG, for one picture on two threads",
+    }
+    rows = [[stage, f"{bench[key]:.1f} ms"] for key, stage in stages.items()]
+    rows.append(
+        ["The same, with a picture on each thread", f"{bench['images_per_second']:.0f} a second"]
+    )
+    return table(["Stage", f"`default` in {bench['precision']}"], rows)
 
 
 def main() -> None:
@@ -56,7 +73,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
 
-    print(f"OpenCV {cv2.__version__}, two threads, median of {arguments.rounds} rounds")
+    rounds = arguments.rounds
     with tempfile.TemporaryDirectory() as scratch:
         pictures, one, out = (Path(scratch, name) for name in ("pictures", "one", "out"))
         count = enlarge(arguments.pictures, pictures)
@@ -70,13 +87,26 @@ def main() -> None:
             options = [f"--threads={threads}", f"--precision={precision}"]
             return [FOVEA, "predict", folder, "--write=map", *options, "-o"]
 
-        folder = {"OpenCV": peer(pictures), "fovea": own(pictures)}
-        compare(folder | {"fovea, fp32": own(pictures, 2, "fp32")}, out, count, arguments.rounds)
-        compare({"OpenCV": peer(one), "fovea": own(one)}, out, 1, 3 * arguments.rounds)
-        threads = {"fovea": own(pictures), "fovea, one thread": own(pictures, 1)}
-        compare(threads, out, count, arguments.rounds)
-    print(flush=True)
-    subprocess.run([FOVEA, "bench", "--threads=2"], check=True)
+        folder = {
+            "OpenCV": peer(pictures),
+            "fovea": own(pictures),
+            "fovea, fp32": own(pictures, 2, "fp32"),
+        }
+        rows = compare(folder, out, count, rounds)
+        rows += compare({"OpenCV": peer(one), "fovea": own(one)}, out, 1, 3 * rounds)
+        threads = {"two": own(pictures), "one": own(pictures, 1)}
+        _, (_, _, _, speedup, _) = compare(threads, out, count, rounds)
+
+    bench = json.loads(run([FOVEA, "bench", "--threads=2", "--json"]).output)
+    only_avx2 = bench["instructions"] == "avx2"
+    publish(
+        "folder-avx2" if only_avx2 else "folder",
+        table(["Pictures", "Program", "Seconds", "Times OpenCV's", "Peak memory"], rows),
+        f"OpenCV {cv2.__version__}; medians of {rounds} rounds. "
+        f"On the folder, two threads are {speedup} times as fast as one.",
+    )
+    if not only_avx2:
+        publish("stages", stage_table(bench))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from pages import publish, table
 from timing import FOVEA, HERE, run
 
 COPIES = 16
@@ -17,14 +18,14 @@ FORMATS = {
     "AVIF": "a.avif[effort=0]",
 }
 CALLS = {
-    "256 px crop": ["crop", "--size=256x256"],
-    "map": ["predict", "--write=map"],
-    "all four outputs": ["predict", "--write=map,overlay,density,mask"],
+    "A 256 px crop": ["crop", "--size=256x256"],
+    "A map": ["predict", "--write=map"],
+    "All four outputs": ["predict", "--write=map,overlay,density,mask"],
 }
 
 
 def main() -> None:
-    print(f"Peak MB for one picture, and for {COPIES}\n{'':18}", *(f"{c:>18}" for c in CALLS))
+    rows = []
     for name, saved_as in FORMATS.items():
         with tempfile.TemporaryDirectory() as scratch:
             folder, out = Path(scratch, "pictures"), Path(scratch, "out")
@@ -41,12 +42,13 @@ def main() -> None:
             (one,) = folder.iterdir()
             for i in range(1, COPIES):
                 os.link(one, one.with_stem(str(i)))
-            print(f"{name:18}", end="")
+            row = [name]
             for call in CALLS.values():
                 options = ["-o", str(out), "--threads=16", "--max-memory-mb=1000"]
                 peaks = [run([FOVEA, *call, source, *options]).peak_mb for source in (one, folder)]
-                print(f"{peaks[0]:12.0f}{peaks[1]:7.0f}", end="", flush=True)
-            print()
+                row.append(" / ".join(f"{peak:,.0f}" for peak in peaks))
+            rows.append(row)
+    publish("memory", table(["Format", *CALLS], rows))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from pages import publish, table
 from PIL import Image
 from timing import FOVEA
 
@@ -37,12 +38,13 @@ def main() -> None:
     source = parser.parse_args().pictures
 
     plain = densities(source, "plain")
-    print(f"Correlation with the density of the PNG, over {len(plain)} pictures")
-    print(f"{'':18}{'mean':>7}{'least':>7}{'under 0.98':>12}")
+    rows = []
     for way in list(WAYS)[1:]:
         pairs = zip(plain, densities(source, way), strict=True)
         found = np.array([np.corrcoef(a, b)[0, 1] for a, b in pairs])
-        print(f"{way:18}{found.mean():7.3f}{found.min():7.3f}{np.sum(found < 0.98):12}")
+        rows.append([way, f"{found.mean():.3f}", f"{found.min():.3f}", str(np.sum(found < 0.98))])
+    header = ["Saved as", "Mean", "Least", "Pictures under 0.98"]
+    publish("resaving", table(header, rows), f"{len(plain)} pictures.")
 
 
 if __name__ == "__main__":

@@ -3,11 +3,11 @@
 import argparse
 import csv
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 from typing import Any
 
+from pages import table
 from PIL import Image
 from sheet import draw_sheet
 from timing import HERE
@@ -28,11 +28,6 @@ BOUNDS = {"human": "People", "background": "Floor: all background"}
 
 type Json = dict[str, Any]
 type Published = list[dict[str, str]]
-
-
-def table(header: list[str], rows: Iterable[list[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def mark(model: Json) -> str:

@@ -12,10 +12,13 @@ import numpy as np
 import onnx
 import onnxruntime
 from onnxruntime import quantization
-from timing import FOVEA, HERE, run
+from pages import publish, table
+from timing import FOVEA, HERE, Command, run
 
 SECONDS = 0.4
 THREADS = (1, 2)
+# What follows fovea's name in a row, and the oneDNN setting that the row runs under.
+INSTRUCTION_LIMITS = {"": "ALL", ", held to AVX2": "AVX2"}
 
 
 class Pictures:
@@ -59,6 +62,19 @@ def runtime_ms(file: Path, picture: np.ndarray, threads: int) -> float:
     return 1000 * statistics.median(times[1:])
 
 
+def own_ms(model: str) -> dict[str, list[float]]:
+    """For each of fovea's rows, the network's times on THREADS."""
+    times = {}
+    for suffix, limit in INSTRUCTION_LIMITS.items():
+        for precision in ("fp32", "auto"):
+            bench: Command = ["env", f"ONEDNN_MAX_CPU_ISA={limit}", FOVEA, "bench", "--json"]
+            options = [f"--precision={precision}", "--threads=2", f"--seconds={SECONDS}"]
+            own = json.loads(run([*bench, "--model", model, *options]).output)
+            name = f"fovea, {own['precision']}{suffix}"
+            times[name] = [own["network_ms"], own["network_threads_ms"]]
+    return times
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="default")
@@ -74,24 +90,24 @@ def main() -> None:
                 f"ONNX Runtime, {name}": [runtime_ms(file, picture, n) for n in THREADS]
                 for name, file in files.items()
             }
-            for precision in ("auto", "fp32"):
-                options = [f"--precision={precision}", "--threads=2", f"--seconds={SECONDS}"]
-                own = json.loads(
-                    run([FOVEA, "bench", "--json", "--model", arguments.model, *options]).output
-                )
-                times[f"fovea, {own['precision']}"] = [own["network_ms"], own["network_threads_ms"]]
-            rounds.append(times)
+            rounds.append(times | own_ms(arguments.model))
 
-    version = onnxruntime.__version__
-    print(f"ONNX Runtime {version}, {own['instructions']}, median of {len(rounds)} rounds")
-    print(f"{'':20}" + "".join(f"{f'ms on {n}':>10}{'as fast':>9}" for n in THREADS))
+    rows = []
     for name in rounds[0]:
-        row = f"{name:20}"
+        row = [name]
         for i in range(len(THREADS)):
             ratios = [times["ONNX Runtime, fp32"][i] / times[name][i] for times in rounds]
-            row += f"{statistics.median(times[name][i] for times in rounds):10.2f}"
-            row += f"{statistics.median(ratios):9.2f}"
-        print(row)
+            row.append(f"{statistics.median(times[name][i] for times in rounds):.2f} ms")
+            row.append(f"{statistics.median(ratios):.2f}")
+        rows.append(row)
+    figures = table(
+        ["Runtime", "One thread", "Times as fast", "Two threads", "Times as fast"], rows
+    )
+    method = f"ONNX Runtime {onnxruntime.__version__}; medians of {len(rounds)} rounds."
+    if arguments.model == "default":
+        publish("runtime", figures, method)
+    else:  # The manual's table is of `default`.
+        print(figures, method, sep="\n\n")
 
 
 if __name__ == "__main__":

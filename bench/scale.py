@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from pages import publish, table
 from PIL import Image
 from timing import FOVEA, HERE, Command, run
 
@@ -43,10 +44,12 @@ def main() -> None:
         # The small batch comes before and after, so that a drift of the machine cancels.
         before, many, after = map(measure, [pictures / "0", pictures, pictures / "0"])
     few = [statistics.mean(pair) for pair in zip(before, after, strict=True)]
-    print(f"{'Pictures':>9}{'seconds':>9}{'peak MB':>9}{'seconds to resume':>19}")
-    for count, (seconds, peak, resuming) in zip(COUNTS, [few, many], strict=True):
-        print(f"{count:9}{seconds:9.2f}{peak:9.0f}{resuming:19.2f}")
-    print(f"{many[0] / few[0]:.1f} times as long")
+    rows = [
+        [f"{count:,}", f"{seconds:.1f}", f"{peak:,.0f} MB", f"{resuming:.1f} s"]
+        for count, (seconds, peak, resuming) in zip(COUNTS, [few, many], strict=True)
+    ]
+    header = ["Pictures", "Seconds", "Peak memory", "`--resume`, with nothing to do"]
+    publish("scale", table(header, rows))
 
 
 if __name__ == "__main__":

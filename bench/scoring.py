@@ -11,6 +11,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
+from pages import publish, table
 from timing import FOVEA, HERE, Command, run
 
 METRICS = "auc,sauc,nss,cc,sim,kl,ig"
@@ -58,7 +59,7 @@ def main() -> None:
             "pysaliency": [sys.executable, HERE / "pysaliency_peer.py", data, maps],
             "fovea": scoring(data, maps, 2),
             "fovea, one thread": scoring(data, maps, 1),
-            f"fovea, {COPIES}x the maps": scoring(larger, larger / "predicted", 2),
+            f"fovea, {COPIES} times the maps": scoring(larger, larger / "predicted", 2),
         }
         # They take turns, so that a slow spell of the machine falls on all.
         rounds = [{name: run(c) for name, c in commands.items()} for _ in range(arguments.rounds)]
@@ -71,14 +72,18 @@ def main() -> None:
     if not difference < 1e-3:
         sys.exit(f"The scores differ: {theirs} against {ours['mean']}")
 
-    print(f"{len(ours['images'])} maps, {METRICS}, pysaliency {version('pysaliency')}")
-    print(f"Median of {len(rounds)} rounds. The means differ by at most {difference:.1e}.")
-    print(f"{'':22}{'seconds':>9}{'x fovea':>9}{'peak MB':>9}")
+    rows = []
     for name in commands:
         seconds = statistics.median(runs[name].seconds for runs in rounds)
         ratio = statistics.median(runs[name].seconds / runs["fovea"].seconds for runs in rounds)
         peak = max(runs[name].peak_mb for runs in rounds)
-        print(f"{name:22}{seconds:9.2f}{ratio:9.2f}{peak:9.0f}")
+        rows.append([name, f"{seconds:.2f}", f"{ratio:.1f}", f"{peak:,.0f} MB"])
+    publish(
+        "scoring",
+        table(["Program", "Seconds", "Times fovea's", "Peak memory"], rows),
+        f"pysaliency {version('pysaliency')}; {len(ours['images'])} maps; medians of "
+        f"{len(rounds)} rounds. The two programs' means differ by at most {difference:.0e}.",
+    )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from pages import publish, table
 from PIL import Image, ImageCms
 from timing import FOVEA, Command, run
 
@@ -37,7 +38,6 @@ def main() -> None:
         large.mkdir()
         for number, file in enumerate(files):
             photograph(file, large / f"{number}.jpg", number)
-        megabytes = statistics.mean(file.stat().st_size for file in large.iterdir()) / 1e6
 
         def seconds(command: Command) -> float:
             out.mkdir()
@@ -52,10 +52,17 @@ def main() -> None:
         # They take turns, so that a slow spell of the machine falls on both. Round 0 warms up.
         rounds = [(seconds(peer), seconds(own)) for _ in range(1 + arguments.rounds)][1:]
 
-    print(f"{len(files)} pictures of {megabytes:.1f} MB, two cores, median of {len(rounds)} rounds")
-    print(f"vipsthumbnail {statistics.median(theirs for theirs, _ in rounds):6.2f} s")
-    print(f"fovea crop    {statistics.median(ours for _, ours in rounds):6.2f} s", end="")
-    print(f"{statistics.median(ours / theirs for theirs, ours in rounds):6.2f} times its time")
+    peer_seconds, own_seconds = map(statistics.median, zip(*rounds, strict=True))
+    ratio = statistics.median(ours / theirs for theirs, ours in rounds)
+    rows = [
+        ["`vipsthumbnail`", f"{peer_seconds:.2f}", "1.00"],
+        ["`fovea crop`", f"{own_seconds:.2f}", f"{ratio:.2f}"],
+    ]
+    publish(
+        "thumbnails",
+        table(["Program", "Seconds", "Times libvips'"], rows),
+        f"{len(files)} pictures; medians of {len(rounds)} rounds.",
+    )
 
 
 if __name__ == "__main__":
