@@ -27,6 +27,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden) # Only include/fovea says otherwise.
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -fopenmp-simd)
 if(FOVEA_SANITIZE)
@@ -35,74 +38,44 @@ if(FOVEA_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(nlohmann_json REQUIRED)
-find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
+include(cmake/dependencies.cmake)
+include(cmake/folder.cmake)
 
-# What prediction and training share. It needs no codec, oneDNN or LibTorch.
-add_library(fovea-core STATIC
-  src/base/budget.cc
-  src/base/error.cc
-  src/io/files.cc
-  src/io/json.cc
-  src/base/machine.cc
-  src/base/parallel.cc
-  src/io/partial.cc
-  src/backends/precision.cc
-  src/imgproc/resample.cc
-  src/pipeline/supervisor.cc
-  src/base/thread_pool.cc
-  src/pipeline/worker_process.cc
-  src/backends/cpu/fusion.cc
-  src/graph/graph.cc
-  src/graph/graph_json.cc
-  src/graph/low_rank.cc
-  src/backends/cpu/quantisation.cc
-  src/io/safetensors.cc
-  src/metrics/field.cc
-  src/metrics/metrics.cc
-  src/metrics/fixation_maps.cc
-  src/metrics/map_with_stats.cc
-  src/networks/backbone.cc
-  src/networks/deepnet.cc
-  src/networks/dinov2.cc
-  src/networks/dva.cc
-  src/model/input_stage.cc
-  src/networks/mobilenet.cc
-  src/model/model.cc
-  src/networks/mr_cnn.cc
-  src/networks/network.cc
-  src/model/output_stage.cc
-  src/model/patches.cc
-  src/model/perceptual_hash.cc
-  src/model/provenance.cc
-  src/networks/pyramid.cc
-  src/networks/readout.cc
-  src/networks/resnet.cc
-  src/networks/segnet.cc
-  src/networks/shallownet.cc
-  src/model/stage_json.cc
-  src/networks/vgg16.cc
-  src/networks/vgg16_fusion.cc
-  src/model/tiling.cc)
-target_include_directories(fovea-core PUBLIC include src)
-target_link_libraries(fovea-core PUBLIC nlohmann_json::nlohmann_json Threads::Threads
-                                 PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
+# The weights are optional, for those who may not ship what was learned from the data: see the model
+# card. A glob notices when a file comes or goes.
+file(GLOB all_weights CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.safetensors)
+set(bundled_weights ${all_weights})
+list(FILTER bundled_weights INCLUDE REGEX "/(default|best|aim|judd|centre)\\.safetensors$")
 
-if(FOVEA_LIBRARY)
-  include(cmake/library.cmake)
-  include(cmake/command.cmake)
-  if(PROJECT_IS_TOP_LEVEL)
-    include(cmake/install.cmake)
-  endif()
-endif()
-if(FOVEA_PYTHON)
-  include(cmake/python.cmake)
-endif()
-if(FOVEA_TRAINER)
-  include(cmake/training.cmake)
-endif()
 if(FOVEA_TESTS)
   enable_testing()
-  include(cmake/tests.cmake)
+  include(GoogleTest)
+  add_custom_target(library-tests)
+  add_custom_target(training-tests)
+endif()
+
+add_subdirectory(src)
+if(NOT FOVEA_LIBRARY)
+  return()
+endif()
+
+# The library as a program sees it: include/fovea, and nothing of src. It does not link LibTorch.
+get_property(folders GLOBAL PROPERTY FOVEA_FOLDERS)
+list(TRANSFORM folders REPLACE ".+" "$<LINK_ONLY:\\0>" OUTPUT_VARIABLE linked)
+add_library(fovea INTERFACE)
+add_library(fovea::fovea ALIAS fovea)
+target_compile_features(fovea INTERFACE cxx_std_20)
+target_include_directories(fovea INTERFACE include)
+target_link_libraries(fovea INTERFACE ${linked})
+
+add_subdirectory(apps)
+if(FOVEA_PYTHON)
+  add_subdirectory(python)
+endif()
+if(FOVEA_TESTS)
+  add_subdirectory(bench)
+  add_subdirectory(examples)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
 endif()

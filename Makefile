@@ -52,11 +52,11 @@ demo: fovea
 
 trainer:
 	@scripts/install-dependencies build train
-	$(call build,fovea-cli fovea-train)
+	$(call build,fovea-cli fovea-trainer)
 
 trainer-cuda:
 	@scripts/install-dependencies build cuda
-	$(call build,fovea-cli fovea-train)
+	$(call build,fovea-cli fovea-trainer)
 
 test:
 	@scripts/install-dependencies build train test
@@ -91,7 +91,7 @@ fuzz:
 # The full-length versions of the tests of kills, limits and load, and then the benchmarks of scale.
 reliability:
 	@scripts/install-dependencies build train test
-	$(call build,fovea-cli fovea-train)
+	$(call build,fovea-cli fovea-trainer)
 	$(IN_ENV) python -m pytest --full tests/test_kills.py tests/test_limits.py tests/test_load.py
 	$(IN_ENV) python bench/scale.py
 	$(IN_ENV) python bench/memory.py
@@ -151,7 +151,7 @@ classical: fovea
 # make compare MODEL=dva
 compare:
 	@scripts/install-dependencies build train test
-	$(call build,fovea-cli fovea-train)
+	$(call build,fovea-cli fovea-trainer)
 	$(IN_ENV) python bench/compare.py --data-root "$(DATA)" $(MODEL)
 
 results:
@@ -173,7 +173,7 @@ calibration: .deps/bench/installed fovea
 
 bench-adapt:
 	@scripts/install-dependencies build train test
-	$(call build,fovea-cli fovea-train)
+	$(call build,fovea-cli fovea-trainer)
 	$(IN_ENV) python bench/adapting.py "$(DATA)"
 
 bench-runtime: .deps/bench/installed fovea
@@ -195,8 +195,8 @@ bench-supervision:
 
 bench-networks:
 	@scripts/install-dependencies build train
-	$(call build,bench-interpreters)
-	build/bin/bench-interpreters $(MODEL)
+	$(call build,bench-backends)
+	build/bin/bench-backends $(MODEL)
 
 clean:
 	rm -rf build

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 // In a process of its own, so that no run finds another's kernels compiled.
 double time_batch(const fs::path& pictures, bool supervise) {
-  const fovea::Partial out(fs::temp_directory_path());
+  const fovea::Partial out(fs::temp_directory_path(), fovea::Partial::Kind::folder);
   const auto start = std::chrono::steady_clock::now();
   const pid_t child = fork();
   if (child == 0) {

@@ -29,6 +29,7 @@ requirements:
     - libjpeg-turbo
     - libtiff
     - libheif
+    - libexif
     - lcms2
     - isa-l
     - openssl
@@ -37,8 +38,9 @@ requirements:
     - libmatio >=1.5.30
     - lemon
     - eigen
+    - libhwy
     - cli11
-    - cpp-httplib 0.43.*
+    - libboost-headers
     - nlohmann_json
     - indicators
     - zlib

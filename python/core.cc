@@ -6,6 +6,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 #include <pthread.h>
@@ -16,7 +17,6 @@
 #include <utility>
 
 #include "fovea/fovea.h"
-#include "pipeline/footprint.h"
 
 namespace nb = nanobind;
 
@@ -25,10 +25,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Texts = std::vector<std::string>;
-template <int Channels>
-using Pixels =
-    nb::ndarray<const std::uint8_t, nb::shape<-1, -1, Channels>, nb::c_contig, nb::device::cpu>;
+using Pixels = nb::ndarray<const std::uint8_t, nb::ndim<3>, nb::device::cpu>;
 using Values = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using Scorer = std::variant<Predictor, nb::callable>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
@@ -38,10 +35,10 @@ using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 MemoryBudget* budget = nullptr;
 void start_budget() { budget = new MemoryBudget(); }
 
-Reservation reserve(const Predictor& predictor, const Image& image, const Questions& questions,
-                    const std::set<Output>& outputs = {}) {
+Admission admit(const Predictor& predictor, const Image& image, const Questions& questions,
+                const std::set<Output>& outputs = {}) {
   questions.check({}, image.size());
-  return {*budget, footprint(predictor, image, questions, outputs, false), "the picture"};
+  return {*budget, estimate_footprint(predictor, image, questions, outputs, false), "the picture"};
 }
 
 template <typename T, int Channels>
@@ -54,71 +51,77 @@ nb::ndarray<nb::numpy, T> as_array(Raster<T, Channels> raster) {
   return {values->data(), Channels == 1 ? 2 : 3, shape.data(), owner};
 }
 
-template <typename Out, typename Array>
-Out as_raster(const Array& array) {
-  Out raster({static_cast<int>(array.shape(1)), static_cast<int>(array.shape(0))});
-  std::copy_n(array.data(), array.size(), raster.values.begin());
-  return raster;
+Field as_field(const Values& array) {
+  Field field({static_cast<int>(array.shape(1)), static_cast<int>(array.shape(0))});
+  std::copy_n(array.data(), array.size(), field.values.begin());
+  return field;
+}
+
+Image borrow_pixels(const Pixels& array, ChannelOrder order) {
+  const PixelView view{
+      array.data(),
+      whole_size(static_cast<double>(array.shape(1)), static_cast<double>(array.shape(0))), order,
+      array.stride(0)};
+  const bool is_packed =
+      array.stride(2) == 1 && (view.size.width == 1 || array.stride(1) == view.channels());
+  if (!is_packed || std::cmp_not_equal(array.shape(2), view.channels()))
+    throw nb::value_error("its rows are not packed");
+  return Image::from_view(view);
 }
 
 // Scoring calls `function` from its threads, which hold the GIL only for the call.
-Candidate candidate_of(const std::string& name, const Scorer& scorer, bool is_density) {
+Candidate make_candidate(const std::string& name, const Scorer& scorer, bool is_density) {
   if (const auto* predictor = std::get_if<Predictor>(&scorer))
     return Candidate::model(name, *predictor);
   return {name, is_density,
           [function = nb::handle(std::get<nb::callable>(scorer))](const Stimulus& stimulus) {
             Rgb picture = Image::open(stimulus.image).rgb();
             const nb::gil_scoped_acquire gil;
-            return Estimate{as_raster<Field>(
-                nb::cast<Values>(function(as_array(std::move(picture)), stimulus.name)))};
+            return Estimate{
+                as_field(nb::cast<Values>(function(as_array(std::move(picture)), stimulus.name)))};
           }};
 }
 
 std::string score(const fs::path& folder,
                   const std::vector<std::pair<std::string, Scorer>>& scorers, bool densities,
-                  const std::string& protocol, const Texts& metrics, int threads, bool skip_seen,
-                  const std::string& ground_truth) {
+                  Protocol protocol, const std::vector<Metric>& metrics, int threads,
+                  bool skip_seen, std::optional<GroundTruth> ground_truth) {
   std::vector<Candidate> candidates;
   candidates.reserve(scorers.size());
   for (const auto& [name, scorer] : scorers)
-    candidates.push_back(candidate_of(name, scorer, densities));
+    candidates.push_back(make_candidate(name, scorer, densities));
   EvaluateOptions options{
-      .protocol = parse_protocol(protocol), .threads = threads, .skip_seen = skip_seen};
-  for (const std::string& name : metrics) options.metrics.push_back(parse_metric(name));
+      .protocol = protocol, .metrics = metrics, .threads = threads, .skip_seen = skip_seen};
   options.on_progress = [](std::size_t, std::size_t) {
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   };
   const nb::gil_scoped_release release;
-  const Dataset data =
-      Dataset::open(folder, ground_truth.empty() ? std::nullopt
-                                                 : std::optional(parse_ground_truth(ground_truth)));
+  const Dataset data = Dataset::open(folder, ground_truth);
   data.require_gaze();
   return json_line(evaluate(candidates, data, options), data);
 }
 
-std::string answer(const Predictor& predictor, const Image& image, const Questions& questions,
-                   int threads) {
-  const Reservation reservation = reserve(predictor, image, questions);
-  return json_line(
-      BatchItem{analyse(predictor, image, {}, questions, {.threads = threads}).analysis, {}});
+Analysis answer(const Predictor& predictor, const Image& image, const Questions& questions,
+                int threads) {
+  const Admission admission = admit(predictor, image, questions);
+  return analyse(predictor, image, {}, questions, {.threads = threads}).analysis;
 }
 
-std::string crop(const Predictor& predictor, const Image& image, const Texts& aspects,
-                 const Texts& sizes, bool zoom, const Texts& keep, int threads) {
-  CropOptions options{.shapes = {}, .zoom = zoom};
-  std::ranges::transform(aspects, std::back_inserter(options.shapes), CropShape::aspect);
-  std::ranges::transform(sizes, std::back_inserter(options.shapes), CropShape::size);
-  std::ranges::transform(keep, std::back_inserter(options.keep), parse_box);
-  return answer(predictor, image, {.crop = options}, threads);
+std::vector<Crop> crop(const Predictor& predictor, const Image& image,
+                       const std::vector<CropShape>& shapes, bool zoom,
+                       const std::vector<Box>& keep, int threads) {
+  return answer(predictor, image, {.crop = CropOptions{shapes, zoom, keep}}, threads).crops;
 }
 
-std::string regions(const Predictor& predictor, const Image& image, const Texts& boxes,
-                    const std::optional<std::string>& viewport, int threads) {
-  RegionOptions options;
-  std::ranges::transform(boxes, std::back_inserter(options.regions), NamedBox::parse);
-  if (viewport) options.viewport = parse_size(*viewport);
-  return answer(predictor, image, {.regions = options}, threads);
+std::pair<std::vector<Region>, std::vector<Screen>> regions(
+    const Predictor& predictor, const Image& image,
+    const std::vector<std::pair<std::string, Box>>& boxes, std::optional<Size> viewport,
+    int threads) {
+  RegionOptions options{.viewport = viewport};
+  for (const auto& [name, box] : boxes) options.regions.push_back({name, box});
+  const Analysis analysis = answer(predictor, image, {.regions = options}, threads);
+  return {analysis.regions, analysis.screens};
 }
 
 void translate(const std::exception_ptr& thrown, void* /*context*/) {
@@ -133,7 +136,62 @@ void translate(const std::exception_ptr& thrown, void* /*context*/) {
   }
 }
 
+void declare_values(nb::module_& module) {
+  nb::class_<Size>(module, "Size").def_static("of", whole_size).def_static("parse", parse_size);
+  nb::class_<Box>(module, "Box")
+      .def_static("of", round_box)
+      .def_static("parse", parse_box)
+      .def_ro("x", &Box::x)
+      .def_ro("y", &Box::y)
+      .def_ro("width", &Box::width)
+      .def_ro("height", &Box::height);
+  nb::class_<CropShape>(module, "CropShape")
+      .def_static("from_ratio", CropShape::from_ratio)
+      .def_static("from_size", CropShape::from_size)
+      .def_static("parse_ratio", CropShape::aspect);
+  nb::class_<Crop>(module, "Crop")
+      .def_ro("box", &Crop::box)
+      .def_ro("attention", &Crop::attention)
+      .def("css", &Crop::css);
+  nb::class_<Region>(module, "Region")
+      .def_ro("name", &Region::name)
+      .def_ro("box", &Region::box)
+      .def_ro("attention", &Region::attention)
+      .def_ro("lift", &Region::lift);
+  nb::class_<Screen>(module, "Screen")
+      .def_ro("box", &Screen::box)
+      .def_ro("attention", &Screen::attention)
+      .def_ro("regions", &Screen::regions);
+  nb::class_<ModelInfo>(module, "ModelInfo")
+      .def_ro("name", &ModelInfo::name)
+      .def_ro("description", &ModelInfo::description)
+      .def_ro("parameters", &ModelInfo::parameters)
+      .def_ro("ready", &ModelInfo::ready)
+      .def_ro("file", &ModelInfo::file)
+      .def_ro("user_trained", &ModelInfo::user_trained)
+      .def_ro("training", &ModelInfo::training);
+  nb::enum_<ChannelOrder>(module, "ChannelOrder")
+      .value("rgb", ChannelOrder::rgb)
+      .value("bgr", ChannelOrder::bgr)
+      .value("rgba", ChannelOrder::rgba);
+}
+
+// The library's names for the enumerators are also Python's. `parse` gives one by its name.
+template <typename Enum>
+void declare_enum(nb::module_& module, const char* name, Enum last,
+                  Enum (*parse)(std::string_view)) {
+  nb::enum_<Enum> type(module, name);
+  for (int i = 0; i <= static_cast<int>(last); ++i)
+    type.value(std::string(to_string(static_cast<Enum>(i))).c_str(), static_cast<Enum>(i));
+  type.def_static("parse", parse);
+}
+
 void declare(nb::module_& module) {
+  declare_values(module);
+  declare_enum(module, "Precision", Precision::int8, parse_precision);
+  declare_enum(module, "Protocol", Protocol::mit, parse_protocol);
+  declare_enum(module, "Metric", all_metrics().back(), parse_metric);
+  declare_enum(module, "GroundTruth", GroundTruth::maps, parse_ground_truth);
   nb::register_exception_translator(translate);
   start_budget();
   pthread_atfork(nullptr, nullptr, start_budget);
@@ -145,18 +203,13 @@ void declare(nb::module_& module) {
                   [](const nb::bytes& bytes, double limit) {
                     return Image::from_bytes({bytes.c_str(), bytes.size()}, "the picture", {limit});
                   })
-      .def_static(
-          "from_pixels",
-          [](const Pixels<3>& pixels) { return Image::from_pixels(as_raster<Rgb>(pixels)); })
-      .def_static("from_pixels", [](const Pixels<4>& pixels) {
-        return Image::from_rgba(as_raster<Rgba>(pixels));
-      });
+      .def_static("from_view", borrow_pixels, nb::arg().noconvert(), nb::arg(),
+                  nb::keep_alive<0, 1>());
   nb::class_<Predictor>(module, "Predictor")
       .def_static(
           "load",
-          [](const fs::path& model, const std::string& precision, const fs::path& backbone) {
-            return Predictor(model,
-                             {.precision = parse_precision(precision), .backbone = backbone});
+          [](const fs::path& model, Precision precision, const fs::path& backbone) {
+            return Predictor(model, {.precision = precision, .backbone = backbone});
           },
           WithoutGil())
       .def("density",
@@ -164,15 +217,16 @@ void declare(nb::module_& module) {
              Map density;
              {
                const nb::gil_scoped_release release;
-               const Reservation reservation = reserve(predictor, image, {}, {Output::density});
+               const Admission admission = admit(predictor, image, {}, {Output::density});
                density = predictor.predict(image, {.threads = threads}).density();
              }
              return as_array(std::move(density));
            })
       .def("crop", crop, WithoutGil())
       .def("regions", regions, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
-  module.def("evaluate", score);
-  module.def("models", [] { return json_line(list_models()); }, WithoutGil());
+  module.def("evaluate", score, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg(), nb::arg().none());
+  module.def("models", list_models, WithoutGil());
 }
 
 }  // namespace

@@ -13,15 +13,26 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "base/fail.h"
-#include "base/text.h"
 #include "common/signals.h"
+#include "fovea/files.h"
 #include "fovea/models.h"
-#include "io/files.h"
-#include "tables/text_file.h"
 
 namespace fovea::cli {
 namespace {
+
+// An option of the library, as its flag.
+std::string spell_as_flag(std::string_view option) {
+  const std::map<std::string_view, const char*> irregular = {
+      {"columns", "--column"},
+      {"excluded_observers", "--exclude-observer"},
+      {"memory_mb", "--max-memory-mb"},
+      {"outputs", "--write"},
+      {"stimuli", "--stimulus"}};
+  std::string flag =
+      irregular.contains(option) ? irregular.at(option) : std::string("--").append(option);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
 
 std::string refuse_dash(const std::string& output) {
   if (output != "-") return {};
@@ -51,6 +62,7 @@ void parse_literally(CLI::App& app, int argc, char** argv) {
 
 int run_main(CLI::App& app, int argc, char** argv, const Action& action) {
   try {
+    set_option_speller(spell_as_flag);
     app.set_version_flag("--version", "fovea " FOVEA_VERSION);
     parse_literally(app, argc, argv);
     watch_for_signals();
@@ -109,7 +121,7 @@ void declare_limit(CLI::App& command, ImageOptions& image) {
 void declare_memory(CLI::App& command, int& megabytes) {
   command
       .add_option("--max-memory-mb", megabytes,
-                  "For the pictures in hand, together [1000, or 125 for each core]")
+                  "For the pictures in flight, together [1000, or 125 for each core]")
       ->check(CLI::Range(1, 100'000'000));
 }
 
@@ -146,16 +158,6 @@ Predictor RunFlags::load(const std::string& model) const {
       model, {.precision = parse_precision(precision), .branches = branches, .backbone = backbone});
 }
 
-std::vector<double> numbers_in(const std::string& text, std::string_view separators,
-                               std::size_t count, std::string_view example) {
-  std::vector<double> numbers = parse_numbers(text, separators, count);
-  if (numbers.empty()) {
-    fail(ErrorCode::invalid_argument, "\"", text, "\" cannot be read. Write it like ", example,
-         ".");
-  }
-  return numbers;
-}
-
 void check_output(const std::filesystem::path& file, std::string_view extension) {
   check_output_name(file, extension);
   make_folder(file.parent_path());
@@ -185,24 +187,13 @@ Dataset open_dataset(const std::filesystem::path& folder, std::optional<GroundTr
 
 void flush_results() {
   if (std::cout.flush()) return;
-  fail(ErrorCode::write_failed,
-       "the results could not be written to standard output. Check that its disk has room.");
+  throw Error(ErrorCode::write_failed,
+              "the results could not be written to standard output. Check that its disk has room.");
 }
 
 void print_json(const nlohmann::ordered_json& value) {
   std::cout << value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n'
             << std::flush;
-}
-
-std::string printable(const std::string& text) {
-  const bool is_text = is_utf8(text);
-  std::string out;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    out += byte < 0x20 || byte == 0x7F || (byte > 0x7F && !is_text) ? std::format("\\x{:02x}", byte)
-                                                                    : std::string(1, c);
-  }
-  return out;
 }
 
 std::string counted(std::size_t count, const std::string& noun) {

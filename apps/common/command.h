@@ -1,3 +1,4 @@
+// What the subcommands share: exit codes, common flags and printing.
 #pragma once
 
 #include <CLI/CLI.hpp>
@@ -9,8 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "common/strings.h"
 #include "fovea/dataset.h"
 #include "fovea/predictor.h"
+#include "fovea/printable.h"
 
 namespace fovea::cli {
 
@@ -69,10 +72,6 @@ void declare_memory(CLI::App& command, int& megabytes);
 void declare_overwrite(CLI::App& command, bool& overwrite);
 void declare_backbone(CLI::App& command, std::string& backbone);
 
-// Just `count` of them, or else an Error that shows `example`.
-std::vector<double> numbers_in(const std::string& text, std::string_view separators,
-                               std::size_t count, std::string_view example);
-
 // For before work that may take long.
 void check_output(const std::filesystem::path& file, std::string_view extension);
 
@@ -90,10 +89,6 @@ void flush_results();
 
 // One line on stdout. Bytes of a file's name that are not UTF-8 come out as U+FFFD.
 void print_json(const nlohmann::ordered_json& value);
-
-// `text` with its control characters spelled out, so that a file's name cannot steer a terminal.
-// So are its bytes beyond ASCII, if it is not UTF-8.
-std::string printable(const std::string& text);
 
 // "1 map", "2 maps"
 std::string counted(std::size_t count, const std::string& noun);

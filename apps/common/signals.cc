@@ -8,8 +8,8 @@
 #include <thread>
 #include <utility>
 
-#include "io/partial.h"
-#include "pipeline/worker_process.h"
+#include "fovea/files.h"
+#include "fovea/supervisor.h"
 
 namespace fovea::cli {
 namespace {

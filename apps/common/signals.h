@@ -1,3 +1,4 @@
+// Cleans up on Ctrl-C and other signals.
 #pragma once
 
 #include <functional>

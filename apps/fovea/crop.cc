@@ -17,8 +17,7 @@ struct Flags {
 int crop(const Flags& flags) {
   CropOptions crop = flags.crop;
   if (crop.shapes.empty()) {
-    throw Error(ErrorCode::invalid_argument,
-                "there is no shape to crop to. Give --aspect W:H or --size WxH.");
+    refuse_call("there is no shape to crop to. Give --aspect W:H or --size WxH.");
   }
   for (const std::string& box : flags.keep) crop.keep.push_back(parse_box(box));
   if (!flags.format.empty()) crop.format = parse_file_format(flags.format);

@@ -1,17 +1,13 @@
-#include <cmath>
 #include <format>
 #include <iostream>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <ranges>
 
-#include "base/fail.h"
-#include "base/text.h"
 #include "common/command.h"
 #include "common/progress.h"
 #include "fovea/fetch.h"
 #include "fovea/import.h"
-#include "fovea/regions.h"
 
 namespace fovea::cli {
 namespace {
@@ -35,7 +31,7 @@ struct Flags {
 
 // A name that is a URL may hold = itself, and so may a file's. With no name, it is the only
 // stimulus.
-std::pair<std::string, fs::path> stimulus_in(const std::string& text, const fs::path& images) {
+std::pair<std::string, fs::path> parse_stimulus(const std::string& text, const fs::path& images) {
   std::error_code missing;
   const auto is_file = [&](const fs::path& path) {
     return fs::is_regular_file(path, missing) || fs::is_regular_file(images / path, missing);
@@ -46,28 +42,24 @@ std::pair<std::string, fs::path> stimulus_in(const std::string& text, const fs::
   return {text.substr(0, at), text.substr(at + 1)};
 }
 
-ImportOptions options_of(const Flags& flags) {
+ImportOptions make_options(const Flags& flags) {
   ImportOptions options = flags.options;
   options.folder = flags.folder;
   options.images = flags.images;
   options.excluded_observers = {flags.excluded.begin(), flags.excluded.end()};
   for (const std::string& text : flags.stimuli) {
-    if (options.stimuli.insert(stimulus_in(text, options.images)).second) continue;
-    fail(ErrorCode::invalid_argument, "--stimulus ", text,
-         ": that stimulus has a file already. Give one.");
+    if (options.stimuli.insert(parse_stimulus(text, options.images)).second) continue;
+    refuse_call("--stimulus " + text + ": that stimulus has a file already. Give one.");
   }
   for (const std::string& text : flags.columns) {
     const std::size_t at = text.find('=');
     if (at == std::string::npos) {
-      fail(ErrorCode::invalid_argument, "--column ", text, ": write it like --column x=GazeX.");
+      refuse_call("--column " + text + ": write it like --column x=GazeX.");
     }
     options.columns[text.substr(0, at)] = text.substr(at + 1);
   }
   if (!flags.screen.empty()) options.screen = parse_size(flags.screen);
-  if (!flags.shown_at.empty()) {
-    const std::vector<double> n = numbers_in(flags.shown_at, ",", 4, "--shown-at 560,240,800,600");
-    options.shown_at = {n[0], n[1], n[2], n[3]};
-  }
+  if (!flags.shown_at.empty()) options.shown_at = Rectangle::parse(flags.shown_at);
   const std::map<std::string, Placement> placements = {
       {"fit", Placement::fit}, {"stretch", Placement::stretch}, {"centre", Placement::centre}};
   if (!flags.placement.empty()) options.placement = placements.at(flags.placement);
@@ -146,7 +138,7 @@ Action declare_import(CLI::App& command) {
       "Example:\n  fovea data import exports/ --images stimuli --screen 1920x1080 -o study");
   return [flags] {
     const std::vector<fs::path> sources(flags->sources.begin(), flags->sources.end());
-    for (const ImportedSet& set : import_dataset(sources, options_of(*flags)))
+    for (const ImportedSet& set : import_dataset(sources, make_options(*flags)))
       print(set, flags->json);
     return kAllDone;
   };
@@ -157,8 +149,7 @@ Action declare_fetch(CLI::App& command) {
   const auto name = std::make_shared<std::string>();
   const auto file = std::make_shared<std::string>();
   const Catalogue known = public_catalogue();
-  command.add_option("NAME", *name, "One of " + comma_separated(std::views::keys(known)))
-      ->required();
+  command.add_option("NAME", *name, "One of " + join(std::views::keys(known)))->required();
   command.add_option("--catalogue", *file,
                      "A JSON file of other sets or addresses, in place of those");
   command.footer("Example:\n  fovea data fetch osie -o osie");
@@ -168,7 +159,7 @@ Action declare_fetch(CLI::App& command) {
       if (total > 0) progress.show(bytes / 1000, total / 1000, "kB of " + printable(part));
     };
     const auto sets = fetch_dataset(*name, file->empty() ? known : read_catalogue(*file),
-                                    {options_of(*flags), show});
+                                    {make_options(*flags), show});
     progress.hide();
     for (const ImportedSet& set : sets) print(set, flags->json);
     return kAllDone;

@@ -7,9 +7,9 @@
 #include "common/command.h"
 #include "common/progress.h"
 #include "fovea/error.h"
+#include "fovea/files.h"
 #include "fovea/json.h"
 #include "fovea/report.h"
-#include "io/files.h"
 
 namespace fovea::cli {
 namespace {
@@ -40,13 +40,12 @@ void check_result(const fs::path& file, std::string_view extension, const Datase
   if (file.empty()) return;
   std::error_code missing;
   if (fs::equivalent(file, data.folder / "fixations.csv", missing)) {
-    throw Error(ErrorCode::invalid_argument,
-                file.string() + ": is the data set's own table. Choose another name.");
+    refuse_call(file.string() + ": is the data set's own table. Choose another name.");
   }
   check_output(file, extension);
 }
 
-std::variant<Baseline, Candidate> baseline_of(const Flags& flags, const Dataset& data) {
+std::variant<Baseline, Candidate> load_baseline(const Flags& flags, const Dataset& data) {
   if (!flags.log_baseline.empty()) {
     return Candidate::stored(flags.log_baseline, Stored::log_densities, data);
   }
@@ -57,8 +56,7 @@ std::variant<Baseline, Candidate> baseline_of(const Flags& flags, const Dataset&
 
 int eval(const Flags& flags) {
   if (flags.sources.empty()) {
-    throw Error(ErrorCode::invalid_argument,
-                "there is nothing to score. Give --model, --maps, --densities or --log-densities.");
+    refuse_call("there is nothing to score. Give --model, --maps, --densities or --log-densities.");
   }
   const TableFormat format = parse_table_format(flags.format);
   EvaluateOptions options{.protocol = parse_protocol(flags.protocol),
@@ -70,7 +68,7 @@ int eval(const Flags& flags) {
       open_dataset(flags.data, flags.ground_truth.empty()
                                    ? std::nullopt
                                    : std::optional(parse_ground_truth(flags.ground_truth)));
-  options.ig_baseline = baseline_of(flags, data);
+  options.ig_baseline = load_baseline(flags, data);
   std::vector<Candidate> candidates;
   candidates.reserve(flags.sources.size());
   for (const auto& [name, kind] : flags.sources) {

@@ -5,7 +5,6 @@
 #include <iostream>
 #include <memory>
 
-#include "base/fail.h"
 #include "common/command.h"
 #include "fovea/json.h"
 
@@ -33,7 +32,7 @@ int models(bool json) {
     group->second.push_back(model.name);
   }
   for (const auto& [training, names] : names_by_training)
-    std::cout << '\n' << comma_separated(names) << ": " << printable(training) << '\n';
+    std::cout << '\n' << join(names) << ": " << printable(training) << '\n';
   if (!std::ranges::all_of(listed, &ModelInfo::ready))
     std::cout << "\nA model that is not ready downloads its backbone when it is first used.\n";
   return kAllDone;

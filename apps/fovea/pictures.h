@@ -1,3 +1,4 @@
+// The flags and the batch loop of predict, crop and regions.
 #pragma once
 
 #include <functional>

@@ -1,8 +1,8 @@
 #include <iostream>
 #include <memory>
 
+#include "fovea/files.h"
 #include "fovea/report.h"
-#include "io/files.h"
 #include "pictures.h"
 
 namespace fovea::cli {
@@ -46,7 +46,7 @@ Action declare_regions(CLI::App& command) {
   command.add_option("--regions", flags->file,
                      "A CSV or JSON file of name, x, y, width, height and perhaps image");
   command.add_option("--viewport", flags->viewport,
-                     "WxH: also give the shares of each screen of a long page");
+                     "WxH: also give the attention in each screen of a long page");
   command.add_option("--report", flags->report, "Write a report to this HTML file");
   flags->pictures.declare(command);
   command.footer(

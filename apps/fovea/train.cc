@@ -3,8 +3,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/machine.h"
 #include "common/command.h"
+#include "fovea/machine.h"
 
 namespace fovea::cli {
 

@@ -5,13 +5,14 @@
 #include <functional>
 #include <ranges>
 
-#include "base/fail.h"
+#include <format>
+#include "common/strings.h"
+#include "fovea/footprint.h"
 #include "fovea/json.h"
 #include "fovea/report.h"
-#include "pipeline/footprint.h"
-#include "pipeline/worker_process.h"
+#include "fovea/supervisor.h"
 
-namespace fovea {
+namespace fovea::cli {
 namespace {
 
 using Text = const std::string&;
@@ -19,7 +20,7 @@ using Text = const std::string&;
 bool flag(Text value) {
   if (value.empty() || value == "1" || value == "true") return true;
   if (value == "0" || value == "false") return false;
-  fail(ErrorCode::invalid_argument, '"', value, "\" is neither true nor false.");
+  refuse_call('"' + value + "\" is neither true nor false.");
 }
 
 // Of a JPEG that a browser can show, whatever the upload's format.
@@ -35,10 +36,10 @@ void check_write(const Call& call) {
   const Questions& questions = call.questions;
   if (call.write.empty()) return;
   if (questions.crop && (call.write != "crop" || questions.crop->shapes.size() != 1)) {
-    fail(ErrorCode::invalid_argument, "a crop's file is asked for with write=crop and one shape.");
+    refuse_call("a crop's file is asked for with write=crop and one shape.");
   }
   if (questions.regions && call.write != "report") {
-    fail(ErrorCode::invalid_argument, "the only file of regions is write=report.");
+    refuse_call("the only file of regions is write=report.");
   }
 }
 
@@ -86,8 +87,8 @@ Call::Call(std::string_view command,
   }
   for (const auto& [key, value] : query) {
     if (!options.contains(key)) {
-      fail(ErrorCode::invalid_argument, command, " has no option \"", key, "\". Give any of ",
-           comma_separated(std::views::keys(options)), '.');
+      refuse_call(std::format("{} has no option \"{}\". Give any of {}.", command, key,
+                              join(std::views::keys(options))));
     }
     options.at(key)(value);
   }
@@ -129,8 +130,8 @@ Predictor Api::predictor_for(const std::string& name) {
     if (info.ready && !info.name.empty()) ready.push_back(info.name);
   }
   if (std::ranges::count(ready, name) == 0) {
-    fail(ErrorCode::invalid_argument, "this server has no model \"", name, "\" ready. Give any of ",
-         comma_separated(ready), '.');
+    refuse_call(
+        std::format("this server has no model \"{}\" ready. Give any of {}.", name, join(ready)));
   }
   return others_.try_emplace(name, name, PredictorOptions{.backbone = backbone_for(name)})
       .first->second;
@@ -140,16 +141,17 @@ void Api::answer(const Call& call, std::string picture, const std::function<void
   constexpr double kSecondsToLoadAModel = 300;
   set_deadline(kSecondsToLoadAModel);
   const Predictor predictor = predictor_for(call.model);
-  set_deadline(WorkerProcess::kFirstSeconds);
+  set_deadline(kFirstDeadline);
   const Image image = Image::from_bytes(std::move(picture), call.name, options_.image);
   if (call.write == "preview") {
-    const Reservation reservation(budget_, footprint(image, preview_size(image)), call.name);
+    const Admission admission(budget_, estimate_footprint(image, preview_size(image)), call.name);
     send({encode_jpeg(image.rgb(preview_size(image))), "image/jpeg"});
     return;
   }
   call.questions.check({}, image.size());
-  const Reservation reservation(
-      budget_, footprint(predictor, image, call.questions, call.outputs, !call.write.empty()),
+  const Admission admission(
+      budget_,
+      estimate_footprint(predictor, image, call.questions, call.outputs, !call.write.empty()),
       call.name);
   const auto [prediction, analysis] = analyse(predictor, image, {}, call.questions, {.threads = 1});
   Answer answer = encode_answer(call, predictor, image, prediction, {analysis, call.name});
@@ -157,4 +159,4 @@ void Api::answer(const Call& call, std::string picture, const std::function<void
   send(std::move(answer));
 }
 
-}  // namespace fovea
+}  // namespace fovea::cli

@@ -1,3 +1,4 @@
+// What the API's calls mean, apart from HTTP.
 #pragma once
 
 #include <functional>
@@ -9,13 +10,12 @@
 #include <utility>
 #include <vector>
 
-#include "base/budget.h"
 #include "fovea/batch.h"
+#include "fovea/budget.h"
 #include "fovea/models.h"
 #include "server/server.h"
 
-// What the API's calls mean, apart from HTTP.
-namespace fovea {
+namespace fovea::cli {
 
 struct Answer {
   std::string body;
@@ -57,4 +57,4 @@ class Api {
   std::map<std::string, Predictor> others_;
 };
 
-}  // namespace fovea
+}  // namespace fovea::cli

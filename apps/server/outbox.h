@@ -1,3 +1,4 @@
+// Backpressure on large responses.
 #pragma once
 
 #include <cstdint>
@@ -6,9 +7,9 @@
 #include <numeric>
 #include <set>
 
-#include "base/fail.h"
+#include "fovea/error.h"
 
-namespace fovea {
+namespace fovea::cli {
 
 // Limits the memory of the answers that clients have yet to download. Small ones always have room,
 // and the largest is not counted, so that one slow download of any size keeps nobody out.
@@ -24,7 +25,8 @@ class Outbox {
     const auto own = sizes_.insert(bytes);
     if (std::accumulate(sizes_.begin(), --sizes_.end(), std::uint64_t{0}) > most_bytes_) {
       sizes_.erase(own);
-      fail(ErrorCode::busy, "too many large answers are being downloaded. Try again in a second.");
+      throw Error(ErrorCode::busy,
+                  "too many large answers are being downloaded. Try again in a second.");
     }
     lock.unlock();
     return {nullptr, [this, own](void*) {
@@ -39,4 +41,4 @@ class Outbox {
   std::multiset<std::size_t> sizes_;
 };
 
-}  // namespace fovea
+}  // namespace fovea::cli

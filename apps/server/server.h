@@ -1,3 +1,4 @@
+// `fovea serve`: its options, and the server's life.
 #pragma once
 
 #include <memory>
@@ -5,7 +6,7 @@
 
 #include "fovea/predictor.h"
 
-namespace fovea {
+namespace fovea::cli {
 
 struct ServeOptions {
   std::string host = "127.0.0.1";
@@ -34,4 +35,4 @@ class Server {
   std::shared_ptr<Impl> impl_;
 };
 
-}  // namespace fovea
+}  // namespace fovea::cli

@@ -1,3 +1,4 @@
+// Fits a model's output stage to a study, without training its network.
 #pragma once
 
 #include <filesystem>
@@ -5,7 +6,7 @@
 
 #include "fovea/dataset.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 struct AdaptOptions {
   std::filesystem::path file;  // The model file to write.
@@ -28,4 +29,4 @@ struct Adaptation {
 // Fits a model's centre bias, blur and gain to a study of at least five pictures. Throws Error.
 Adaptation adapt(const Dataset& study, const AdaptOptions& options);
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

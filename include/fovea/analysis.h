@@ -1,3 +1,4 @@
+// A prediction with its crops and regions, in one call.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +9,7 @@
 #include "fovea/crop.h"
 #include "fovea/regions.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 // What to derive from a picture's prediction, beside its focus.
 struct Questions {
@@ -39,4 +40,4 @@ struct Analysed {
 Analysed analyse(const Predictor& predictor, const Image& image, const std::filesystem::path& name,
                  const Questions& questions, const PredictOptions& options = {});
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

@@ -1,3 +1,4 @@
+// Predicts on many files at once, and writes their outputs.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +16,7 @@
 #include "fovea/error.h"
 #include "fovea/predictor.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 // Each is written to FOLDER/KIND/NAME.EXTENSION, at the picture's size.
 enum class Output : std::uint8_t {
@@ -42,10 +43,16 @@ struct BatchItem : Analysis {
   std::string figure = {};  // For regions_report().
 };
 
+// An item's `figure`.
+std::string regions_figure(const BatchItem& draft, const Prediction& prediction,
+                           const Image& image);
+
 // One of `count` parts of a batch. A picture's part follows from its relative path.
 struct Shard {
   int index = 0;
   int count = 1;
+
+  static Shard parse(std::string_view text);  // "I/N". Throws Error.
 };
 
 struct BatchOptions {
@@ -58,10 +65,10 @@ struct BatchOptions {
   Questions questions = {};
   bool figures = false;  // Whether items get a `figure`.
   Shard shard = {};
-  // Whether to pass over the pictures that a run with the same model and options has written, and
+  // Whether to skip the pictures that a run with the same model and options has written, and
   // that have not changed since.
   bool resume = false;
-  // What the pictures in hand may take together, whatever the threads. 0 for the default that
+  // What the pictures in flight may take together, whatever the threads. 0 for the default that
   // docs/reliability.md gives.
   int memory_mb = 0;
   // Whether to replace files that the folder's journal does not know as this picture's.
@@ -80,6 +87,9 @@ struct BatchSummary {
   std::size_t skipped = 0;  // Pictures of the user's own that lie in the outputs' folders.
 };
 
+// A path on each line, or between NULs. `file` may be a pipe, or "-" for stdin. Throws Error.
+std::vector<std::filesystem::path> read_path_list(const std::string& file);
+
 // Predicts on files, and on the pictures in folders, and writes the outputs: see docs/predict.md. A
 // picture that fails is reported and the batch goes on. Throws Error for a wrong call, before
 // anything is written, and for a full disk.
@@ -87,4 +97,4 @@ BatchSummary predict_files(const Predictor& predictor,
                            const std::vector<std::filesystem::path>& inputs,
                            const BatchOptions& options);
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

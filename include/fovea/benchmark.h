@@ -1,10 +1,11 @@
+// Times a model on this machine, as `fovea bench` does.
 #pragma once
 
 #include <string>
 
 #include "fovea/predictor.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 struct BenchmarkOptions {
   int threads = 0;     // 0 for every core.
@@ -31,4 +32,4 @@ struct Benchmark {
 
 Benchmark benchmark(const Predictor& predictor, const BenchmarkOptions& options = {});
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

@@ -1,3 +1,4 @@
+// What evaluate() scores: a model, stored maps, or a function of one's own.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,7 @@
 #include "fovea/predictor.h"
 #include "fovea/raster.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 // What stored files hold.
 enum class Stored : std::uint8_t { maps, densities, log_densities };
@@ -40,4 +41,4 @@ struct Candidate {
   static Candidate stored(const std::filesystem::path& path, Stored kind, const Dataset& data);
 };
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

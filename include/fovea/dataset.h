@@ -1,3 +1,4 @@
+// Data sets of pictures and recorded gaze: opening, drawing and splitting them.
 #pragma once
 
 #include <cstddef>
@@ -9,10 +10,11 @@
 #include <string_view>
 #include <vector>
 
+#include "fovea/fixation.h"
 #include "fovea/prediction.h"
 #include "fovea/raster.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 // A picture, and where people looked in it.
 struct Stimulus {
@@ -55,6 +57,10 @@ struct Dataset {
   [[nodiscard]] std::size_t fixations() const;
 };
 
+// For each stimulus, its scanpaths: by their onsets, or without those in the order of the rows.
+// Throws Error for a set with no observers.
+std::vector<std::vector<Scanpath>> read_scanpaths(const Dataset& data);
+
 // A blur for gaze whose geometry is not known: MIT1003's, in proportion to the longer side.
 double default_sigma(Size picture);
 
@@ -83,4 +89,4 @@ struct SplitOptions {
 // gaze is in exactly one `val`. Returns the number of pictures in each `val`.
 std::vector<std::size_t> split_dataset(const Dataset& data, const SplitOptions& options);
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

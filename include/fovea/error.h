@@ -1,11 +1,13 @@
+// The exception that the library throws, and its codes.
 #pragma once
 
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include "fovea/visibility.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 // Why something failed. The names are stable: `fovea predict --json` prints them.
 enum class ErrorCode : std::uint8_t {
@@ -33,4 +35,10 @@ class Error : public std::runtime_error {
   ErrorCode code_;
 };
 
-}  // namespace fovea
+// A remedy may name an option, such as `max_megapixels`. It does so by the option's name in this
+// API, unless the program has set a function that gives its own name, such as a command-line flag.
+// Set it before any thread uses fovea.
+using OptionSpeller = std::string (*)(std::string_view name);
+void set_option_speller(OptionSpeller speller);
+
+}  // namespace FOVEA_API fovea

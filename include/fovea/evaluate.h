@@ -1,3 +1,4 @@
+// Scores models and stored maps against recorded gaze, with intervals and paired tests.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +15,7 @@
 #include "fovea/dataset.h"
 #include "fovea/metric.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 enum class Baseline : std::uint8_t { uniform, centre };
 
@@ -37,8 +38,8 @@ struct Bounds {
   double high = 0;
 };
 
-// (1 - share) * blurred fixations + share * a fallback. `width` is the blur's sigma, as a share of
-// the picture's side.
+// A kernel density estimate, regularised: (1 - share) * blurred fixations + share * a fallback.
+// `width` is the blur's sigma, as a fraction of the picture's side.
 struct Mixture {
   double width = 0;
   double share = 0;
@@ -58,7 +59,7 @@ struct Result {
   std::map<Metric, Bounds> ci95 = {};         // For that mean, by a bootstrap over pictures.
   // (ig - the centre's) / (the ceiling's - the centre's), if the ceiling is above the centre.
   std::optional<double> explained = {};
-  // The mean share of fixations in the highest 0%, 1%, ... 100% of pixels, if it was asked for.
+  // The mean fraction of fixations in the highest 0%, 1%, ... 100% of pixels, if it was asked for.
   std::vector<double> roc = {};
   std::optional<Mixture> fitted = {};  // For the centre and the ceiling.
   std::string description = {};        // The candidate's.
@@ -100,4 +101,4 @@ struct Evaluation {
 Evaluation evaluate(const std::vector<Candidate>& candidates, const Dataset& data,
                     const EvaluateOptions& options = {});
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

@@ -1,3 +1,4 @@
+// Writes a model as ONNX.
 #pragma once
 
 #include <filesystem>
@@ -5,7 +6,7 @@
 
 #include "fovea/raster.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 struct ExportOptions {
   std::filesystem::path file;  // It ends in .onnx.
@@ -13,8 +14,8 @@ struct ExportOptions {
   std::string backbone = {};   // As in PredictorOptions.
 };
 
-// Writes a network as ONNX, from RGB in [0, 1] to a density: see docs/export.md. Returns the size
-// that pictures must be stretched to. Throws Error.
+// Writes a network as ONNX, from RGB in [0, 1] to a density: see docs/model-files.md. Returns the
+// size that pictures must be stretched to. Throws Error.
 Size export_onnx(const std::string& model, const ExportOptions& options);
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

@@ -1,3 +1,4 @@
+// Downloads a public data set and imports it.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 #include "fovea/import.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 struct Download {
   std::string file;  // The name to save it under.
@@ -24,7 +25,7 @@ struct Download {
 using Catalogue = std::map<std::string, std::vector<Download>>;
 
 Catalogue public_catalogue();
-Catalogue read_catalogue(const std::filesystem::path& json_file);  // See docs/importing.md.
+Catalogue read_catalogue(const std::filesystem::path& json_file);  // See docs/data.md.
 
 struct FetchOptions {
   ImportOptions import;
@@ -38,4 +39,4 @@ struct FetchOptions {
 std::vector<ImportedSet> fetch_dataset(const std::string& name, const Catalogue& catalogue,
                                        const FetchOptions& options);
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

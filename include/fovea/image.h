@@ -1,24 +1,17 @@
+// Pictures from files, bytes or pixels, and the encoders for results.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
-#include <string_view>
 
+#include "fovea/file_format.h"
+#include "fovea/npy.h"
+#include "fovea/pixel_view.h"
 #include "fovea/raster.h"
 
-namespace fovea {
-
-// Those that fovea writes.
-enum class FileFormat : std::uint8_t { jpeg, png, webp, tiff, avif, heic };
-inline constexpr std::array kFileFormats = {FileFormat::jpeg, FileFormat::png,  FileFormat::webp,
-                                            FileFormat::tiff, FileFormat::avif, FileFormat::heic};
-
-std::string_view extension_of(FileFormat format);     // "jpg"
-std::string_view media_type_of(FileFormat format);    // "image/jpeg"
-FileFormat parse_file_format(std::string_view name);  // By an extension. Throws Error.
+namespace FOVEA_API fovea {
 
 struct ImageOptions {
   // A picture whose header promises more than this is refused before it is decoded.
@@ -33,9 +26,12 @@ class Image {
   // JPEG, PNG, WebP, TIFF, AVIF, HEIC, GIF or BMP, recognised by content. These throw Error.
   static Image open(const std::filesystem::path& file, const ImageOptions& options = {});
   // `name` is what errors call it.
-  static Image from_bytes(std::string bytes, std::string name, const ImageOptions& options = {});
+  static Image from_bytes(std::string bytes, const std::string& name,
+                          const ImageOptions& options = {});
   static Image from_pixels(Rgb pixels);
   static Image from_rgba(Rgba pixels);
+  // RGB and BGR are not copied, so they must outlive the Image and its copies.
+  static Image from_view(const PixelView& view);
 
   [[nodiscard]] Size size() const;
   // Whether the file's EXIF orientation turns or flips its stored pixels.
@@ -60,18 +56,14 @@ class Image {
   [[nodiscard]] std::string encode_part(Box box, Size size, FileFormat format) const;
 
  private:
-  struct Impl;
+  struct [[gnu::visibility("hidden")]] Impl;
   explicit Image(std::shared_ptr<const Impl> impl);
   std::shared_ptr<const Impl> impl_;
 };
 
 // The bytes of a file, with no metadata.
 std::string encode_png(const Grey& picture);
-std::string encode_jpeg(const Rgb& picture);  // Throws Error for a side over 65,500 pixels.
-std::string encode_npy(const Map& map);       // float32, height x width.
+// Throws Error for a side over 65,500 pixels. `quality` is from 1 to 100.
+std::string encode_jpeg(const Rgb& picture, int quality = 88);
 
-// A two-dimensional array of floats or integers. Throws Error, in which the bytes are called
-// `name`.
-Field decode_npy(std::string_view bytes, const std::string& name);
-
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

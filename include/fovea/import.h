@@ -1,3 +1,4 @@
+// Converts public data sets and eye trackers' exports to fovea's layout.
 #pragma once
 
 #include <cstddef>
@@ -9,9 +10,10 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "fovea/raster.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 // How a picture was shown on the screen.
 enum class Placement : std::uint8_t {
@@ -26,11 +28,13 @@ struct Rectangle {
   double top = 0;
   double width = 0;
   double height = 0;
+
+  static Rectangle parse(std::string_view text);  // "X,Y,W,H". Throws Error.
 };
 
 enum class Eye : std::uint8_t { left, right };
 
-// docs/importing.md says more of each.
+// docs/data.md says more of each.
 struct ImportOptions {
   std::filesystem::path folder;  // The data set to make. It does not exist yet, or is empty.
   std::string name = {};         // Empty for the public set's name, or else the folder's.
@@ -71,7 +75,7 @@ struct ImportedSet {
   double sigma_px = 0;
   Tally dropped = {};                   // Fixations.
   Tally other_rows = {};                // Rows that gave no fixation of their own.
-  std::vector<std::string> notes = {};  // Defaults that were used, and files that were passed over.
+  std::vector<std::string> notes = {};  // Defaults that were used, and files that were skipped.
 };
 
 // Recognises a public data set or an eye tracker's exports, given as files, folders or archives,
@@ -80,4 +84,4 @@ struct ImportedSet {
 std::vector<ImportedSet> import_dataset(const std::vector<std::filesystem::path>& sources,
                                         const ImportOptions& options);
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

@@ -1,3 +1,5 @@
+// What the commands print with --json, each on one line. Bytes of a name that are not UTF-8 come
+// out as U+FFFD.
 #pragma once
 
 #include <string>
@@ -6,12 +8,10 @@
 #include "fovea/evaluate.h"
 #include "fovea/models.h"
 
-// What the commands print with --json, each on one line. Bytes of a name that are not UTF-8 come
-// out as U+FFFD.
-namespace fovea {
+namespace FOVEA_API fovea {
 
 std::string json_line(const BatchItem& item);
 std::string json_line(const Evaluation& evaluation, const Dataset& data);
 std::string json_line(const std::vector<ModelInfo>& models);
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

@@ -1,13 +1,15 @@
+// The metrics' names, and the protocols that define them.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <string_view>
 #include <vector>
+#include "fovea/visibility.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
-// docs/metrics.md defines them, and says which to use when.
+// docs/evaluation.md defines them, and says which to use when.
 enum class Metric : std::uint8_t {
   // On fixations.
   auc,
@@ -50,4 +52,4 @@ enum class Protocol : std::uint8_t {
 std::string_view to_string(Protocol protocol);
 Protocol parse_protocol(std::string_view name);  // Throws Error for an unknown name.
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

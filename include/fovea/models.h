@@ -1,26 +1,14 @@
+// Fitting the classical methods to gaze of one's own.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
 
 #include "fovea/dataset.h"
+#include "fovea/model_info.h"
 
-namespace fovea {
-
-struct ModelInfo {
-  std::string name;
-  std::string description;
-  std::int64_t parameters = 0;      // Learned ones: a batch norm's statistics do not count.
-  bool ready = false;               // Whether it can predict now, with no download.
-  std::filesystem::path file = {};  // Where the name looks for weights, if the user trains them.
-  bool user_trained = false;        // Whether that file exists, and so takes the place of ours.
-  std::string training = {};        // A sentence that names what it learned from, if anything.
-};
-
-// The models that Predictor knows by name.
-std::vector<ModelInfo> list_models();
+namespace FOVEA_API fovea {
 
 struct FitOptions {
   std::filesystem::path model;  // The file to write. It ends in .safetensors.
@@ -31,4 +19,4 @@ struct FitOptions {
 void fit_method(const std::string& name, const std::vector<Dataset>& data,
                 const FitOptions& options);
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

@@ -1,9 +1,11 @@
+// The compute types in which a network can run.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
+#include "fovea/visibility.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 // The number format of a network's arithmetic.
 enum class Precision : std::uint8_t {
@@ -18,4 +20,4 @@ std::string_view to_string(Precision precision);
 // Throws Error for any other name.
 Precision parse_precision(std::string_view name);
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

@@ -1,9 +1,11 @@
+// A fixation density for one picture, and the maps that derive from it.
 #pragma once
 
-#include "fovea/image.h"
 #include "fovea/raster.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
+
+class Image;
 
 // Where people will look in one picture. It stays on the model's coarse grid, and is enlarged
 // bilinearly only by the methods that return a value for each pixel.
@@ -39,4 +41,4 @@ class Prediction {
   Map margin_;
 };
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

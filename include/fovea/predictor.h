@@ -1,3 +1,4 @@
+// The entry point: loads a model and predicts where people look in an Image.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 #include "fovea/precision.h"
 #include "fovea/prediction.h"
 
-namespace fovea {
+namespace FOVEA_API fovea {
 
 struct PredictorOptions {
   Precision precision = Precision::automatic;  // The classical methods always use fp32.
@@ -53,8 +54,8 @@ class Predictor {
   [[nodiscard]] const std::string& fingerprint() const;
 
  private:
-  struct Impl;
+  struct [[gnu::visibility("hidden")]] Impl;
   std::shared_ptr<const Impl> impl_;
 };
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

@@ -1,48 +1,13 @@
+// Images and maps in memory.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
+#include "fovea/geometry.h"
 
-namespace fovea {
-
-// A place in an upright picture. x runs right and y down, from 0 at the top left corner, so pixel i
-// covers [i, i + 1).
-struct Point {
-  double x = 0;
-  double y = 0;
-};
-
-struct Size {
-  int width = 0;
-  int height = 0;
-
-  [[nodiscard]] std::size_t area() const {
-    return static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
-  }
-  [[nodiscard]] bool contains(Point p) const {
-    return p.x >= 0 && p.x < width && p.y >= 0 && p.y < height;
-  }
-  auto operator<=>(const Size&) const = default;
-};
-
-// Whole pixels of an upright picture.
-struct Box {
-  int x = 0;
-  int y = 0;
-  int width = 0;
-  int height = 0;
-
-  [[nodiscard]] int right() const { return x + width; }
-  [[nodiscard]] int bottom() const { return y + height; }
-  [[nodiscard]] Size size() const { return {width, height}; }
-  [[nodiscard]] bool is_part_of(Size picture) const {  // False for an empty box.
-    return x >= 0 && y >= 0 && width > 0 && height > 0 && width <= picture.width - x &&
-           height <= picture.height - y;
-  }
-  bool operator==(const Box&) const = default;
-};
+namespace FOVEA_API fovea {
 
 // Pixels in memory: row after row from the top left, with a pixel's channels side by side.
 template <typename T, int Channels>
@@ -83,4 +48,4 @@ Raster<To, 1> converted(const Raster<From, 1>& map) {
   return out;
 }
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

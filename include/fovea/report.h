@@ -1,3 +1,4 @@
+// Results for people to read. Names stay text in each format.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +9,7 @@
 #include "fovea/batch.h"
 #include "fovea/evaluate.h"
 
-// Results for people to read. Names stay text in each format.
-namespace fovea {
+namespace FOVEA_API fovea {
 
 enum class TableFormat : std::uint8_t { text, markdown, latex };
 
@@ -35,7 +35,5 @@ std::string regions_table(const std::vector<BatchItem>& drafts);
 
 // The same as one page that needs no other file, with each draft's `figure`.
 std::string regions_report(const std::vector<BatchItem>& drafts);
-std::string regions_figure(const BatchItem& draft, const Prediction& prediction,
-                           const Image& image);
 
-}  // namespace fovea
+}  // namespace FOVEA_API fovea

@@ -6,7 +6,8 @@
 
 from ._errors import Error, FileError, InputError, NotFoundError
 from ._evaluate import evaluate
-from ._model import Crop, Model, ModelInfo, Region, Screen, crop, models, predict, regions
+from ._model import Model, crop, models, predict, regions
+from ._values import Crop, ModelInfo, Region, Screen
 
 __all__ = [
     "Crop",

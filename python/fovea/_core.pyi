@@ -1,8 +1,70 @@
 from collections.abc import Callable, Sequence
+from enum import Enum
 from os import PathLike
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+class _Named:
+    @classmethod
+    def parse(cls, text: str, /) -> Self: ...
+
+class Precision(_Named): ...
+class Protocol(_Named): ...
+class Metric(_Named): ...
+class GroundTruth(_Named): ...
+
+class ChannelOrder(Enum):
+    rgb = ...
+    bgr = ...
+    rgba = ...
+
+class Size(_Named):
+    @staticmethod
+    def of(width: float, height: float, /) -> Size: ...
+
+class Box(_Named):
+    x: int
+    y: int
+    width: int
+    height: int
+    @staticmethod
+    def of(x: float, y: float, width: float, height: float, /) -> Box: ...
+
+class CropShape:
+    @staticmethod
+    def from_ratio(width: float, height: float, /) -> CropShape: ...
+    @staticmethod
+    def from_size(size: Size, /) -> CropShape: ...
+    @staticmethod
+    def parse_ratio(text: str, /) -> CropShape: ...
+
+class Crop:
+    box: Box
+    attention: float
+    def css(self) -> str: ...
+
+class Region:
+    name: str
+    box: Box
+    attention: float
+    lift: float
+
+class Screen:
+    box: Box
+    attention: float
+    regions: list[Region]
+
+class ModelInfo:
+    name: str
+    description: str
+    parameters: int
+    ready: bool
+    file: Path
+    user_trained: bool
+    training: str
 
 class Image:
     @staticmethod
@@ -10,25 +72,24 @@ class Image:
     @staticmethod
     def from_bytes(content: bytes, max_megapixels: float, /) -> Image: ...
     @staticmethod
-    def from_pixels(pixels: NDArray[np.uint8], /) -> Image: ...
+    def from_view(pixels: NDArray[np.uint8], order: ChannelOrder, /) -> Image: ...
 
 class Predictor:
     @staticmethod
-    def load(model: str, precision: str, backbone: str, /) -> Predictor: ...
+    def load(model: str, precision: Precision, backbone: str, /) -> Predictor: ...
     def density(self, image: Image, threads: int, /) -> NDArray[np.float32]: ...
     def crop(
         self,
         image: Image,
-        aspects: Sequence[str],
-        sizes: Sequence[str],
+        shapes: Sequence[CropShape],
         zoom: bool,
-        keep: Sequence[str],
+        keep: Sequence[Box],
         threads: int,
         /,
-    ) -> str: ...
+    ) -> list[Crop]: ...
     def regions(
-        self, image: Image, boxes: Sequence[str], viewport: str | None, threads: int, /
-    ) -> str: ...
+        self, image: Image, boxes: Sequence[tuple[str, Box]], viewport: Size | None, threads: int, /
+    ) -> tuple[list[Region], list[Screen]]: ...
 
 def evaluate(
     data: str | PathLike[str],
@@ -36,11 +97,11 @@ def evaluate(
         tuple[str, Predictor | Callable[[NDArray[np.uint8], str], NDArray[np.float64]]]
     ],
     densities: bool,
-    protocol: str,
-    metrics: Sequence[str],
+    protocol: Protocol,
+    metrics: Sequence[Metric],
     threads: int,
     skip_seen: bool,
-    ground_truth: str,
+    ground_truth: GroundTruth | None,
     /,
 ) -> str: ...
-def models() -> str: ...
+def models() -> list[ModelInfo]: ...

@@ -68,7 +68,14 @@ def evaluate(
     names = metrics.split(",") if isinstance(metrics, str) else metrics
     result: dict[str, Any] = json.loads(
         _core.evaluate(
-            data, scorers, gives != "maps", protocol, names, threads, skip_seen, ground_truth or ""
+            data,
+            scorers,
+            gives != "maps",
+            _core.Protocol.parse(protocol),
+            [_core.Metric.parse(name) for name in names],
+            threads,
+            skip_seen,
+            _core.GroundTruth.parse(ground_truth) if ground_truth else None,
         )
     )
     return result

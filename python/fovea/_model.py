@@ -1,64 +1,22 @@
 import functools
-import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from . import _core, _values
 from ._pictures import Picture, as_image
+from ._values import Box, Crop, ModelInfo, Pair, Pairs, Region, Screen
 
-Box: TypeAlias = Sequence[float]  # x, y, width, height
-Pair: TypeAlias = str | tuple[float, float]  # "9:16", "256x256" or (9, 16)
-Pairs: TypeAlias = Pair | Sequence[Pair]
 Name: TypeAlias = str | os.PathLike[str]
-
-
-class Share(TypedDict):
-    x: int
-    y: int
-    width: int
-    height: int
-    attention: float
-
-
-class Crop(Share):
-    object_position: str
-
-
-class Region(Share):
-    name: str
-    lift: float
-
-
-class Screen(Share):
-    regions: list[Region]
-
-
-class ModelInfo(TypedDict):
-    name: str
-    description: str
-    parameters: int
-    ready: bool
-    training: str
-    user_trained: bool
 
 
 def models() -> list[ModelInfo]:
     """What `fovea models` lists."""
-    listed: list[ModelInfo] = json.loads(_core.models())
-    return listed
-
-
-def _texts(pairs: Any, between: str) -> list[str]:
-    if isinstance(pairs, str):
-        return [pairs]
-    if len(pairs) > 0 and not isinstance(pairs[0], str | Sequence):
-        return [between.join(map(str, pairs))]
-    return [text for pair in pairs for text in _texts(pair, between)]
+    return [_values.from_model_info(model) for model in _core.models()]
 
 
 class Model:
@@ -83,14 +41,18 @@ class Model:
         self._source = (str(Path(name).absolute()) if is_file else self.name, precision, folder)
         self._threads = threads
         self._max_megapixels = max_megapixels
-        self._predictor = _core.Predictor.load(*self._source)
+        self._load()
+
+    def _load(self) -> None:
+        model, precision, backbone = self._source
+        self._predictor = _core.Predictor.load(model, _core.Precision.parse(precision), backbone)
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "_predictor"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._predictor = _core.Predictor.load(*self._source)
+        self._load()
 
     def __repr__(self) -> str:
         return f"Model({self.name!r})"
@@ -109,34 +71,31 @@ class Model:
         keep: Box | Sequence[Box] = (),
     ) -> list[Crop]:
         """A box for each aspect, and then for each size, as `fovea crop` finds them."""
-        shapes = _texts(aspect, ":"), _texts(size, "x")
-        line = self._predictor.crop(
-            as_image(picture, self._max_megapixels), *shapes, zoom, _texts(keep, ","), self._threads
-        )
-        crops: list[Crop] = json.loads(line)["crops"]
-        return crops
+        shapes = [_values.to_ratio(ratio) for ratio in _values.as_list(aspect)]
+        shapes += [_core.CropShape.from_size(_values.to_size(own)) for own in _values.as_list(size)]
+        boxes = [_values.to_box(box) for box in _values.as_list(keep)]
+        image = as_image(picture, self._max_megapixels)
+        crops = self._predictor.crop(image, shapes, zoom, boxes, self._threads)
+        return [_values.from_crop(found) for found in crops]
 
     def regions(self, picture: Picture, regions: Mapping[str, Box] | None = None) -> list[Region]:
         """The share of attention in each named box, or else in the hot spots."""
-        found: list[Region] = self._measure(picture, regions, None)["regions"]
-        return found
+        found, _ = self._measure(picture, regions, None)
+        return [_values.from_region(region) for region in found]
 
     def screens(
         self, picture: Picture, viewport: Pair, regions: Mapping[str, Box] | None = None
     ) -> list[Screen]:
         """The same for each screen of a long page."""
-        found: list[Screen] = self._measure(picture, regions, _texts(viewport, "x")[0])["screens"]
-        return found
+        _, found = self._measure(picture, regions, _values.to_size(viewport))
+        return [_values.from_screen(screen) for screen in found]
 
     def _measure(
-        self, picture: Picture, regions: Mapping[str, Box] | None, viewport: str | None
-    ) -> Any:
-        boxes = [f"{name}={','.join(map(str, box))}" for name, box in (regions or {}).items()]
-        return json.loads(
-            self._predictor.regions(
-                as_image(picture, self._max_megapixels), boxes, viewport, self._threads
-            )
-        )
+        self, picture: Picture, regions: Mapping[str, Box] | None, viewport: _core.Size | None
+    ) -> tuple[list[_core.Region], list[_core.Screen]]:
+        boxes = [(str(name), _values.to_box(box)) for name, box in (regions or {}).items()]
+        image = as_image(picture, self._max_megapixels)
+        return self._predictor.regions(image, boxes, viewport, self._threads)
 
 
 @functools.lru_cache(maxsize=4)

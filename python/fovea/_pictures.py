@@ -28,7 +28,7 @@ def as_image(picture: Picture, max_megapixels: float) -> _core.Image:
     if isinstance(picture, bytes | bytearray | memoryview):
         return _core.Image.from_bytes(bytes(picture), max_megapixels)
     if isinstance(picture, np.ndarray):
-        return _core.Image.from_pixels(_as_bytes(picture))
+        return _borrow(_as_bytes(picture))
     # Pillow is no dependency: whoever has one of its images has imported it.
     if (pillow := sys.modules.get("PIL.Image")) and isinstance(picture, pillow.Image):
         return _from_pillow(picture)
@@ -63,7 +63,7 @@ def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
     profile = upright.info.get("icc_profile")
     is_plain = upright.mode in ("RGB", "L") and not profile and "transparency" not in upright.info
     if is_plain:
-        return _core.Image.from_pixels(_as_bytes(np.asarray(upright)))
+        return _borrow(_as_bytes(np.asarray(upright)))
     # Through a file, so that profiles, inks and palettes are read just as the command reads them.
     file = io.BytesIO()
     if upright.mode in ("CMYK", "F", "I"):
@@ -77,6 +77,17 @@ def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
     return _core.Image.from_bytes(file.getvalue(), math.inf)
 
 
+def _borrow(array: NDArray[np.uint8]) -> _core.Image:
+    """Rows of packed pixels are read in place, as in a crop, or in `bgr[..., ::-1]`."""
+    _, width, channels = array.shape
+    order = _core.ChannelOrder.rgb if channels == 3 else _core.ChannelOrder.rgba
+    if channels == 3 and array.strides[2] == -1:
+        array, order = array[..., ::-1], _core.ChannelOrder.bgr
+    if array.strides[1:] != (channels, 1) or abs(array.strides[0]) < width * channels:
+        array = array.copy()
+    return _core.Image.from_view(array, order)
+
+
 def _as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
     """RGB, or RGBA."""
     if array.ndim == 2:
@@ -84,20 +95,20 @@ def _as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
     if array.ndim != 3 or array.shape[2] > 4 or array.size == 0:
         raise wrong(f"the array has the shape {array.shape}. Give height x width, channels last.")
     if array.dtype == np.uint8 and array.shape[2] >= 3:
-        return np.ascontiguousarray(array)
+        return array
 
     if array.dtype.kind in "fb":
         full = 1
     else:
         full = 65535 if array.dtype.kind == "u" and array.itemsize == 2 else 255
-    shares = array.astype(np.float32) / full
+    fractions = array.astype(np.float32) / full
     # Resampling overshoots a little.
-    if not (shares.min() >= -0.1 and shares.max() <= 1.1):
+    if not (fractions.min() >= -0.1 and fractions.max() <= 1.1):
         raise wrong(
             f"the array runs from {array.min()} to {array.max()}, not 0 to {full}. "
             "Give uint8, uint16, or floats from 0 to 1 that are not normalised."
         )
-    levels = np.rint(255 * shares.clip(0, 1)).astype(np.uint8)
+    levels = np.rint(255 * fractions.clip(0, 1)).astype(np.uint8)
     if levels.shape[2] <= 2:
         levels = levels[..., [0, 0, 0, 1][: levels.shape[2] + 2]]
     return np.ascontiguousarray(levels)

@@ -9,15 +9,15 @@ namespace fs = std::filesystem;
 RegionIndex::RegionIndex(const std::vector<NamedBox>& regions) {
   for (std::size_t i = 0; const NamedBox& region : regions) {
     const std::string end = fs::path(region.image).lexically_normal().relative_path();
-    by_end_[region.image.empty() ? "" : '/' + end].push_back(i++);
+    by_suffix_[region.image.empty() ? "" : '/' + end].push_back(i++);
   }
 }
 
-std::vector<std::size_t> RegionIndex::of(const fs::path& picture) const {
-  std::set<std::size_t> places;
+std::vector<std::size_t> RegionIndex::find(const fs::path& picture) const {
+  std::set<std::size_t> indices;
   const auto add = [&](std::string_view end) {
-    if (const auto found = by_end_.find(end); found != by_end_.end())
-      places.insert(found->second.begin(), found->second.end());
+    if (const auto found = by_suffix_.find(end); found != by_suffix_.end())
+      indices.insert(found->second.begin(), found->second.end());
   };
   add("");
   const fs::path whole = fs::absolute("." / picture).lexically_normal();
@@ -25,11 +25,11 @@ std::vector<std::size_t> RegionIndex::of(const fs::path& picture) const {
     for (auto at = path.find('/'); at != std::string::npos; at = path.find('/', at + 1))
       add(std::string_view(path).substr(at));
   }
-  return {places.begin(), places.end()};
+  return {indices.begin(), indices.end()};
 }
 
 bool NamedBox::is_for(const fs::path& picture) const {
-  return !RegionIndex({*this}).of(picture).empty();
+  return !RegionIndex({*this}).find(picture).empty();
 }
 
 }  // namespace fovea

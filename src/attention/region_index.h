@@ -1,3 +1,4 @@
+// Looks up named regions by their picture's path.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "fovea/regions.h"
+#include "fovea/attention.h"
 
 namespace fovea {
 
@@ -15,11 +16,11 @@ class RegionIndex {
  public:
   explicit RegionIndex(const std::vector<NamedBox>& regions);
 
-  // The places of those that are for `picture`, in order.
-  [[nodiscard]] std::vector<std::size_t> of(const std::filesystem::path& picture) const;
+  // The indices of those that are for `picture`, in order.
+  [[nodiscard]] std::vector<std::size_t> find(const std::filesystem::path& picture) const;
 
  private:
-  std::map<std::string, std::vector<std::size_t>, std::less<>> by_end_;
+  std::map<std::string, std::vector<std::size_t>, std::less<>> by_suffix_;
 };
 
 }  // namespace fovea

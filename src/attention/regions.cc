@@ -1,4 +1,4 @@
-#include "fovea/regions.h"
+#include "fovea/attention.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -6,19 +6,27 @@
 
 #include "attention/hot_spots.h"
 #include "attention/region_index.h"
+#include "attention/screens.h"
 #include "imgproc/boxes.h"
-#include "predict/screens.h"
+#include "imgproc/integral_image.h"
 
 namespace fovea {
 
 namespace fs = std::filesystem;
 
+NamedBox NamedBox::parse(std::string_view text) {
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string_view::npos || equals == 0)
+    fail_to_parse(text, "a region. Give NAME=X,Y,W,H, as in logo=40,20,300,120");
+  return {std::string(text.substr(0, equals)), parse_box(text.substr(equals + 1))};
+}
+
 std::vector<NamedBox> RegionOptions::regions_for(const fs::path& picture, Size size) const {
-  if (viewport) screens_of(size, *viewport);
+  if (viewport) divide_into_screens(size, *viewport);
   std::vector<NamedBox> own;
   std::set<std::string> names;
-  for (const std::size_t place : RegionIndex(regions).of(picture)) {
-    const NamedBox& region = regions[place];
+  for (const std::size_t index : RegionIndex(regions).find(picture)) {
+    const NamedBox& region = regions[index];
     require_inside(region.box, size, "the region " + region.name + '=');
     if (!names.insert(region.name).second) {
       fail(ErrorCode::invalid_argument, "two regions are called ", region.name,
@@ -36,19 +44,19 @@ std::vector<Region> measure_regions(const Prediction& prediction,
   std::vector<Region> regions;
   const auto add = [&](const std::string& name, Box box, double attention) {
     regions.push_back(
-        {name, box, std::min(1.0, attention), lift_of(attention, box, size), boxes.empty()});
+        {name, box, std::min(1.0, attention), compute_lift(attention, box, size), boxes.empty()});
   };
   if (boxes.empty()) {
-    for (const HotSpot& spot : hot_spots(prediction)) {
+    for (const HotSpot& spot : find_hot_spots(prediction)) {
       if (regions.size() < kMostSpots)
         add(message("spot ", regions.size() + 1), spot.box, spot.attention);
     }
     return regions;
   }
-  const BoxSums sums(prediction.grid(), size);
+  const IntegralImage sums(prediction.grid(), size);
   for (const NamedBox& region : boxes) {
     require_inside(region.box, size, "the region " + region.name + '=');
-    add(region.name, region.box, sums.within(region.box));
+    add(region.name, region.box, sums.sum(region.box));
   }
   return regions;
 }

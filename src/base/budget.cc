@@ -1,4 +1,4 @@
-#include "base/budget.h"
+#include "fovea/budget.h"
 
 #include <algorithm>
 
@@ -29,7 +29,8 @@ bool MemoryBudget::has_queue() {
   return served_ != arrived_;
 }
 
-MemoryBudget::Share::Share(MemoryBudget& budget, std::uint64_t bytes, const std::string& picture)
+MemoryBudget::Reservation::Reservation(MemoryBudget& budget, std::uint64_t bytes,
+                                       const std::string& picture)
     : budget_(budget), bytes_(std::min(bytes, budget.total_)) {
   if (bytes > budget.usable_) {
     fail(ErrorCode::too_large, picture, ": needs about ", bytes / kMegabyte,
@@ -45,7 +46,7 @@ MemoryBudget::Share::Share(MemoryBudget& budget, std::uint64_t bytes, const std:
   budget.changed_.notify_all();
 }
 
-MemoryBudget::Share::~Share() {
+MemoryBudget::Reservation::~Reservation() {
 #ifdef __GLIBC__
   // Each thread's heap would keep what its largest picture needed.
   if (bytes_ > 100 * kMegabyte || budget_.has_queue()) malloc_trim(0);

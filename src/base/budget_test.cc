@@ -1,4 +1,4 @@
-#include "base/budget.h"
+#include "fovea/budget.h"
 
 #include <atomic>
 #include <latch>
@@ -11,23 +11,23 @@
 namespace fovea {
 namespace {
 
-TEST(MemoryBudget, SharesNeverAddUpToMoreAndOneThatIsLargerRunsAlone) {
+TEST(MemoryBudget, ReservationsNeverAddUpToMoreAndOneThatIsLargerRunsAlone) {
   MemoryBudget budget(10);
   std::atomic<std::size_t> held = 0;
   parallel_for(300, 8, [&](std::size_t i) {
     const std::size_t own = 1 + i % 12;
-    const MemoryBudget::Share share(budget, own * 1'000'000, "a.jpg");
+    const MemoryBudget::Reservation reservation(budget, own * 1'000'000, "a.jpg");
     EXPECT_LE(held += own, std::max<std::size_t>(own, 10));
     std::this_thread::yield();
     held -= own;
   });
 }
 
-TEST(MemoryBudget, SharesThatFitAreHeldAtOnce) {
+TEST(MemoryBudget, ReservationsThatFitAreHeldAtOnce) {
   MemoryBudget budget(10);
   std::latch both(2);
   parallel_for(2, 2, [&](std::size_t) {
-    const MemoryBudget::Share share(budget, 5'000'000, "a.jpg");
+    const MemoryBudget::Reservation reservation(budget, 5'000'000, "a.jpg");
     both.arrive_and_wait();
   });
   EXPECT_TRUE(both.try_wait());
@@ -37,7 +37,7 @@ TEST(MemoryBudget, WhatTheMachineCannotHoldIsRefused) {
   MemoryBudget budget;
   EXPECT_LE(budget.bytes(), usable_memory() / 2);
   EXPECT_TRUE(test::fails_with("a.jpg: needs about", [&] {
-    const MemoryBudget::Share share(budget, usable_memory() + 1, "a.jpg");
+    const MemoryBudget::Reservation reservation(budget, usable_memory() + 1, "a.jpg");
   }));
 }
 

@@ -1,3 +1,4 @@
+// Reads binary data without passing its end.
 #pragma once
 
 #include <bit>
@@ -18,7 +19,7 @@ inline std::uint64_t read_unsigned(std::string_view bytes, std::uint64_t offset,
   return value;
 }
 
-inline std::size_t count_trailing_zeros(std::string_view bytes) {
+inline std::size_t count_trailing_nul_bytes(std::string_view bytes) {
   return bytes.size() - (bytes.find_last_not_of('\0') + 1);
 }
 

@@ -1,6 +1,17 @@
 #include "fovea/error.h"
 
+#include "base/fail.h"
+
 namespace fovea {
+namespace {
+
+OptionSpeller option_speller = [](std::string_view name) { return std::string(name); };
+
+}  // namespace
+
+void set_option_speller(OptionSpeller speller) { option_speller = speller; }
+
+std::string option(std::string_view name) { return option_speller(name); }
 
 std::string_view to_string(ErrorCode code) {
   switch (code) {

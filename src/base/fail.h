@@ -1,3 +1,4 @@
+// Builds messages, and throws Error.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +7,7 @@
 #include <type_traits>
 
 #include "fovea/error.h"
-#include "fovea/raster.h"
+#include "fovea/geometry.h"
 
 namespace fovea {
 
@@ -31,6 +32,14 @@ template <typename... Parts>
 [[noreturn]] void fail(ErrorCode code, const Parts&... parts) {
   throw Error(code, message(parts...));
 }
+
+// `kind` says what was expected, and how to write one.
+[[noreturn]] inline void fail_to_parse(std::string_view text, std::string_view kind) {
+  fail(ErrorCode::invalid_argument, '"', text, "\" is not ", kind, '.');
+}
+
+// For a remedy: an option of the API, as this program's users know it.
+std::string option(std::string_view name);
 
 // "a, b, c"
 template <typename Range>

@@ -1,9 +1,9 @@
+// What fovea refuses to read. docs/reliability.md lists them for users, with the options' own.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-// What fovea refuses to read. docs/reliability.md lists them for users, with the options' own.
 namespace fovea::limits {
 
 inline constexpr std::uint64_t kMegabyte = 1'000'000;

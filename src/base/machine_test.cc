@@ -2,11 +2,16 @@
 
 #include <map>
 
-#include "io/files.h"
+#include <fstream>
 #include "testing/helpers.h"
 
 namespace fovea {
 namespace {
+
+void write_file(const std::filesystem::path& file, const std::string& text) {
+  std::filesystem::create_directories(file.parent_path());
+  std::ofstream(file) << text;
+}
 
 ContainerLimits limits_of(const std::string& groups,
                           const std::map<std::string, std::string>& files) {

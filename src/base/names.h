@@ -1,3 +1,4 @@
+// Parses an enumerator's name.
 #pragma once
 
 #include <algorithm>

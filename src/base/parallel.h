@@ -1,12 +1,11 @@
+// A parallel loop over whole jobs, such as pictures.
 #pragma once
 
 #include <cstddef>
 #include <functional>
+#include "fovea/machine.h"
 
 namespace fovea {
-
-// `requested`, or for 0 the number of cores that this process may run on.
-int resolve_threads(int requested);
 
 // Calls work(i) for each i below `count`, in rising order of start, on up to `threads` threads. The
 // first exception stops new calls from starting, and is rethrown once the others have ended.

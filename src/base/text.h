@@ -1,3 +1,4 @@
+// Splits and trims text and parses numbers, whatever the locale.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +21,7 @@ inline std::string lower_case(std::string text) {
 }
 
 // Without spaces and tabs at its ends.
-inline std::string_view trimmed(std::string_view text) {
+inline std::string_view trim(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
@@ -49,7 +50,7 @@ inline std::vector<double> parse_numbers(std::string_view text, std::string_view
                                          std::size_t count) {
   std::vector<double> numbers;
   for (const std::string_view part : split(text, separators)) {
-    const std::optional<double> number = parse_number(trimmed(part));
+    const std::optional<double> number = parse_number(trim(part));
     if (!number || std::abs(*number) >= 1e9) return {};
     numbers.push_back(*number);
   }

@@ -1,12 +1,12 @@
+// Fork-join threads for the many short loops of one network's pass.
+//
+// OpenMP and the usual pools wait for every thread of a team. Here the caller takes back any part
+// that its helper has not begun. So a loop is done whole even if no helper runs, and it does not
+// wait for one that another process keeps off its core.
 #pragma once
 
 #include <functional>
 
-// Fork-join threads for the many short loops of one network's pass.
-//
-// OpenMP and the usual pools wait for every thread of a team. Here the caller takes back any share
-// that its helper has not begun. So a loop is done whole even if no helper runs, and it does not
-// wait for one that another process keeps off its core.
 namespace fovea {
 
 // While this lives, the calling thread's loops use up to `threads` threads. The default is 1.

@@ -4,30 +4,33 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/cpu/cpu_backend.h"
 #include "classical/methods.h"
 #include "classical/operations.h"
+#include "graph/weights.h"
 
 namespace fovea::classical {
 namespace {
 
 // How rare each response is among its filter's.
-Map information_of(const Map& responses) {
+Map self_information(const Map& responses) {
   constexpr int kBins = 1000;
-  const Map bins = each([](float v) { return std::round((kBins - 1) * v); }, stretched(responses));
+  const Map bins = elementwise([](float v) { return std::round((kBins - 1) * v); },
+                               normalise_min_max(responses));
   std::vector<double> table(kBins);
   for (const float bin : bins.values) table[static_cast<std::size_t>(bin)] += 1;
   for (double& entry : table)
     entry = -std::log(entry / static_cast<double>(bins.size.area()) + 1e-6);
-  return each([&](float bin) { return table[static_cast<std::size_t>(bin)]; }, bins);
+  return elementwise([&](float bin) { return table[static_cast<std::size_t>(bin)]; }, bins);
 }
 
-Map saliency(const OneDnnInterpreter& filters, const Rgb& input, int threads) {
+Map saliency(const CompiledGraph& filters, const Rgb& input, int threads) {
   Map map(input.size);
   if (std::min(input.size.width, input.size.height) < kAimPatch) return map;
-  std::vector<float> values(input.values.size());
-  std::ranges::transform(input.values, values.begin(), [](float level) { return level / 255; });
-  const Tensor responses = filters.run(values, input.size, threads);
+  const auto write_input = [&](std::span<float> values) {
+    std::ranges::transform(input.values, values.begin(), [](float level) { return level / 255; });
+  };
+  const Tensor responses =
+      std::move(filters.run(write_input, input.size, threads).at(Graph::kLogits));
 
   Map sum;
   Map one({static_cast<int>(responses.shape[1]), static_cast<int>(responses.shape[0])});
@@ -35,10 +38,10 @@ Map saliency(const OneDnnInterpreter& filters, const Rgb& input, int threads) {
     for (std::size_t i = 0; i < one.values.size(); ++i) {
       one.values[i] = responses.values[i * kAimFilters + k];
     }
-    add_to(sum, information_of(one));
+    add_to(sum, self_information(one));
   }
   // The border, where no whole patch fits, gets the least value.
-  sum = stretched(smoothed(sum, 8, 15));
+  sum = normalise_min_max(gaussian_blur(sum, 8, 15));
   for (int y = 0; y < sum.size.height; ++y) {
     std::ranges::copy(sum.row(y), &map.at(kAimPatch / 2, y + kAimPatch / 2));
   }
@@ -49,13 +52,14 @@ Map saliency(const OneDnnInterpreter& filters, const Rgb& input, int threads) {
 
 Size aim_input_size(Size picture) { return with_longer_side(picture, 512); }
 
-Method aim(const Weights& learned) {
+Method aim(const Weights& learned, const Backend& backend) {
   Graph graph;
   graph.conv("basis", Graph::kInput,
              {.channels = kAimFilters, .kernel = kAimPatch, .padding = 0, .bias = false});
   find_weight(learned, kAimBasis, graph.parameters().front().shape);
   return {aim_input_size,
-          std::bind_front(saliency, OneDnnInterpreter(graph, learned, Precision::fp32))};
+          [filters = backend.compile(graph, learned, Precision::fp32, {})](
+              const Rgb& input, int threads) { return saliency(*filters, input, threads); }};
 }
 
 }  // namespace fovea::classical

@@ -15,24 +15,26 @@ constexpr int kFirstCentre = 2;
 constexpr int kLastCentre = 4;
 
 // Six differences between fine and coarse levels, summed at the coarsest centre.
-Map contrast(const std::vector<Map>& pyramid) {
+Map centre_surround(const std::vector<Map>& pyramid) {
   Map sum;
   for (int centre = kFirstCentre; centre <= kLastCentre; ++centre) {
-    if (centre > kFirstCentre) sum = halved(sum);
+    if (centre > kFirstCentre) sum = pyramid_down(sum);
     const Map& fine = pyramid[centre];
     for (const int surround : {centre + 3, centre + 4}) {
       const Map coarse = resize(pyramid[surround], fine.size, Interpolation::linear);
-      add_to(sum, promoted(each([](float a, float b) { return std::abs(a - b); }, fine, coarse)));
+      add_to(sum, normalise_itti(
+                      elementwise([](float a, float b) { return std::abs(a - b); }, fine, coarse)));
     }
   }
   return sum;
 }
 
 // Red less green, and blue less yellow. Hue cannot be seen in the dark.
-std::array<Map, 2> opponents(const std::array<Map, 3>& channels, const Map& intensity) {
+std::array<Map, 2> colour_opponency(const std::array<Map, 3>& channels, const Map& intensity) {
   const float dark = std::ranges::max(intensity.values) / 10;
   const auto hue = [&](const Map& channel) {
-    return each([dark](float v, float i) { return i > dark ? v / i : 0; }, channel, intensity);
+    return elementwise([dark](float v, float i) { return i > dark ? v / i : 0; }, channel,
+                       intensity);
   };
   const auto over = [](float own, float a, float b) { return std::max(0.0F, own - (a + b) / 2); };
   const auto red_green = [&](float r, float g, float b) { return over(r, g, b) - over(g, r, b); };
@@ -42,25 +44,25 @@ std::array<Map, 2> opponents(const std::array<Map, 3>& channels, const Map& inte
   const Map r = hue(channels[0]);
   const Map g = hue(channels[1]);
   const Map b = hue(channels[2]);
-  return {each(red_green, r, g, b), each(blue_yellow, r, g, b)};
+  return {elementwise(red_green, r, g, b), elementwise(blue_yellow, r, g, b)};
 }
 
 Map saliency(const Rgb& input, int /*threads*/) {
   Map sum;
   for (const Map& map : conspicuity_maps(input)) add_to(sum, map);
   const double sigma = 0.03 * std::max(sum.size.width, sum.size.height);
-  return finished(
-      smoothed(stretched(faded(sum, 4)), sigma, static_cast<int>(std::lround(2 * sigma))));
+  return upsample_and_normalise(gaussian_blur(normalise_min_max(attenuate_borders(sum, 4)), sigma,
+                                              static_cast<int>(std::lround(2 * sigma))));
 }
 
 }  // namespace
 
 std::array<Map, 3> conspicuity_maps(const Rgb& input) {
-  const std::array<Map, 3> channels = channels_of(input);
-  const std::vector<Map> intensity = pyramid_of(mean_of(channels), kLevels);
+  const std::array<Map, 3> channels = split_channels(input);
+  const std::vector<Map> intensity = gaussian_pyramid(mean_channel(channels), kLevels);
   Map colour;
-  for (const Map& opponent : opponents(channels, intensity.front())) {
-    add_to(colour, contrast(pyramid_of(opponent, kLevels)));
+  for (const Map& opponent : colour_opponency(channels, intensity.front())) {
+    add_to(colour, centre_surround(gaussian_pyramid(opponent, kLevels)));
   }
   Map orientation;
   for (int angle = 0; angle < kOrientations; ++angle) {
@@ -68,12 +70,13 @@ std::array<Map, 3> conspicuity_maps(const Rgb& input) {
     for (int level = kFirstCentre; level < kLevels; ++level) {
       energy[level] = gabor_energy(intensity[level], angle);
     }
-    add_to(orientation, promoted(contrast(energy)));
+    add_to(orientation, normalise_itti(centre_surround(energy)));
   }
-  return {promoted(colour), promoted(contrast(intensity)), promoted(orientation)};
+  return {normalise_itti(colour), normalise_itti(centre_surround(intensity)),
+          normalise_itti(orientation)};
 }
 
-Method itti(const Weights& /*none*/) {
+Method itti() {
   return {[](Size picture) { return with_longer_side(picture, 640); }, saliency};
 }
 

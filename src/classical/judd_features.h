@@ -1,3 +1,4 @@
+// The features of Judd et al. 2009.
 #pragma once
 
 #include <vector>

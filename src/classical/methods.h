@@ -1,15 +1,16 @@
+// The methods from before deep networks. docs/model-card.md says where each departs from its
+// source.
 #pragma once
 
 #include <array>
 #include <functional>
 #include <span>
-#include <string>
 
-#include "fovea/dataset.h"
+#include <string_view>
+#include "backends/backend.h"
 #include "fovea/raster.h"
 #include "imgproc/tensor.h"
 
-// The methods from before deep networks. docs/models.md says where each departs from its source.
 namespace fovea::classical {
 
 struct Method {
@@ -18,24 +19,23 @@ struct Method {
   std::function<Map(const Rgb& input, int threads)> saliency;
 };
 
-// Those that learn check their numbers, and throw Error with the cause alone.
-Method itti(const Weights& none = {});
-Method gbvs(const Weights& none = {});
-Method spectral_residual(const Weights& none = {});
-Method aim(const Weights& learned);
-Method judd(const Weights& learned);
-Method centre(const Weights& learned);
-
-// A picture that has gaze, and its set's blur.
-struct Lesson {
-  const Stimulus* stimulus;
-  std::optional<double> sigma_px;
+struct MethodEntry {
+  std::string_view name;
+  std::string_view description;
+  // It checks the numbers, and throws Error with the cause alone.
+  Method (*load)(const Weights& learned, const Backend& backend);
+  bool learns = false;  // Whether it has any.
 };
 
-// Each is seeded, and threads change nothing. `lessons` is not empty.
-Weights fit_aim(std::span<const Lesson> lessons, int threads);
-Weights fit_judd(std::span<const Lesson> lessons, int threads);
-Weights fit_centre(std::span<const Lesson> lessons, int threads);
+std::span<const MethodEntry> methods();
+const MethodEntry* find_method(std::string_view name);  // Null for an unknown name.
+
+Method itti();
+Method gbvs();
+Method spectral_residual();
+Method aim(const Weights& learned, const Backend& backend);
+Method judd(const Weights& learned);
+Method centre(const Weights& learned);
 
 // Of colour, intensity and orientation, from itti's input.
 std::array<Map, 3> conspicuity_maps(const Rgb& input);
@@ -44,5 +44,11 @@ inline constexpr int kAimFilters = 25;
 inline constexpr int kAimPatch = 21;
 inline constexpr const char* kAimBasis = "basis.weight";  // [filters, RGB, patch, patch]
 Size aim_input_size(Size picture);
+
+// A feature's weight over its deviation. Its mean would only shift the map, which is normalised.
+inline constexpr const char* kJuddWeights = "svm.weight";
+
+inline constexpr Size kCentreGrid = {256, 256};
+inline constexpr const char* kCentreDensity = "density";
 
 }  // namespace fovea::classical

@@ -6,19 +6,10 @@
 #include <numeric>
 #include <span>
 
-#include "imgproc/simd.h"
+#include "imgproc/kernels.h"
 
 namespace fovea::classical {
 namespace {
-
-FOVEA_VECTORISED void add_correlation(std::span<float> sum, const float* row,
-                                      std::span<const float> taps) {
-  for (const float tap : taps) {
-#pragma omp simd
-    for (std::size_t x = 0; x < sum.size(); ++x) sum[x] += tap * row[x];
-    ++row;
-  }
-}
 
 Map gabor_kernel(int orientation, double phase) {
   constexpr int kRadius = 13;
@@ -35,9 +26,9 @@ Map gabor_kernel(int orientation, double phase) {
   const std::vector<float>& taps = kernel.values;
   const double mean =
       std::accumulate(taps.begin(), taps.end(), 0.0) / static_cast<double>(taps.size());
-  kernel = each([mean](float tap) { return tap - mean; }, kernel);
+  kernel = elementwise([mean](float tap) { return tap - mean; }, kernel);
   const double norm = std::sqrt(std::inner_product(taps.begin(), taps.end(), taps.begin(), 0.0));
-  return each([norm](float tap) { return tap / norm; }, kernel);
+  return elementwise([norm](float tap) { return tap / norm; }, kernel);
 }
 
 }  // namespace
@@ -55,11 +46,11 @@ Size with_longer_side(Size size, int side) {
   return {scaled(size.width), scaled(size.height)};
 }
 
-Size own_size(Size picture) {
+Size limit_size(Size picture) {
   return with_longer_side(picture, std::min(2048, std::max(picture.width, picture.height)));
 }
 
-std::array<Map, 3> channels_of(const Rgb& picture) {
+std::array<Map, 3> split_channels(const Rgb& picture) {
   std::array<Map, 3> channels = {Map(picture.size), Map(picture.size), Map(picture.size)};
   for (std::size_t c = 0; c < 3; ++c) {
     for (std::size_t i = 0; i < picture.size.area(); ++i) {
@@ -69,9 +60,9 @@ std::array<Map, 3> channels_of(const Rgb& picture) {
   return channels;
 }
 
-Map mean_of(const std::array<Map, 3>& channels) {
-  return each([](float r, float g, float b) { return (r + g + b) / 3; }, channels[0], channels[1],
-              channels[2]);
+Map mean_channel(const std::array<Map, 3>& channels) {
+  return elementwise([](float r, float g, float b) { return (r + g + b) / 3; }, channels[0],
+                     channels[1], channels[2]);
 }
 
 bool is_flat(const Map& map) {
@@ -79,48 +70,48 @@ bool is_flat(const Map& map) {
   return peak - least <= 1e-5F * (1 + std::abs(peak));
 }
 
-Map stretched(const Map& map) {
+Map normalise_min_max(const Map& map) {
   if (is_flat(map)) return Map(map.size);
   const auto range = std::ranges::minmax(map.values);
-  return each([range](float v) { return (v - range.min) / (range.max - range.min); }, map);
+  return elementwise([range](float v) { return (v - range.min) / (range.max - range.min); }, map);
 }
 
-Map finished(const Map& map) {
-  return stretched(resize(map, with_longer_side(map.size, 400), Interpolation::cubic));
+Map upsample_and_normalise(const Map& map) {
+  return normalise_min_max(resize(map, with_longer_side(map.size, 400), Interpolation::cubic));
 }
 
-Map smoothed(const Map& map, double sigma, int radius) {
+Map gaussian_blur(const Map& map, double sigma, int radius) {
   return blur(map, sigma, Border::replicate, radius);
 }
 
-Map halved(const Map& map) {
+Map pyramid_down(const Map& map) {
   constexpr std::array<double, 6> kKernel = {1, 5, 10, 10, 5, 1};
   return filter(map, sliding_filter(map.size.width, kKernel, -2, 2, Border::renormalise),
                 sliding_filter(map.size.height, kKernel, -2, 2, Border::renormalise));
 }
 
-std::vector<Map> pyramid_of(Map map, int levels) {
+std::vector<Map> gaussian_pyramid(Map map, int levels) {
   std::vector<Map> pyramid;
   pyramid.push_back(std::move(map));
-  while (std::ssize(pyramid) < levels) pyramid.push_back(halved(pyramid.back()));
+  while (std::ssize(pyramid) < levels) pyramid.push_back(pyramid_down(pyramid.back()));
   return pyramid;
 }
 
-Map faded(Map map, int width) {
+Map attenuate_borders(Map map, int width) {
   width = std::min(width, std::min(map.size.width, map.size.height) / 2);
-  const auto share = [width](int i, int length) {
+  const auto ramp = [width](int i, int length) {
     return static_cast<float>(std::min({i + 1, length - i, width + 1})) /
            static_cast<float>(width + 1);
   };
   for (int y = 0; y < map.size.height; ++y) {
     for (int x = 0; x < map.size.width; ++x) {
-      map.at(x, y) *= share(x, map.size.width) * share(y, map.size.height);
+      map.at(x, y) *= ramp(x, map.size.width) * ramp(y, map.size.height);
     }
   }
   return map;
 }
 
-Map correlated(const Map& map, const Map& kernel) {
+Map correlate(const Map& map, const Map& kernel) {
   const auto [width, height] = map.size;
   const int reach = kernel.size.width / 2;
   Map padded({width + 2 * reach, height});
@@ -133,34 +124,34 @@ Map correlated(const Map& map, const Map& kernel) {
   for (int y = 0; y < height; ++y) {
     for (int row = 0; row < kernel.size.height; ++row) {
       const int from = std::clamp(y + row - kernel.size.height / 2, 0, height - 1);
-      add_correlation(out.row(y), padded.row(from).data(), kernel.row(row));
+      add_correlation(padded.row(from).data(), kernel.row(row), out.row(y));
     }
   }
   return out;
 }
 
 Map gabor_energy(const Map& map, int orientation) {
-  return each([](float even, float odd) { return std::abs(even) + std::abs(odd); },
-              correlated(map, gabor_kernel(orientation, 0)),
-              correlated(map, gabor_kernel(orientation, std::numbers::pi / 2)));
+  return elementwise([](float even, float odd) { return std::abs(even) + std::abs(odd); },
+                     correlate(map, gabor_kernel(orientation, 0)),
+                     correlate(map, gabor_kernel(orientation, std::numbers::pi / 2)));
 }
 
-Map promoted(const Map& map) {
-  Map tens = each([](float v) { return 10 * v; }, stretched(map));
+Map normalise_itti(const Map& map) {
+  Map scaled = elementwise([](float v) { return 10 * v; }, normalise_min_max(map));
   double sum = 0;
-  int peaks = 0;
-  for (int y = 1; y + 1 < tens.size.height; ++y) {
-    for (int x = 1; x + 1 < tens.size.width; ++x) {
-      const float around = std::max(
-          {1.0F, tens.at(x - 1, y), tens.at(x + 1, y), tens.at(x, y - 1), tens.at(x, y + 1)});
-      if (tens.at(x, y) < around) continue;
-      sum += tens.at(x, y);
-      ++peaks;
+  int maxima = 0;
+  for (int y = 1; y + 1 < scaled.size.height; ++y) {
+    for (int x = 1; x + 1 < scaled.size.width; ++x) {
+      const float around = std::max({1.0F, scaled.at(x - 1, y), scaled.at(x + 1, y),
+                                     scaled.at(x, y - 1), scaled.at(x, y + 1)});
+      if (scaled.at(x, y) < around) continue;
+      sum += scaled.at(x, y);
+      ++maxima;
     }
   }
-  if (peaks == 0) return tens;
-  const double gain = std::pow(peaks == 1 ? 10 : 10 - sum / peaks, 2);
-  return each([gain](float v) { return gain * v; }, tens);
+  if (maxima == 0) return scaled;
+  const double gain = std::pow(maxima == 1 ? 10 : 10 - sum / maxima, 2);
+  return elementwise([gain](float v) { return gain * v; }, scaled);
 }
 
 }  // namespace fovea::classical

@@ -14,7 +14,7 @@ namespace {
 constexpr int kSide = 64;
 
 // Bilinear with no antialiasing, and rounded to 8 bits before and after.
-Map small_grey(const Rgb& picture) {
+Map downsample_grey(const Rgb& picture) {
   const auto grey = [&](double x, double y) {
     const int column = std::clamp(static_cast<int>(x), 0, picture.size.width - 1);
     const int row = std::clamp(static_cast<int>(y), 0, picture.size.height - 1);
@@ -39,14 +39,18 @@ Map small_grey(const Rgb& picture) {
 using Spectrum = Raster<std::complex<double>, 1>;
 
 // Each pass transforms the rows and writes them as columns.
-Spectrum transformed(Spectrum values, bool inverse) {
+Spectrum fft_2d(Spectrum values, bool inverse) {
   Eigen::FFT<double> fft;
   std::array<std::complex<double>, kSide> line{};
   for (int pass = 0; pass < 2; ++pass) {
     Spectrum out(values.size);
     for (int y = 0; y < kSide; ++y) {
       const std::complex<double>* row = values.row(y).data();
-      inverse ? fft.inv(line.data(), row, kSide) : fft.fwd(line.data(), row, kSide);
+      if (inverse) {
+        fft.inv(line.data(), row, kSide);
+      } else {
+        fft.fwd(line.data(), row, kSide);
+      }
       for (int x = 0; x < kSide; ++x) out.at(y, x) = line[x];
     }
     values = std::move(out);
@@ -55,11 +59,11 @@ Spectrum transformed(Spectrum values, bool inverse) {
 }
 
 Map saliency(const Rgb& input, int /*threads*/) {
-  Map map = small_grey(input);
+  Map map = downsample_grey(input);
   if (is_flat(map)) return Map(map.size);
   Spectrum spectrum(map.size);
   std::ranges::copy(map.values, spectrum.values.begin());
-  spectrum = transformed(spectrum, false);
+  spectrum = fft_2d(spectrum, false);
 
   std::ranges::transform(spectrum.values, map.values.begin(),
                          [](auto z) { return static_cast<float>(std::log(std::abs(z) + 1e-12)); });
@@ -70,15 +74,15 @@ Map saliency(const Rgb& input, int /*threads*/) {
     spectrum.values[i] = std::polar(std::exp(residual), std::arg(spectrum.values[i]));
   }
 
-  std::ranges::transform(transformed(spectrum, true).values, map.values.begin(),
+  std::ranges::transform(fft_2d(spectrum, true).values, map.values.begin(),
                          [](auto z) { return static_cast<float>(std::abs(z)); });
   normalise(map);
-  return stretched(each([](double v) { return std::pow(v * kSide * kSide, 2); },
-                        blur(map, 8, Border::reflect, 2)));
+  return normalise_min_max(elementwise([](double v) { return std::pow(v * kSide * kSide, 2); },
+                                       blur(map, 8, Border::reflect, 2)));
 }
 
 }  // namespace
 
-Method spectral_residual(const Weights& /*none*/) { return {own_size, saliency}; }
+Method spectral_residual() { return {limit_size, saliency}; }
 
 }  // namespace fovea::classical

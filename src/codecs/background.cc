@@ -8,7 +8,7 @@ namespace fovea {
 namespace {
 
 // Sums of weights, by what the pixels would vanish against.
-struct Tally {
+struct Contrast {
   double all = 0;
   double light = 0;
   double dark = 0;
@@ -33,8 +33,8 @@ std::uint8_t choose_background(const Rgba& over_white) {
   // Rounded corners and thin margins do not make a cut-out.
   if (10 * opacity > std::uint64_t{over_white.size.area()} * 9 * 255) return kWhiteBackground;
 
-  Tally area;
-  Tally outline;  // Each step in alpha counts for its more opaque side.
+  Contrast area;
+  Contrast outline;  // Each step in alpha counts for its more opaque side.
   const std::size_t row = over_white.row(0).size();
   for (std::size_t i = 0; i < values.size(); i += 4) {
     area.add(&values[i], values[i + 3]);

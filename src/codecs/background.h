@@ -1,10 +1,10 @@
+// What a transparent picture is seen over. Both calls take its colours over white, with its alpha.
 #pragma once
 
 #include <cstdint>
 
 #include "fovea/raster.h"
 
-// What a transparent picture is seen over. Both calls take its colours over white, with its alpha.
 namespace fovea {
 
 inline constexpr std::uint8_t kWhiteBackground = 255;

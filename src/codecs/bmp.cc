@@ -25,8 +25,8 @@ enum Compression : std::uint8_t {
 
 [[noreturn]] void fail_as_cut_off() { fail(ErrorCode::corrupt, "its pixels end early"); }
 
-std::string_view part_of(std::string_view bytes, std::uint64_t start,
-                         std::uint64_t length = std::string_view::npos) {
+std::string_view slice(std::string_view bytes, std::uint64_t start,
+                       std::uint64_t length = std::string_view::npos) {
   return bytes.substr(std::min<std::uint64_t>(start, bytes.size()), length);
 }
 
@@ -61,20 +61,20 @@ Bmp::Bmp(std::string_view file) : file_(file) {
   bits_ = number(is_core ? 24 : 28, 2);
 
   const std::uint32_t compression = header >= 20 ? number(30, 4) : 0;
-  has_runs_ = (compression == kRle8 && bits_ == 8) || (compression == kRle4 && bits_ == 4);
+  is_rle_ = (compression == kRle8 && bits_ == 8) || (compression == kRle4 && bits_ == 4);
   const bool has_masks = (compression == kBitFields || compression == kAlphaBitFields) &&
                          bits_ >= 16 && header != kOs2HeaderBytes;
   const bool is_whole_bytes = bits_ == 24 || (std::has_single_bit(bits_) && bits_ <= 32);
-  if (!is_whole_bytes || (compression != kPlain && !has_runs_ && !has_masks))
+  if (!is_whole_bytes || (compression != kPlain && !is_rle_ && !has_masks))
     fail(ErrorCode::unsupported_format, "compression ", compression, " with ", bits_,
          " bits a pixel");
   read_masks(header, compression);
 
   palette_step_ = is_core ? 3 : 4;
-  palette_ = part_of(file.substr(0, number(10, 4)), kFileHeaderBytes + header);
-  pixels_ = part_of(file, number(10, 4));
+  palette_ = slice(file.substr(0, number(10, 4)), kFileHeaderBytes + header);
+  pixels_ = slice(file, number(10, 4));
   if (header >= 124 && file.substr(70, 4) == "DEBM")  // PROFILE_EMBEDDED
-    profile_ = part_of(file, std::uint64_t{kFileHeaderBytes} + number(126, 4), number(130, 4));
+    profile_ = slice(file, std::uint64_t{kFileHeaderBytes} + number(126, 4), number(130, 4));
 }
 
 std::uint32_t Bmp::number(std::uint64_t offset, unsigned width) const {
@@ -94,7 +94,7 @@ void Bmp::read_masks(std::uint32_t header_bytes, std::uint32_t compression) {
   if (names_alpha || compression == kAlphaBitFields) masks_[3] = number(66, 4);
 }
 
-void Bmp::paint(std::uint32_t value, int x, int stored_row, Rgba& out) const {
+void Bmp::set_pixel(std::uint32_t value, int x, int stored_row, Rgba& out) const {
   const int y = is_top_down_ ? stored_row : size_.height - 1 - stored_row;
   if (bits_ <= 8) {
     value = read_unsigned(palette_, std::uint64_t{value} * palette_step_, 3, std::endian::little);
@@ -110,12 +110,12 @@ void Bmp::decode_rows(Rgba& out) const {
   if (pixels_.size() < stride * (size_.height - 1) + used) fail_as_cut_off();
   for (int y = 0; y < size_.height; ++y) {
     const std::string_view row = pixels_.substr(stride * y, used);
-    for (int x = 0; x < size_.width; ++x) paint(packed_value(row, x, bits_), x, y, out);
+    for (int x = 0; x < size_.width; ++x) set_pixel(packed_value(row, x, bits_), x, y, out);
   }
 }
 
 // Pairs of bytes: a count and the value to repeat, or 0 and a command.
-void Bmp::decode_runs(Rgba& out) const {
+void Bmp::decode_rle(Rgba& out) const {
   enum Command : std::uint8_t { kEndOfRow, kEndOfPicture, kMove };  // Or so many plain values.
   std::string_view rest = pixels_;
   const auto take = [&](std::size_t bytes) {
@@ -128,8 +128,8 @@ void Bmp::decode_runs(Rgba& out) const {
   std::int64_t y = 0;
   const auto put = [&](std::string_view values, unsigned count, unsigned period) {
     for (unsigned i = 0; i < count && x < size_.width; ++i) {
-      paint(packed_value(values, i % period, bits_), static_cast<int>(x++), static_cast<int>(y),
-            out);
+      set_pixel(packed_value(values, i % period, bits_), static_cast<int>(x++), static_cast<int>(y),
+                out);
     }
   };
   while (y < size_.height && (y + 1 < size_.height || x < size_.width)) {
@@ -155,7 +155,11 @@ void Bmp::decode_runs(Rgba& out) const {
 
 Rgba Bmp::decode() const {
   Rgba out(size_, 255);
-  has_runs_ ? decode_runs(out) : decode_rows(out);
+  if (is_rle_) {
+    decode_rle(out);
+  } else {
+    decode_rows(out);
+  }
   // Some programs name an alpha channel and leave it empty.
   bool is_visible = !has_alpha();
   for (std::size_t i = 3; i < out.values.size() && !is_visible; i += 4)

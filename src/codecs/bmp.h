@@ -1,3 +1,4 @@
+// A BMP decoder.
 #pragma once
 
 #include <array>
@@ -10,9 +11,14 @@
 namespace fovea {
 
 // A Windows or OS/2 bitmap. libvips reads those only through ImageMagick, which it does not trust.
-// Both calls throw Error with the cause alone.
+// It throws Error with the cause alone.
 class Bmp {
  public:
+  // Text may begin with BM too, but has no zeros where a bitmap gives its header's length.
+  static bool has_signature(std::string_view head) {
+    return head.starts_with("BM") && (head.size() < 18 || head[17] == '\0');
+  }
+
   explicit Bmp(std::string_view file);  // Reads the header. `file` must outlive this.
 
   [[nodiscard]] Size size() const { return size_; }
@@ -23,15 +29,15 @@ class Bmp {
  private:
   [[nodiscard]] std::uint32_t number(std::uint64_t offset, unsigned width) const;
   void read_masks(std::uint32_t header_bytes, std::uint32_t compression);
-  void paint(std::uint32_t value, int x, int stored_row, Rgba& out) const;
+  void set_pixel(std::uint32_t value, int x, int stored_row, Rgba& out) const;
   void decode_rows(Rgba& out) const;
-  void decode_runs(Rgba& out) const;
+  void decode_rle(Rgba& out) const;
 
   std::string_view file_;
   Size size_;
   bool is_top_down_ = false;
   unsigned bits_ = 0;
-  bool has_runs_ = false;
+  bool is_rle_ = false;
   std::array<std::uint32_t, 4> masks_ = {};  // Of red, green, blue and alpha.
   std::string_view palette_;
   unsigned palette_step_ = 4;

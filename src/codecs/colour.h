@@ -1,3 +1,4 @@
+// Colour management: conversion to sRGB, and flattening of alpha.
 #pragma once
 
 #include <cstdint>

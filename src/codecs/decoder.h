@@ -1,3 +1,4 @@
+// Reads a picture's header and pixels, by libjpeg, libvips or the BMP reader.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,7 @@
 #include <string_view>
 
 #include "codecs/format.h"
+#include "codecs/jpeg.h"
 #include "codecs/orientation.h"
 #include "codecs/samples.h"
 #include "codecs/traits.h"
@@ -22,7 +24,7 @@ namespace fovea {
 // A picture's file, on disk or in memory. Every call throws Error, which names it, if it is damaged
 // or of a kind that cannot be read. Several threads may use one at once.
 //
-// `spare` is how many times smaller than stored the picture may come.
+// `reduction` is how many times smaller than stored the picture may come.
 class Decoder {
  public:
   // It must have read all that it wants of the image by the time it returns. It may be called
@@ -38,30 +40,43 @@ class Decoder {
   [[nodiscard]] Size size() const { return size_; }  // As stored.
   [[nodiscard]] Orientation orientation() const { return orientation_; }
   [[nodiscard]] bool has_more_frames() const { return has_more_frames_; }
-  [[nodiscard]] bool has_jpeg_profile() const { return !jpeg_profile_.empty(); }
-  [[nodiscard]] std::uint64_t memory_for(int spare) const;  // In bytes, less the result.
+  [[nodiscard]] bool has_jpeg_profile() const { return !jpeg_.profile.empty(); }
+  [[nodiscard]] std::uint64_t memory_for(int reduction) const;  // In bytes, less the result.
 
-  void read_samples(const Reader& read) const;             // With the values that are stored.
-  void read_colours(int spare, const Reader& read) const;  // As standardise() gives them.
+  void read_samples(const Reader& read) const;                 // With the values that are stored.
+  void read_colours(int reduction, const Reader& read) const;  // As standardise() gives them.
   // For a JPEG that is sRGB as stored, and small enough to hold. Otherwise null.
-  [[nodiscard]] std::shared_ptr<Rgb> read_srgb_jpeg(int spare) const;
+  [[nodiscard]] std::shared_ptr<Rgb> read_srgb_jpeg(int reduction) const;
 
  private:
+  // A file is mapped, so only what is looked at is read.
+  struct Mapping {
+    vips::VSource source;
+    std::string_view bytes;
+  };
+
+  [[nodiscard]] bool is_jpeg() const { return format_->name == "JPEG"; }
   [[nodiscard]] vips::VSource source() const;
+  [[nodiscard]] Mapping map() const;
   void with_bytes(const std::function<void(std::string_view)>& use) const;
   void read_header(const ImageOptions& options);
+  void read_jpeg_header();
   void read_vips_header();
   void require_within_limits(const ImageOptions& options) const;
-  void require_few_scans() const;
 
-  [[nodiscard]] vips::VImage load(VipsFailOn fail_on, int spare) const;
-  void decode(int spare, const Reader& read) const;
-  void require_whole(int jpeg_shrink = 8, Rgb* jpeg_pixels = nullptr) const;
+  void decode(int reduction, const Reader& read) const;
+  void decode_bmp(const Reader& read) const;
+  void decode_with_vips(int reduction, const Reader& read) const;
+  [[nodiscard]] vips::VImage load(VipsFailOn fail_on, int reduction) const;
+  void require_whole_tiff() const;
   [[nodiscard]] SampleRange range() const;
 
-  [[nodiscard]] Size jpeg_size(int spare) const;
-  [[nodiscard]] bool is_held_whole(int spare) const;
-  [[nodiscard]] std::shared_ptr<Rgb> read_simple_jpeg(int spare) const;
+  [[nodiscard]] Size jpeg_size(int reduction) const;
+  [[nodiscard]] bool is_held_whole(int reduction) const;
+  void read_jpeg(int reduction, int channels,
+                 const std::function<void(JpegReader&)>& read_rows) const;
+  void stream_jpeg(int reduction, const Reader& read) const;
+  [[nodiscard]] std::shared_ptr<Rgb> read_whole_jpeg(int reduction) const;
 
   [[noreturn]] void refuse(ErrorCode code, std::string_view cause) const;
   [[noreturn]] void refuse_as_undecodable(std::string_view cause) const;
@@ -74,13 +89,12 @@ class Decoder {
   Size size_;
   Orientation orientation_;
   bool has_more_frames_ = false;
-  bool has_passes_ = false;
+  bool is_interlaced_ = false;
   bool needs_range_ = false;
   std::uint64_t pixel_bytes_ = 0;
   std::uint64_t file_bytes_ = 0;
   std::size_t exif_bytes_ = 0;
-  bool is_simple_jpeg_ = false;  // In grey or RGB, which libjpeg alone reads sooner than libvips.
-  std::string jpeg_profile_;
+  JpegHeader jpeg_;
 
   mutable std::mutex mutex_;
   mutable std::optional<SampleRange> range_;

@@ -12,15 +12,10 @@
 #include "codecs/png.h"
 #include "codecs/save.h"
 #include "fovea/image.h"
-#include "imgproc/simd.h"
+#include "imgproc/kernels.h"
 
 namespace fovea {
 namespace {
-
-FOVEA_VECTORISED void subtract(const std::uint8_t* row, const std::uint8_t* above,
-                               std::span<std::uint8_t> out) {
-  for (std::size_t i = 0; i < out.size(); ++i) out[i] = row[i] - above[i];
-}
 
 // Each row as its difference from the row above, which for a smooth map is nearly all zeros.
 void filter_rows(const Grey& picture, int top, int bottom, std::vector<std::uint8_t>& out) {
@@ -31,7 +26,7 @@ void filter_rows(const Grey& picture, int top, int bottom, std::vector<std::uint
     const std::span<std::uint8_t> row = std::span(out).subspan((width + 1) * (y - top), width + 1);
     row[0] = kFilterUp;
     if (y == 0) std::ranges::copy(picture.row(y), row.begin() + 1);
-    if (y > 0) subtract(picture.row(y).data(), picture.row(y - 1).data(), row.subspan(1));
+    if (y > 0) subtract_bytes(picture.row(y).data(), picture.row(y - 1).data(), row.subspan(1));
   }
 }
 
@@ -74,13 +69,13 @@ std::string encode_png(const Grey& picture) {
   return png;
 }
 
-std::string encode_jpeg(const Rgb& picture) {
+std::string encode_jpeg(const Rgb& picture, int quality) {
   constexpr int kLongestSide = 65500;
   if (std::max(picture.size.width, picture.size.height) > kLongestSide) {
     fail(ErrorCode::too_large, "a JPEG cannot be ", picture.size, ": its sides end at ",
          kLongestSide, " pixels. Ask for outputs other than the overlay.");
   }
-  return save(view_of(picture), FileFormat::jpeg);
+  return save(to_vips(picture), FileFormat::jpeg, message("Q=", std::clamp(quality, 1, 100)));
 }
 
 }  // namespace fovea

@@ -1,7 +1,11 @@
+// libexif reads EXIF, but cannot edit it without moving bytes, which breaks makers' notes.
+//
 // EXIF has a TIFF's structure in every container, and a JPEG may hold several, one for each
 // preview. So a file is searched for that structure, and fields are overwritten where they lie.
 // That moves no byte, and keeps every offset right.
 #include "codecs/exif.h"
+
+#include <libexif/exif-data.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include <memory>
 #include "base/bytes.h"
 #include "base/text.h"
 #include "codecs/png.h"
@@ -24,11 +29,11 @@ constexpr std::array kHeaders = {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv};  /
 constexpr std::uint64_t kOrientationTag = 0x0112;
 constexpr std::uint64_t kGpsTag = 0x8825;
 
-// Of an image file directory (IFD). Places count from the TIFF header.
+// Of an image file directory (IFD). Offsets count from the TIFF header.
 struct Entry {
   std::uint64_t tag;
-  std::uint64_t place;
-  std::uint64_t value_place;
+  std::uint64_t offset;
+  std::uint64_t value_offset;
   std::uint64_t value_bytes;
 };
 
@@ -42,13 +47,13 @@ class Ifds {
         word_(number(2, 2) == '+' ? 8 : 4),
         budget_(&budget) {}
 
-  [[nodiscard]] std::vector<Entry> at(std::uint64_t place) const {
+  [[nodiscard]] std::vector<Entry> at(std::uint64_t offset) const {
     constexpr auto kTypeBytes =
         std::to_array<unsigned>({0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8});
-    const std::uint64_t count = number(place, count_bytes());
+    const std::uint64_t count = number(offset, count_bytes());
     std::vector<Entry> entries;
     for (std::uint64_t i = 0; i < count && spend(entry_bytes()); ++i) {
-      const std::uint64_t own = place + count_bytes() + i * entry_bytes();
+      const std::uint64_t own = offset + count_bytes() + i * entry_bytes();
       const std::uint64_t type = number(own + 2, 2);
       if (type == 0 || type >= kTypeBytes.size()) break;
       const std::uint64_t bytes = kTypeBytes.at(type) * number(own + 4, word_);
@@ -62,31 +67,31 @@ class Ifds {
   // Of every page.
   [[nodiscard]] std::vector<Entry> with_tag(std::uint64_t tag) const {
     std::vector<Entry> found;
-    for (std::uint64_t place = number(word_, word_), pages = 0; place != 0 && pages < 1000;
+    for (std::uint64_t offset = number(word_, word_), pages = 0; offset != 0 && pages < 1000;
          ++pages) {
-      const std::vector<Entry> entries = at(place);
+      const std::vector<Entry> entries = at(offset);
       if (entries.empty()) break;
       for (const Entry& entry : entries) {
         if (entry.tag == tag && entry.value_bytes <= word_) found.push_back(entry);
       }
-      place = number(entries.back().place + entry_bytes(), word_);
+      offset = number(entries.back().offset + entry_bytes(), word_);
     }
     return found;
   }
 
   [[nodiscard]] std::uint64_t value(const Entry& entry) const {
-    return number(entry.value_place, entry.value_bytes);
+    return number(entry.value_offset, entry.value_bytes);
   }
   [[nodiscard]] unsigned count_bytes() const { return word_ == 8 ? 8 : 2; }
   [[nodiscard]] unsigned entry_bytes() const { return 4 + 2 * word_; }
   [[nodiscard]] bool is_big_endian() const { return order_ == std::endian::big; }
-  [[nodiscard]] bool holds(std::uint64_t place, std::uint64_t bytes) const {
-    return place <= tiff_.size() && bytes <= tiff_.size() - place && spend(bytes);
+  [[nodiscard]] bool holds(std::uint64_t offset, std::uint64_t bytes) const {
+    return offset <= tiff_.size() && bytes <= tiff_.size() - offset && spend(bytes);
   }
 
  private:
-  [[nodiscard]] std::uint64_t number(std::uint64_t place, unsigned width) const {
-    return read_unsigned(tiff_, place, width, order_);
+  [[nodiscard]] std::uint64_t number(std::uint64_t offset, unsigned width) const {
+    return read_unsigned(tiff_, offset, width, order_);
   }
   [[nodiscard]] bool spend(std::uint64_t bytes) const {
     if (bytes > *budget_) return false;
@@ -113,23 +118,23 @@ void edit_each_exif(std::string& file, Edit edit) {
 // Leaves a GPS directory with no entries.
 void blank_gps(const Ifds& ifds, char* tiff) {
   constexpr std::uint64_t kPastGpsTags = 0x20;
-  const auto blank = [&](std::uint64_t place, std::uint64_t bytes) {
-    if (ifds.holds(place, bytes)) std::fill_n(tiff + place, bytes, '\0');
+  const auto blank = [&](std::uint64_t offset, std::uint64_t bytes) {
+    if (ifds.holds(offset, bytes)) std::fill_n(tiff + offset, bytes, '\0');
   };
   for (const Entry& pointer : ifds.with_tag(kGpsTag)) {
-    const std::uint64_t place = ifds.value(pointer);
-    const std::vector<Entry> entries = ifds.at(place);
+    const std::uint64_t offset = ifds.value(pointer);
+    const std::vector<Entry> entries = ifds.at(offset);
     if (entries.empty() || entries.front().tag >= kPastGpsTags) continue;  // A broken pointer.
-    for (const Entry& entry : entries) blank(entry.value_place, entry.value_bytes);
-    blank(place, ifds.count_bytes() + entries.size() * ifds.entry_bytes());
+    for (const Entry& entry : entries) blank(entry.value_offset, entry.value_bytes);
+    blank(offset, ifds.count_bytes() + entries.size() * ifds.entry_bytes());
   }
 }
 
 void set_upright(const Ifds& ifds, char* tiff) {
   for (const Entry& entry : ifds.with_tag(kOrientationTag)) {
-    if (entry.value_bytes == 0 || !ifds.holds(entry.value_place, entry.value_bytes)) continue;
-    std::fill_n(tiff + entry.value_place, entry.value_bytes, '\0');
-    tiff[entry.value_place + (ifds.is_big_endian() ? entry.value_bytes - 1 : 0)] = 1;
+    if (entry.value_bytes == 0 || !ifds.holds(entry.value_offset, entry.value_bytes)) continue;
+    std::fill_n(tiff + entry.value_offset, entry.value_bytes, '\0');
+    tiff[entry.value_offset + (ifds.is_big_endian() ? entry.value_bytes - 1 : 0)] = 1;
   }
 }
 
@@ -164,7 +169,8 @@ void blank_in_xmp(std::string& file, std::string_view prefix) {
   }
 }
 
-// A PNG's text may be compressed, or EXIF in hexadecimal, so what might hold a place is left out.
+// A PNG's text may be compressed, or EXIF in hexadecimal, so what might hold a location is left
+// out.
 bool may_hold_location(const PngChunk& chunk) {
   if (chunk.type != "tEXt" && chunk.type != "zTXt" && chunk.type != "iTXt") return false;
   const std::string keyword = lower_case(std::string(chunk.data.substr(0, chunk.data.find('\0'))));
@@ -195,12 +201,23 @@ std::optional<int> if_valid(std::uint64_t orientation) {
 
 }  // namespace
 
+bool has_tiff_header(std::string_view bytes) {
+  return std::ranges::count(kHeaders, bytes.substr(0, 4)) > 0;
+}
+
 std::optional<int> exif_orientation(std::string_view exif) {
-  if (std::ranges::count(kHeaders, exif.substr(0, 4)) == 0) return std::nullopt;
-  std::uint64_t budget = exif.size();
-  const Ifds ifds(exif, budget);
-  const std::vector<Entry> found = ifds.with_tag(kOrientationTag);
-  return found.empty() ? std::nullopt : if_valid(ifds.value(found.front()));
+  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> data(exif_data_new(),
+                                                                   &exif_data_unref);
+  if (!data) throw std::bad_alloc();
+  const std::string block = std::string(kExifPrefix).append(exif);
+  exif_data_unset_option(data.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
+  exif_data_load_data(data.get(), reinterpret_cast<const unsigned char*>(block.data()),
+                      block.size());
+  const ExifEntry* entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+  if (entry == nullptr || entry->size > 4) return std::nullopt;
+  const bool is_big = exif_data_get_byte_order(data.get()) == EXIF_BYTE_ORDER_MOTOROLA;
+  return if_valid(read_unsigned({reinterpret_cast<const char*>(entry->data), entry->size}, 0,
+                                entry->size, is_big ? std::endian::big : std::endian::little));
 }
 
 std::optional<int> xmp_orientation(std::string_view xmp) {
@@ -211,7 +228,7 @@ std::optional<int> xmp_orientation(std::string_view xmp) {
   return value == kNone ? std::nullopt : if_valid(xmp[value] - '0');
 }
 
-std::string without_location(std::string file) {
+std::string remove_location(std::string file) {
   if (file.starts_with(kPngSignature)) return edit_png(file, blank_gps);
   edit_each_exif(file, blank_gps);
   for (const char* prefix :
@@ -220,7 +237,7 @@ std::string without_location(std::string file) {
   return file;
 }
 
-std::string without_orientation(std::string file) {
+std::string remove_orientation(std::string file) {
   if (file.starts_with(kPngSignature)) return edit_png(file, set_upright);
   edit_each_exif(file, set_upright);
   return file;

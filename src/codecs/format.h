@@ -1,3 +1,4 @@
+// The allow-list of picture formats, and how each is recognised.
 #pragma once
 
 #include <cstddef>
@@ -5,19 +6,18 @@
 #include <string_view>
 
 #include "codecs/traits.h"
-#include "fovea/image.h"
+#include "fovea/file_format.h"
 
 namespace fovea {
 
 struct Format {
   std::string_view name;
+  bool (*matches)(std::string_view head);
   std::string_view loader;  // libvips' operation, if fovea uses one.
   FileFormat written_as = FileFormat::png;
   // How many copies of the stored samples its decoder may hold. 0 for one that gives row after row.
   int copies = 0;
   FileTraits (*inspect)(std::string_view file) = nullptr;
-
-  [[nodiscard]] bool is_readable() const { return !loader.empty() || name == "BMP"; }
 };
 
 inline constexpr std::string_view kReadableFormats =
@@ -26,8 +26,7 @@ inline constexpr std::string_view kReadableFormats =
 // What detect_format looks at.
 inline constexpr std::size_t kSignatureBytes = 1024;
 
-// The format of a file that begins with `head`, or null if it is no picture that we know. libvips
-// could tell, but would hand the bytes to loaders that it marks as untrusted.
+// The format of a file that begins with `head`, or null if fovea does not read it.
 const Format* detect_format(std::string_view head);
 
 bool has_picture_extension(const std::filesystem::path& file);

@@ -32,14 +32,14 @@ Boxes list_boxes(std::string_view file) {
     boxes.has_still |= type == "meta";
     boxes.has_movie |= type == "moov";
     boxes.is_cut_off = length > file.size();
-    if (type == "mdat") boxes.zeros_after_data = count_trailing_zeros(file.substr(0, length));
+    if (type == "mdat") boxes.zeros_after_data = count_trailing_nul_bytes(file.substr(0, length));
     file.remove_prefix(std::min<std::uint64_t>(length, file.size()));
   }
   return boxes;
 }
 
 // An ICC profile comes before the code points. The decoder has applied their range already.
-std::string profile_for(const heif_image_handle* picture) {
+std::string make_tag_profile(const heif_image_handle* picture) {
   heif_color_profile_nclx* nclx = nullptr;
   if (heif_image_handle_get_raw_color_profile_size(picture) > 0 ||
       heif_image_handle_get_nclx_color_profile(picture, &nclx).code != heif_error_Ok) {
@@ -72,7 +72,7 @@ FileTraits inspect_heif(std::string_view file) {
   check(heif_context_get_primary_image_handle(context.get(), &handle));
   const std::unique_ptr<heif_image_handle, decltype(&heif_image_handle_release)> picture(
       handle, &heif_image_handle_release);
-  return {.profile = profile_for(handle),
+  return {.profile = make_tag_profile(handle),
           .is_animated = boxes.has_movie,
           .zeros_in_picture = boxes.zeros_after_data};
 }

@@ -1,3 +1,4 @@
+// EXIF orientation, applied to sizes, boxes and pixels.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +14,7 @@ class Orientation {
 
   [[nodiscard]] int exif() const { return exif_; }
   // From stored to upright, or back.
-  [[nodiscard]] Size turned(Size size) const {
+  [[nodiscard]] Size rotate_size(Size size) const {
     return swaps() ? Size{size.height, size.width} : size;
   }
 
@@ -26,9 +27,9 @@ class Orientation {
   }
 
   template <typename T, int Channels>
-  [[nodiscard]] Raster<T, Channels> upright(Raster<T, Channels> stored) const {
+  [[nodiscard]] Raster<T, Channels> apply(Raster<T, Channels> stored) const {
     if (exif_ == 1) return stored;
-    Raster<T, Channels> out(turned(stored.size));
+    Raster<T, Channels> out(rotate_size(stored.size));
     for (int y = 0; y < out.size.height; ++y) {
       for (int x = 0; x < out.size.width; ++x) {
         const Box pixel = stored_box({x, y, 1, 1}, stored.size);

@@ -18,7 +18,7 @@ using Chunks = std::map<std::string_view, std::string_view>;
 
 // The order of precedence is that of PNG's third edition. A profile is as good as SDR code points,
 // and a crop can keep it.
-std::string profile_for(Chunks& chunks) {
+std::string make_tag_profile(Chunks& chunks) {
   const auto number = [&](std::string_view type, std::size_t place, unsigned width) {
     return static_cast<double>(read_unsigned(chunks[type], place * width, width, std::endian::big));
   };
@@ -75,7 +75,7 @@ FileTraits inspect_png(std::string_view file) {
     if (chunk->type == "IDAT" || chunks.size() == kMostKinds) break;
     chunks.emplace(chunk->type, chunk->data);
   }
-  return {.profile = profile_for(chunks),
+  return {.profile = make_tag_profile(chunks),
           .orientation = chunks.contains("eXIf") ? std::nullopt : orientation_after_pixels(rest),
           .is_animated = read_unsigned(chunks["acTL"], 0, 4, std::endian::big) > 1};
 }

@@ -1,3 +1,4 @@
+// The chunks that a PNG is made of.
 #pragma once
 
 #include <cstddef>
@@ -5,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-// The chunks that a PNG is made of.
 namespace fovea {
 
 inline constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1A\n";

@@ -1,10 +1,10 @@
+// ICC profiles for the other ways in which a file may describe its colours. Each is empty if the
+// colours are sRGB, or cannot be made out.
 #pragma once
 
 #include <array>
 #include <string>
 
-// ICC profiles for the other ways in which a file may describe its colours. Each is empty if the
-// colours are sRGB, or cannot be made out.
 namespace fovea {
 
 // The x and y of white, red, green and blue.

@@ -1,3 +1,4 @@
+// Rasterises text, for synthetic layouts.
 #pragma once
 
 #include <string>

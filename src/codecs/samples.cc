@@ -14,7 +14,7 @@ VImage first_bands(const VImage& image, int count) {
   return image.extract_band(0, VImage::option()->set("n", count));
 }
 
-VImage interpreted_as(const VImage& image, VipsInterpretation interpretation) {
+VImage set_interpretation(const VImage& image, VipsInterpretation interpretation) {
   return image.copy(VImage::option()->set("interpretation", interpretation));
 }
 
@@ -101,8 +101,9 @@ VImage standardise(VImage image, SampleRange range) {
   image = image.linear(scales, 0.5).cast(is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
   if (colours == 4) return image;
   if (colours == 3)
-    return interpreted_as(image, is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB);
-  return interpreted_as(image, is_deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W);
+    return set_interpretation(image,
+                              is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB);
+  return set_interpretation(image, is_deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W);
 }
 
 }  // namespace fovea

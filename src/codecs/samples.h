@@ -1,10 +1,10 @@
+// Brings what a loader gives into a form that libvips can show: 8 or 16 bits, or linear floats, of
+// grey, RGB or CMYK, perhaps with alpha and a profile.
 #pragma once
 
 #include "codecs/traits.h"
 #include "codecs/vips.h"
 
-// Brings what a loader gives into a form that libvips can show: 8 or 16 bits, or linear floats, of
-// grey, RGB or CMYK, perhaps with alpha and a profile.
 namespace fovea {
 
 // Only the colours and any alpha, and RGB in place of YCbCr.

@@ -1,3 +1,4 @@
+// Encodes and resizes libvips images for crops.
 #pragma once
 
 #include <string>
@@ -8,10 +9,10 @@
 namespace fovea {
 
 // With its colour profile and no other metadata. Throws Error, with too_large for a size that the
-// format cannot hold.
-std::string save(const vips::VImage& image, FileFormat format, bool lossless_webp = false);
+// format cannot hold. `settings` are libvips', as in "Q=90", in place of our usual ones.
+std::string save(const vips::VImage& image, FileFormat format, std::string_view settings = {});
 
 // With transparent pixels' colours kept out of their neighbours'.
-vips::VImage stretched(const vips::VImage& image, Size size);
+vips::VImage resize_premultiplied(const vips::VImage& image, Size size);
 
 }  // namespace fovea

@@ -167,7 +167,7 @@ std::optional<int> orientation_in_xmp(const Tiff& tiff) {
 
 // How many of the zeros that end the file lie within a compressed strip or tile.
 std::size_t count_zeros_in_blocks(const Tiff& tiff, std::string_view file) {
-  const std::uint64_t first_zero = file.size() - count_trailing_zeros(file);
+  const std::uint64_t first_zero = file.size() - count_trailing_nul_bytes(file);
   if (first_zero == file.size() || tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE)
     return 0;
   std::uint64_t end = first_zero;

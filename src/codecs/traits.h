@@ -1,3 +1,4 @@
+// What a file says of its picture that libvips does not report.
 #pragma once
 
 #include <optional>
@@ -5,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-// What a file says of its picture that libvips does not report.
 namespace fovea {
 
 struct FileTraits {

@@ -21,6 +21,33 @@ void count_warning(const gchar* /*domain*/, GLogLevelFlags /*level*/, const gcha
 
 std::size_t vips_warnings_on_this_thread() { return warnings; }
 
+vips::VImage stream_rows(Size size, int channels, const RowReader& read_row) {
+  const auto generate = [](VipsRegion* region, void* /*sequence*/, void* reader, void* /*unused*/,
+                           gboolean* /*stop*/) {
+    const VipsRect& rows = region->valid;
+    for (int y = rows.top; y < rows.top + rows.height; ++y) {
+      if (!(*static_cast<const RowReader*>(reader))(
+              {VIPS_REGION_ADDR(region, 0, y), VIPS_REGION_SIZEOF_LINE(region)}))
+        return -1;
+    }
+    return 0;
+  };
+  VipsInterpretation interpretation =
+      channels == 1 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB;
+  if (channels == 4) interpretation = VIPS_INTERPRETATION_CMYK;
+  const vips::VImage image(vips_image_new());
+  VipsImage* own = image.get_image();
+  vips_image_init_fields(own, size.width, size.height, channels, VIPS_FORMAT_UCHAR,
+                         VIPS_CODING_NONE, interpretation, 1, 1);
+  if (vips_image_pipelinev(own, VIPS_DEMAND_STYLE_FATSTRIP, nullptr) != 0 ||
+      vips_image_generate(own, nullptr, generate, nullptr, const_cast<RowReader*>(&read_row),
+                          nullptr) != 0) {
+    throw vips::VError();
+  }
+  return image.sequential(
+      vips::VImage::option()->set("tile_height", 8));  // It asks for whole rows, in order.
+}
+
 void for_each_row(const vips::VImage& image, const std::function<void(int, const void*)>& take) {
   constexpr int kStripRows = 16;
   const vips::VRegion region = vips::VRegion::new_from_image(image);
@@ -31,7 +58,7 @@ void for_each_row(const vips::VImage& image, const std::function<void(int, const
   }
 }
 
-vips::VImage in_memory(const vips::VImage& image) {
+vips::VImage copy_to_memory(const vips::VImage& image) {
   const vips::VImage out = vips::VImage::new_memory();
   VipsImage* own = out.get_image();
   // This copies the header and the metadata.

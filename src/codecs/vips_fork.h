@@ -1,3 +1,4 @@
+// Keeps libvips' thread pool usable across fork().
 #pragma once
 
 namespace fovea {

@@ -15,7 +15,7 @@ FileTraits inspect_webp(std::string_view file) {
     if (type == "VP8 " || type == "VP8L") {
       if (is_first) traits.is_lossless_webp = type == "VP8L";
       is_first = false;
-      traits.zeros_in_picture = count_trailing_zeros(file.substr(at + 8, length));
+      traits.zeros_in_picture = count_trailing_nul_bytes(file.substr(at + 8, length));
     }
     at += 8 + (type == "ANMF" ? kFrameHeader : length + length % 2);  // A frame holds chunks too.
   }

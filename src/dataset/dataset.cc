@@ -11,7 +11,7 @@
 #include "dataset/fixation_table.h"
 #include "dataset/fractions.h"
 #include "dataset/map_files.h"
-#include "dataset/numbering.h"
+#include "dataset/name_table.h"
 #include "fovea/image.h"
 
 namespace fovea {
@@ -23,7 +23,7 @@ constexpr const char* kLayout = "A data set holds images/, and fixations.csv or 
 
 constexpr auto kGroundTruths = std::to_array<std::string_view>({"fixations", "maps"});
 
-std::vector<fs::path> pictures_in(const fs::path& folder) {
+std::vector<fs::path> list_pictures(const fs::path& folder) {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (entry.is_regular_file() && looks_like_picture(entry.path())) files.push_back(entry.path());
@@ -33,7 +33,7 @@ std::vector<fs::path> pictures_in(const fs::path& folder) {
 }
 
 std::vector<Stimulus> read_stimuli(const fs::path& folder) {
-  const std::vector<fs::path> files = pictures_in(folder);
+  const std::vector<fs::path> files = list_pictures(folder);
   std::map<fs::path, int> stems;
   for (const fs::path& file : files) ++stems[file.stem()];
   std::vector<Stimulus> stimuli;
@@ -47,7 +47,7 @@ std::vector<Stimulus> read_stimuli(const fs::path& folder) {
 }
 
 // Fixations with no observer might be anyone's, so then nobody can be predicted from the others.
-void keep_observers(const Numbering& observers, std::size_t first_unnamed_line, Dataset& data) {
+void keep_observers(const NameTable& observers, std::size_t first_unnamed_line, Dataset& data) {
   if (first_unnamed_line == 0) {
     data.observers = observers.names();
     return;
@@ -60,7 +60,7 @@ void keep_observers(const Numbering& observers, std::size_t first_unnamed_line, 
 
 void read_fixations(Dataset& data) {
   FixationTable table(data);
-  Numbering observers;
+  NameTable observers;
   std::size_t first_unnamed_line = 0;
   std::size_t rows = 0;
   FractionCount fractions;
@@ -73,7 +73,7 @@ void read_fixations(Dataset& data) {
       continue;
     }
     stimulus.fixations.push_back(p);
-    stimulus.observers.push_back(observers.number_of(table.observer()));
+    stimulus.observers.push_back(observers.intern(table.observer()));
     if (stimulus.observers.back() < 0 && first_unnamed_line == 0)
       first_unnamed_line = table.cells().line();
   }
@@ -98,7 +98,7 @@ void find_maps(Dataset& data, bool has_fixations) {
   }
 }
 
-void note_what_is_left_out(Dataset& data) {
+void note_omissions(Dataset& data) {
   if (data.dropped_fixations > 0) {
     data.notes.push_back(message(
         data.folder,
@@ -148,9 +148,9 @@ Dataset Dataset::open(const fs::path& folder, std::optional<GroundTruth> truth) 
   if (has_fixations && has_maps && !truth) {
     data.notes.push_back(
         message(folder, ": its ground truth is the blurred fixations, and its maps/ are not used. ",
-                "`fovea eval --ground-truth maps` scores against those."));
+                "Evaluating with ", option("ground_truth"), " maps scores against those."));
   }
-  note_what_is_left_out(data);
+  note_omissions(data);
   return data;
 }
 

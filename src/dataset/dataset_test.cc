@@ -63,7 +63,7 @@ TEST_F(DatasetTest, AnAccentMatchesHoweverItIsComposed) {
   write_file(scratch / "images/d\u00E9.png", encode_png(Grey({20, 30})));
   const Dataset data = with("image,x,y\ncaf\u00E9.png,5,6\nde\u0301.png,5,6\n");
   EXPECT_TRUE(data.stimuli[2].has_gaze() && data.stimuli[3].has_gaze());
-  EXPECT_TRUE(refuses("image,x,y\ncaf\xE9.png,5,6\n", "not in UTF-8"));
+  EXPECT_TRUE(refuses("image,x,y\ncaf\xE9.png,5,6\n", "save the table in UTF-8"));
 }
 
 TEST_F(DatasetTest, CountsFixationsOutsideThePicture) {
@@ -95,6 +95,21 @@ TEST_F(DatasetTest, NeedsAMapForEveryPictureIfItHasNoFixations) {
   EXPECT_TRUE(test::fails_with("has 0 maps for b", [&] { Dataset::open(scratch.path()); }));
   write_file(scratch / "maps/b, \"c\".png", encode_png(Grey({4, 4})));
   EXPECT_EQ(Dataset::open(scratch.path()).stimuli[0].map, scratch / "maps/a.png");
+}
+
+TEST_F(DatasetTest, AScanpathIsOneObserversTrialInOrderOfTime) {
+  const Dataset data = with(
+      "image,x,y,observer,trial,onset_ms,duration_ms\n"
+      "a.png,2,1,ann,1,300,90\na.png,5,1,bo,1,0,80\na.png,1,1,ann,1,0,250\na.png,3,1,ann,2,0,70\n");
+  const std::vector<Scanpath> paths = read_scanpaths(data).at(0);
+  ASSERT_EQ(paths.size(), 3);
+  ASSERT_EQ(paths[0].size(), 2);
+  EXPECT_EQ(paths[0][0].duration_ms, 250);
+  EXPECT_EQ(paths[0][1].point.x, 2);
+  EXPECT_EQ(paths[1].at(0).point.x, 3);
+  EXPECT_EQ(data.observers.at(paths[2].at(0).observer), "bo");
+  EXPECT_TRUE(
+      test::fails_with("no scanpaths", [&] { read_scanpaths(with("image,x,y\na.png,5,6\n")); }));
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ Description read_description(const std::filesystem::path& file) {
     description.sigma_px = sigma;
     return description;
   } catch (const nlohmann::json::exception& error) {
-    fail(ErrorCode::corrupt, file, ": ", cause_of(error),
+    fail(ErrorCode::corrupt, file, ": ", describe_json_error(error),
          R"(. It should be like {"name": "study", "sigma_px": 24}.)");
   }
 }

@@ -1,3 +1,4 @@
+// Reads and writes a data set's dataset.json.
 #pragma once
 
 #include <filesystem>

@@ -1,3 +1,4 @@
+// Reads a data set's fixations.csv.
 #pragma once
 
 #include <cstddef>
@@ -5,7 +6,9 @@
 #include <string>
 #include <string_view>
 
+#include "dataset/name_table.h"
 #include "fovea/dataset.h"
+#include "fovea/fixation.h"
 #include "tables/table.h"
 
 namespace fovea {
@@ -21,7 +24,7 @@ class FixationTable {
   Table& cells() { return table_; }  // For the other columns.
 
   // Of the current row.
-  [[nodiscard]] std::size_t stimulus() const;  // Its place. Throws Error if the set has none such.
+  [[nodiscard]] std::size_t stimulus() const;  // Its index. Throws Error if the set has none such.
   Point point() { return table_.point(x_, y_); }
   [[nodiscard]] std::string_view observer() const { return table_.text(observer_); }
 
@@ -32,7 +35,12 @@ class FixationTable {
   std::size_t x_;
   std::size_t y_;
   Column observer_;
-  std::map<std::string, std::size_t, std::less<>> places_;
+  std::map<std::string, std::size_t, std::less<>> indices_;
 };
+
+// For each stimulus, its rows in their order. A Dataset holds only what scoring needs, so this
+// reads the table again.
+std::vector<std::vector<Fixation>> read_all_columns(const Dataset& data, NameTable& observers,
+                                                    NameTable& trials);
 
 }  // namespace fovea

@@ -1,3 +1,4 @@
+// Detects normalised coordinates where pixels are expected.
 #pragma once
 
 #include <cstddef>

@@ -2,14 +2,15 @@
 #include <mutex>
 #include <vector>
 
-#include "base/budget.h"
 #include "base/fail.h"
 #include "base/parallel.h"
 #include "dataset/map_files.h"
+#include "fovea/budget.h"
 #include "fovea/dataset.h"
+#include "fovea/image.h"
+#include "io/crc.h"
 #include "io/files.h"
 #include "metrics/fixation_maps.h"
-#include "net/digest.h"
 #include "pipeline/journal.h"
 
 namespace fovea {
@@ -20,9 +21,10 @@ Prediction recorded_gaze(const Stimulus& stimulus, std::optional<double> sigma_p
   constexpr Protocol kProtocol = Protocol::tuebingen;
   const Size size = stimulus.size;
   return Prediction::from_map(
-      !stimulus.map.empty() ? read_map(stimulus.map)
-                            : empirical_map(size, spots_of(size, stimulus.fixations, kProtocol),
-                                            sigma_px.value_or(default_sigma(size)), kProtocol),
+      !stimulus.map.empty()
+          ? read_map(stimulus.map)
+          : empirical_map(size, count_fixations(size, stimulus.fixations, kProtocol),
+                          sigma_px.value_or(default_sigma(size)), kProtocol),
       size);
 }
 
@@ -40,13 +42,14 @@ std::size_t write_gaze_maps(const Dataset& data, const GazeMapOptions& options) 
   EntryPaths entry_path;
   for (const Stimulus* stimulus : pictures)
     inputs.push_back(
-        {stimulus->image, stimulus->name, crc_of("gaze on " + entry_path(stimulus->image))});
+        {stimulus->image, stimulus->name, crc64("gaze on " + entry_path(stimulus->image))});
   Journal journal(options.folder, inputs);
   const FolderLock folder_lock = journal.begin_run();
   parallel_for(pictures.size(), resolve_threads(options.threads), [&](std::size_t i) {
     const Stimulus& stimulus = *pictures[i];
     constexpr std::uint64_t kBytesAPixel = 20;
-    const MemoryBudget::Share memory(budget, kBytesAPixel * stimulus.size.area(), stimulus.image);
+    const MemoryBudget::Reservation memory(budget, kBytesAPixel * stimulus.size.area(),
+                                           stimulus.image);
     const Prediction gaze = recorded_gaze(stimulus, data.sigma_px);
     journal.write_outputs(
         inputs[i], inputs[i].source,

@@ -52,7 +52,7 @@ void require_upright_maps(const std::vector<std::pair<const Stimulus*, fs::path>
 Field read_map(const fs::path& file) {
   Field map = is_npy(file) ? decode_npy(read_file(file, limits::kArray), file)
                            : converted<double>(Image::open(file).levels());
-  if (!moments_of(map).finite()) {
+  if (!compute_moments(map).finite()) {
     fail(ErrorCode::corrupt, file, ": holds NaN or infinity. Replace those values with numbers.");
   }
   return map;

@@ -1,3 +1,4 @@
+// Finds and reads stored saliency maps.
 #pragma once
 
 #include <filesystem>

@@ -19,9 +19,9 @@ namespace fs = std::filesystem;
 using Pictures = std::span<const Study::Picture* const>;
 
 void copy_picture(const Study::Picture& picture, const fs::path& folder) {
-  std::string bytes = without_location(read_file(picture.file));
+  std::string bytes = remove_location(read_file(picture.file));
   if (picture.as_stored && Image::open(picture.file).is_turned()) {
-    bytes = without_orientation(std::move(bytes));
+    bytes = remove_orientation(std::move(bytes));
     if (Image::from_bytes(bytes, picture.file).is_turned()) {
       fail(ErrorCode::unsupported_format, picture.file,
            ": has a rotation tag that its gaze ignores. Remove the tag, or give the published "
@@ -64,8 +64,8 @@ void write_fixations(const Study& study, Pictures pictures, const fs::path& file
     std::string rows;
     for (const Fixation& f : picture->fixations) {
       rows += std::format("{},{:.12g},{:.12g}", name, f.point.x, f.point.y);
-      if (observers) rows += ',' + csv_cell(study.observers.name_of(f.observer));
-      if (trials) rows += ',' + csv_cell(study.trials.name_of(f.trial));
+      if (observers) rows += ',' + csv_cell(study.observers.name(f.observer));
+      if (trials) rows += ',' + csv_cell(study.trials.name(f.trial));
       if (onsets) rows += time_cell(f.onset_ms);
       if (durations) rows += time_cell(f.duration_ms);
       rows += '\n';

@@ -1,3 +1,4 @@
+// A data set in memory, as importing and splitting build it, and its writer.
 #pragma once
 
 #include <filesystem>
@@ -6,20 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "dataset/numbering.h"
-#include "fovea/import.h"
+#include <map>
+#include "dataset/name_table.h"
+#include "fovea/fixation.h"
 #include "fovea/raster.h"
 
 namespace fovea {
-
-struct Fixation {
-  Point point;                         // In the picture's pixels, and maybe outside it.
-  int observer = -1;                   // In Study::observers.
-  int trial = -1;                      // In Study::trials.
-  std::optional<float> onset_ms = {};  // From the trial's start.
-  std::optional<float> duration_ms = {};
-  bool first = false;  // Known to be the first of its trial.
-};
 
 // A data set on its way to fovea's layout, with all that the layout can hold.
 struct Study {
@@ -38,11 +31,11 @@ struct Study {
   std::optional<double> sigma_px = {};
   double picture_px_per_screen_px = 1;
   std::vector<Picture> pictures = {};
-  Numbering observers = {};
-  Numbering trials = {};
+  NameTable observers = {};
+  NameTable trials = {};
 
-  Tally dropped = {};
-  Tally other_rows = {};
+  std::map<std::string, std::size_t> dropped = {};
+  std::map<std::string, std::size_t> other_rows = {};
   std::vector<std::string> notes = {};
 
   void note(const std::string& text);  // Unless it is there already.

@@ -19,12 +19,14 @@ void check_kind(const fs::path& file, const Field& map, Stored kind) {
   const auto [least, peak] = std::ranges::minmax(map.values);
   if (kind == Stored::densities && least < 0) {
     fail(ErrorCode::corrupt, file, ": has negative values, which no density has. Give logarithms ",
-         "with --log-densities or --ig-log-baseline, and plain maps with --maps.");
+         "with ", option("log_densities"), " or ", option("ig_log_baseline"),
+         ", and plain maps with ", option("maps"), ".");
   }
   if (kind != Stored::log_densities || least < 0 || peak == 0) return;
   const double sum = std::accumulate(map.values.begin(), map.values.end(), 0.0);
   fail(ErrorCode::corrupt, file, ": has no negative value, so it is no log density. Give it with ",
-       std::abs(sum - 1) < 0.01 ? "--densities." : "--maps or --densities.");
+       std::abs(sum - 1) < 0.01 ? message(option("densities"), ".")
+                                : message(option("maps"), " or ", option("densities"), "."));
 }
 
 Field read_stored(const fs::path& file, Stored kind) {

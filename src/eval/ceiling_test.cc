@@ -9,11 +9,11 @@
 namespace fovea {
 namespace {
 
-Truth truth_of(const Gaze& gaze, const Surface& centre) {
+ImageGroundTruth prepare_ground_truth(const Gaze& gaze, const MapWithStats& centre) {
   return {.size = gaze.size,
           .metrics = {Metric::auc, Metric::nss, Metric::ig},
           .with_curve = true,
-          .fixations = spots_of(gaze.size, gaze.fixations, Protocol::tuebingen),
+          .fixations = count_fixations(gaze.size, gaze.fixations, Protocol::tuebingen),
           .baseline = [size = gaze.size](auto) { return 1 / static_cast<double>(size.area()); },
           .centre = &centre};
 }
@@ -42,7 +42,7 @@ class CeilingTest : public testing::Test {
 
 TEST_F(CeilingTest, ScoresEachObserverOnTheWholeMapOfTheOthers) {
   const Mixture mixture{0.04, 0.2};
-  const Surface centre(CentreBias(pictures, 1).without(0).field(kSize));
+  const MapWithStats centre(CentreBias(pictures, 1).without(0).field(kSize));
   Outcome expected;
   for (int observer = 0; observer < 4; ++observer) {
     std::vector<Point> own;
@@ -50,15 +50,16 @@ TEST_F(CeilingTest, ScoresEachObserverOnTheWholeMapOfTheOthers) {
     for (std::size_t i = 0; i < observers.size(); ++i) {
       (observers[i] == observer ? own : others).push_back(points[0][i]);
     }
-    Field map = empirical_map(kSize, spots_of(kSize, others, Protocol::tuebingen),
+    Field map = empirical_map(kSize, count_fixations(kSize, others, Protocol::tuebingen),
                               mixture.width * kSize.width, Protocol::tuebingen);
-    const double to_shares = Surface(map).shares(Protocol::tuebingen).scale;
+    const double to_shares = MapWithStats(map).normaliser(Protocol::tuebingen).scale;
     for (std::size_t i = 0; i < map.values.size(); ++i) {
       map.values[i] = 0.8 * to_shares * map.values[i] + 0.2 * centre[i];
     }
-    expected.add(score_map(map, truth_of({kSize, own}, centre)), 0.25);
+    expected.add(score_map(map, prepare_ground_truth({kSize, own}, centre)), 0.25);
   }
-  const auto [scores, curve] = score_ceiling(pictures[0], mixture, truth_of(pictures[0], centre));
+  const auto [scores, curve] =
+      score_ceiling(pictures[0], mixture, prepare_ground_truth(pictures[0], centre));
   EXPECT_EQ(curve.at(0), 0);
   EXPECT_NEAR(curve.at(10), expected.curve.at(10), 0.03);
   ASSERT_EQ(scores.size(), 3);
@@ -70,8 +71,9 @@ TEST_F(CeilingTest, FitsTheMixtureWithTheBestGain) {
   const auto gain = [&](Mixture mixture) {
     double sum = 0;
     for (std::size_t i = 0; i < pictures.size(); ++i) {
-      const Surface centre(bias.without(i).field(kSize));
-      sum += score_ceiling(pictures[i], mixture, truth_of(pictures[i], centre)).scores[Metric::ig];
+      const MapWithStats centre(bias.without(i).field(kSize));
+      sum += score_ceiling(pictures[i], mixture, prepare_ground_truth(pictures[i], centre))
+                 .scores[Metric::ig];
     }
     return sum;
   };
@@ -91,8 +93,8 @@ TEST(FloorAndCeiling, MatchPysaliencyOnTheSharedReferenceCase) {
   Outcome floor;
   Outcome ceiling;
   for (std::size_t i = 0; i < pictures.size(); ++i) {
-    const Surface centre(bias.without(i).field(pictures[i].size));
-    const Truth truth = truth_of(pictures[i], centre);
+    const MapWithStats centre(bias.without(i).field(pictures[i].size));
+    const ImageGroundTruth truth = prepare_ground_truth(pictures[i], centre);
     floor.add(score_density(centre, {}, truth), 1.0 / 6);
     ceiling.add(score_ceiling(pictures[i], {0.02, 0.15}, truth), 1.0 / 6);
   }

@@ -20,9 +20,9 @@ constexpr double kNarrowest = 0.02;
 constexpr double kWidest = 0.5;
 
 // Later cosines are damped by more than exp(-14).
-int cosines_for(double width) { return static_cast<int>(5.3 / (pi * width)) + 1; }
+int count_cosines(double width) { return static_cast<int>(5.3 / (pi * width)) + 1; }
 
-// cos(pi k u) for k = 0, 1, ..., where u is the centre of `pixel` as a share of `length`.
+// cos(pi k u) for k = 0, 1, ..., where u is the centre of `pixel` as a fraction of `length`.
 void cosines_at(int pixel, int length, std::span<double> out) {
   const double first = std::cos(pi * (pixel + 0.5) / length);
   double before = first;
@@ -46,7 +46,8 @@ Field cosine_sums(const Gaze& gaze, int count) {
   Field down({count, 0});
   std::vector<double> cosines(count);
   int last_row = -1;
-  for (const auto& [pixel, weight] : spots_of(gaze.size, gaze.fixations, Protocol::tuebingen)) {
+  for (const auto& [pixel, weight] :
+       count_fixations(gaze.size, gaze.fixations, Protocol::tuebingen)) {
     const auto y = static_cast<int>(pixel / gaze.size.width);
     if (std::exchange(last_row, y) != y) {
       down.size.height = ++across.size.height;
@@ -95,7 +96,7 @@ Field CosineDensity::field(Size size, std::optional<double> sigma) const {
 
 CentreBias::CentreBias(std::span<const Gaze> pictures, int threads, std::optional<Mixture> mixture)
     : pictures_(pictures) {
-  const int count = cosines_for(mixture ? mixture->width : kNarrowest);
+  const int count = count_cosines(mixture ? mixture->width : kNarrowest);
   sums_ = Field({count, count});
   // A fixed number of parts, so that rounding does not depend on the number of threads.
   std::vector<Field> parts(16, sums_);
@@ -111,7 +112,7 @@ CentreBias::CentreBias(std::span<const Gaze> pictures, int threads, std::optiona
 CosineDensity CentreBias::without(std::size_t picture) const { return without(picture, mixture_); }
 
 CosineDensity CentreBias::without(std::size_t picture, Mixture mixture) const {
-  const int count = pictures_.size() > 1 ? cosines_for(mixture.width) : 1;
+  const int count = pictures_.size() > 1 ? count_cosines(mixture.width) : 1;
   std::vector<double> gains(count, 1);
   for (int k = 1; k < count; ++k)
     gains[k] = 2 * std::exp(-0.5 * std::pow(pi * mixture.width * k, 2));
@@ -129,44 +130,44 @@ CosineDensity CentreBias::without(std::size_t picture, Mixture mixture) const {
 
 Mixture CentreBias::fit(int threads) const {
   if (pictures_.size() == 1) return {kWidest, 1};
-  const std::vector<std::size_t> chosen = pictures_to_probe(pictures_.size());
+  const std::vector<std::size_t> chosen = subsample_pictures(pictures_.size());
   return fit_mixture(kNarrowest, kWidest, [&](double width) {
-    Probes probes(chosen.size());
+    HeldOutSet held_out(chosen.size());
     parallel_for(chosen.size(), threads, [&](std::size_t i) {
       const Gaze& gaze = pictures_[chosen[i]];
       const CosineDensity others = without(chosen[i], {width, 0});
-      for (const double density : others.at(gaze, fixations_to_probe(gaze.fixations.size()))) {
-        probes[i].push_back({std::max(0.0, density), 1 / static_cast<double>(gaze.size.area())});
+      for (const double density : others.at(gaze, subsample_fixations(gaze.fixations.size()))) {
+        held_out[i].push_back({std::max(0.0, density), 1 / static_cast<double>(gaze.size.area())});
       }
     });
-    return probes;
+    return held_out;
   });
 }
 
 // A Fibonacci lattice, with one coordinate for the row and one for the place along it.
-std::vector<Point> points_like(const Field& map, Size size) {
+std::vector<Point> sample_points(const Field& map, Size size) {
   constexpr int kPoints = 144;
-  const Surface surface(map);
-  const Shares share = surface.shares(Protocol::tuebingen);
+  const MapWithStats with_stats(map);
+  const Normaliser to_probability = with_stats.normaliser(Protocol::tuebingen);
   const auto quantile = [](std::vector<double> masses, double part) {
     std::partial_sum(masses.begin(), masses.end(), masses.begin());
     const auto at = std::lower_bound(masses.begin(), masses.end() - 1, part * masses.back());
     return static_cast<int>(at - masses.begin());
   };
-  const auto shares_in_row = [&](int y) {
-    std::vector<double> shares(map.size.width);
-    std::ranges::transform(surface.field().row(y), shares.begin(), share);
-    return shares;
+  const auto row_masses = [&](int y) {
+    std::vector<double> probabilities(map.size.width);
+    std::ranges::transform(with_stats.field().row(y), probabilities.begin(), to_probability);
+    return probabilities;
   };
   std::vector<double> rows;
   for (int y = 0; y < map.size.height; ++y) {
-    const std::vector<double> shares = shares_in_row(y);
-    rows.push_back(std::accumulate(shares.begin(), shares.end(), 0.0));
+    const std::vector<double> probabilities = row_masses(y);
+    rows.push_back(std::accumulate(probabilities.begin(), probabilities.end(), 0.0));
   }
   std::vector<Point> points;
   for (int i = 0; i < kPoints; ++i) {
     const int y = quantile(rows, (i + 0.5) / kPoints);
-    const int x = quantile(shares_in_row(y), std::fmod(0.5 + i * std::numbers::phi, 1.0));
+    const int x = quantile(row_masses(y), std::fmod(0.5 + i * std::numbers::phi, 1.0));
     points.push_back(
         {(x + 0.5) * size.width / map.size.width, (y + 0.5) * size.height / map.size.height});
   }

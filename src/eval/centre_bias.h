@@ -1,3 +1,4 @@
+// The centre-bias baseline: a kernel density estimate of other pictures' fixations.
 #pragma once
 
 #include <cstddef>
@@ -27,7 +28,7 @@ class CosineDensity {
   Field terms_;
 };
 
-// The best prediction that ignores the picture: the set's fixations, blurred by a share of each
+// The best prediction that ignores the picture: the set's fixations, blurred by a fraction of each
 // side with a mirrored border, and mixed with a uniform density.
 //
 // Such a blur only damps each cosine, and leaves a few dozen of them. So the set is summed once,
@@ -50,7 +51,7 @@ class CentreBias {
   Mixture mixture_;
 };
 
-// Points that stand in for fixations where a set has only maps: spread as the map's mass is.
-std::vector<Point> points_like(const Field& map, Size size);
+// Quasi-random samples of the map, as a proxy for fixations where a set has only maps.
+std::vector<Point> sample_points(const Field& map, Size size);
 
 }  // namespace fovea

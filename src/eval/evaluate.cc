@@ -6,12 +6,12 @@
 #include <ranges>
 #include <set>
 
-#include "base/budget.h"
 #include "base/fail.h"
 #include "base/parallel.h"
 #include "eval/evaluator.h"
 #include "eval/seen.h"
 #include "eval/statistics.h"
+#include "fovea/budget.h"
 #include "metrics/emd.h"
 
 namespace fovea {
@@ -21,7 +21,7 @@ namespace {
 constexpr std::uint64_t kBytesAPixel = 72;
 
 // What the data lacks for a metric, or nothing.
-std::string lack(const Dataset& data, Metric metric) {
+std::string missing_requirement(const Dataset& data, Metric metric) {
   const auto fixated = std::ranges::count_if(
       data.stimuli, [](const Stimulus& stimulus) { return !stimulus.fixations.empty(); });
   if (is_on_fixations(metric)) {
@@ -44,7 +44,7 @@ std::string lack(const Dataset& data, Metric metric) {
 void choose_metrics(const Dataset& data, const std::vector<Metric>& asked, Evaluation& evaluation) {
   std::map<std::string, std::vector<std::string_view>> left_out;
   for (const Metric metric : asked.empty() ? all_metrics() : asked) {
-    const std::string lacking = lack(data, metric);
+    const std::string lacking = missing_requirement(data, metric);
     if (lacking.empty()) {
       if (std::ranges::count(evaluation.metrics, metric) == 0) evaluation.metrics.push_back(metric);
     } else if (asked.empty()) {
@@ -71,14 +71,14 @@ class Row {
     curves_.add({{}, outcome.curve}, 1);
   }
 
-  Result finished(const std::vector<Metric>& metrics, std::optional<Mixture> fitted = {}) && {
+  Result summarise(const std::vector<Metric>& metrics, std::optional<Mixture> fitted = {}) && {
     for (const Metric metric : metrics) {
       std::vector<double> values;
       for (const Scores& scores : std::views::values(result_.images)) {
         if (scores.contains(metric)) values.push_back(scores.at(metric));
       }
       if (values.empty()) continue;
-      result_.mean[metric] = mean_of(values);
+      result_.mean[metric] = sample_mean(values);
       result_.ci95[metric] = bootstrap_interval(values);
     }
     for (const double sum : curves_.curve) {
@@ -104,7 +104,7 @@ Comparison compare(const Result& result, const Result& first) {
       }
     }
     if (differences.empty()) continue;
-    comparison.differences[metric] = {mean_of(differences), bootstrap_interval(differences),
+    comparison.differences[metric] = {sample_mean(differences), bootstrap_interval(differences),
                                       sign_flip_p(differences)};
   }
   return comparison;
@@ -120,7 +120,7 @@ void add_explained(Evaluation& evaluation) {
   }
 }
 
-std::string name_of(const std::variant<Baseline, Candidate>& baseline) {
+std::string baseline_name(const std::variant<Baseline, Candidate>& baseline) {
   if (const auto* given = std::get_if<Candidate>(&baseline)) return given->name;
   return std::get<Baseline>(baseline) == Baseline::centre ? "centre" : "uniform";
 }
@@ -128,8 +128,8 @@ std::string name_of(const std::variant<Baseline, Candidate>& baseline) {
 void score_pictures(const std::vector<Candidate>& candidates, const Dataset& data,
                     const EvaluateOptions& options, Evaluation& evaluation) {
   const std::set<Metric> metrics(evaluation.metrics.begin(), evaluation.metrics.end());
-  Judge judge(data, metrics, options);
-  const std::vector<const Stimulus*>& pictures = judge.pictures();
+  Evaluator evaluator(data, metrics, options);
+  const std::vector<const Stimulus*>& pictures = evaluator.pictures();
   std::vector<std::size_t> by_size(pictures.size());
   std::iota(by_size.begin(), by_size.end(), 0);  // NOLINT(modernize-use-ranges): that is C++23.
   std::ranges::stable_sort(by_size, {}, [&](std::size_t i) { return pictures[i]->size; });
@@ -146,31 +146,32 @@ void score_pictures(const std::vector<Candidate>& candidates, const Dataset& dat
   MemoryBudget budget;
   parallel_for(pictures.size(), resolve_threads(options.threads), [&](std::size_t i) {
     const Stimulus& stimulus = *pictures[by_size[i]];
-    const MemoryBudget::Share memory(budget, kBytesAPixel * stimulus.size.area(), stimulus.image);
-    const Verdict verdict = judge.score(by_size[i], candidates);
+    const MemoryBudget::Reservation memory(budget, kBytesAPixel * stimulus.size.area(),
+                                           stimulus.image);
+    const ImageScores image_scores = evaluator.score(by_size[i], candidates);
     const std::scoped_lock lock(mutex);
     for (std::size_t c = 0; c < candidates.size(); ++c) {
-      rows[c].add(stimulus, verdict.candidates[c], metrics);
-      resized[c] += verdict.resized[c] ? 1 : 0;
+      rows[c].add(stimulus, image_scores.candidates[c], metrics);
+      resized[c] += image_scores.resized[c] ? 1 : 0;
     }
-    centre.add(stimulus, verdict.centre, metrics);
-    human.add(stimulus, verdict.human, metrics);
-    background.add(stimulus, verdict.background, metrics);
+    centre.add(stimulus, image_scores.centre, metrics);
+    human.add(stimulus, image_scores.human, metrics);
+    background.add(stimulus, image_scores.background, metrics);
     if (options.on_progress) options.on_progress(++done, pictures.size());
   });
 
   for (std::size_t c = 0; c < candidates.size(); ++c) {
-    evaluation.results.push_back(std::move(rows[c]).finished(evaluation.metrics));
+    evaluation.results.push_back(std::move(rows[c]).summarise(evaluation.metrics));
     if (resized[c] == 0) continue;
     evaluation.notes.push_back(
         message(candidates[c].name, ": maps resized to fit their pictures: ", resized[c], "."));
   }
-  evaluation.centre = std::move(centre).finished(evaluation.metrics, judge.centre_mixture());
-  if (judge.human_mixture()) {
-    evaluation.human = std::move(human).finished(evaluation.metrics, judge.human_mixture());
+  evaluation.centre = std::move(centre).summarise(evaluation.metrics, evaluator.centre_mixture());
+  if (evaluator.human_mixture()) {
+    evaluation.human = std::move(human).summarise(evaluation.metrics, evaluator.human_mixture());
   }
   if (std::ranges::any_of(metrics, is_on_masks)) {
-    evaluation.background = std::move(background).finished(evaluation.metrics);
+    evaluation.background = std::move(background).summarise(evaluation.metrics);
   }
 }
 
@@ -183,7 +184,7 @@ Evaluation evaluate(const std::vector<Candidate>& candidates, const Dataset& dat
   evaluation.data = data.name;
   evaluation.protocol = options.protocol;
   evaluation.ground_truth = data.ground_truth;
-  evaluation.ig_baseline = name_of(options.ig_baseline);
+  evaluation.ig_baseline = baseline_name(options.ig_baseline);
   std::vector<std::optional<Seen>> seen = find_seen(candidates, data, options.threads);
   std::optional<Dataset> unseen;
   if (options.skip_seen) {

@@ -16,22 +16,24 @@
 namespace fovea {
 namespace {
 
-std::vector<std::vector<Point>> stand_ins(const std::vector<const Stimulus*>& pictures,
-                                          int threads) {
+std::vector<std::vector<Point>> sample_proxy_fixations(const std::vector<const Stimulus*>& pictures,
+                                                       int threads) {
   std::vector<std::vector<Point>> points(pictures.size());
   parallel_for(pictures.size(), threads, [&](std::size_t i) {
     const Stimulus& stimulus = *pictures[i];
-    if (stimulus.fixations.empty()) points[i] = points_like(read_map(stimulus.map), stimulus.size);
+    if (stimulus.fixations.empty())
+      points[i] = sample_points(read_map(stimulus.map), stimulus.size);
   });
   return points;
 }
 
-std::vector<Gaze> gaze_on(const std::vector<const Stimulus*>& pictures,
-                          const std::vector<std::vector<Point>>& stand_ins) {
+std::vector<Gaze> collect_gaze(const std::vector<const Stimulus*>& pictures,
+                               const std::vector<std::vector<Point>>& proxy_fixations) {
   std::vector<Gaze> gaze;
   for (std::size_t i = 0; i < pictures.size(); ++i) {
     const Stimulus& stimulus = *pictures[i];
-    gaze.push_back({stimulus.size, stimulus.fixations.empty() ? stand_ins[i] : stimulus.fixations,
+    gaze.push_back({stimulus.size,
+                    stimulus.fixations.empty() ? proxy_fixations[i] : stimulus.fixations,
                     stimulus.observers});
   }
   return gaze;
@@ -46,8 +48,8 @@ Estimate checked_estimate(const Candidate& candidate, const Stimulus& stimulus) 
   }
   bool valid = map.size.width > 0 && map.size.height > 0 && map.values.size() == map.size.area();
   if (valid) {
-    const Moments moments = moments_of(map);
-    valid = moments.finite() && (!candidate.is_density || moments.least() >= 0);
+    const Moments moments = compute_moments(map);
+    valid = moments.finite() && (!candidate.is_density || moments.min() >= 0);
   }
   if (!valid) {
     fail(ErrorCode::invalid_argument, candidate.name, ": its map for ", stimulus.image,
@@ -57,21 +59,23 @@ Estimate checked_estimate(const Candidate& candidate, const Stimulus& stimulus) 
 }
 
 // A baseline is prepared as the scored map is.
-std::function<double(std::size_t)> baseline_of(Field stored, Size size, Protocol protocol) {
-  Surface map(std::move(stored), size, protocol);
-  const Shares share = map.stretched_shares(protocol);
-  return [map = std::move(map), share](std::size_t pixel) { return share(map[pixel]); };
+std::function<double(std::size_t)> prepare_baseline(Field stored, Size size, Protocol protocol) {
+  MapWithStats map(std::move(stored), size, protocol);
+  const Normaliser to_probability = map.min_max_normaliser(protocol);
+  return [map = std::move(map), to_probability](std::size_t pixel) {
+    return to_probability(map[pixel]);
+  };
 }
 
 }  // namespace
 
-Judge::Judge(const Dataset& data, std::set<Metric> metrics, const EvaluateOptions& options)
+Evaluator::Evaluator(const Dataset& data, std::set<Metric> metrics, const EvaluateOptions& options)
     : data_(&data),
       options_(&options),
       metrics_(std::move(metrics)),
       pictures_(data.with_gaze()),
-      stand_ins_(stand_ins(pictures_, resolve_threads(options.threads))),
-      gaze_(gaze_on(pictures_, stand_ins_)),
+      proxy_fixations_(sample_proxy_fixations(pictures_, resolve_threads(options.threads))),
+      gaze_(collect_gaze(pictures_, proxy_fixations_)),
       centre_(gaze_, resolve_threads(options.threads)),
       shuffled_(gaze_) {
   const bool wanted = metrics_.contains(Metric::auc) || metrics_.contains(Metric::nss) ||
@@ -81,39 +85,42 @@ Judge::Judge(const Dataset& data, std::set<Metric> metrics, const EvaluateOption
   }
 }
 
-Truth Judge::truth_of(std::size_t picture, const Surface& centre) {
+ImageGroundTruth Evaluator::prepare_ground_truth(std::size_t picture, const MapWithStats& centre) {
   const Stimulus& stimulus = *pictures_[picture];
   const Size size = stimulus.size;
   const Protocol protocol = options_->protocol;
-  Truth truth{.size = size, .protocol = protocol, .metrics = metrics_};
+  ImageGroundTruth truth{.size = size, .protocol = protocol, .metrics = metrics_};
   truth.with_curve = options_->roc_curves && !stimulus.fixations.empty();
-  truth.fixations = spots_of(size, stimulus.fixations, protocol);
+  truth.fixations = count_fixations(size, stimulus.fixations, protocol);
   truth.centre = &centre;
 
   if (metrics_.contains(Metric::sauc)) {
-    truth.shuffled = protocol == Protocol::mit
-                         ? std::make_shared<const Spots>(shuffled_.drawn_for(picture))
-                         : shuffled_.all(size);
+    truth.shuffled =
+        protocol == Protocol::mit
+            ? std::make_shared<const WeightedPixels>(shuffled_.sample_negatives(picture))
+            : shuffled_.all(size);
   }
   if (!std::ranges::all_of(metrics_, is_on_fixations)) {
-    truth.empirical =
-        !stimulus.map.empty()
-            ? Surface(read_map(stimulus.map), size, protocol)
-            : Surface(empirical_map(size, truth.fixations, data_->sigma_px.value_or(1), protocol));
+    truth.empirical = !stimulus.map.empty()
+                          ? MapWithStats(read_map(stimulus.map), size, protocol)
+                          : MapWithStats(empirical_map(size, truth.fixations,
+                                                       data_->sigma_px.value_or(1), protocol));
   }
   if (const auto* given = std::get_if<Candidate>(&options_->ig_baseline)) {
-    truth.baseline = baseline_of(checked_estimate(*given, stimulus).map, size, protocol);
+    truth.baseline = prepare_baseline(checked_estimate(*given, stimulus).map, size, protocol);
   } else if (std::get<Baseline>(options_->ig_baseline) == Baseline::centre) {
-    truth.baseline = baseline_of(centre.field(), size, protocol);
+    truth.baseline = prepare_baseline(centre.field(), size, protocol);
   } else {
-    truth.baseline = [share = 1 / static_cast<double>(size.area())](std::size_t) { return share; };
+    truth.baseline = [uniform = 1 / static_cast<double>(size.area())](std::size_t) {
+      return uniform;
+    };
   }
   return truth;
 }
 
-Outcome Judge::score(Field map, bool is_density, const Truth& truth) const {
+Outcome Evaluator::score(Field map, bool is_density, const ImageGroundTruth& truth) const {
   if (!is_density) return score_map(std::move(map), truth);
-  const Surface density(std::move(map), truth.size, truth.protocol);
+  const MapWithStats density(std::move(map), truth.size, truth.protocol);
   std::function<Field()> blurred;
   if (const auto sigma = data_->sigma_px) {
     blurred = [&density, width = *sigma] { return blur(density.field(), width); };
@@ -121,27 +128,28 @@ Outcome Judge::score(Field map, bool is_density, const Truth& truth) const {
   return score_density(density, blurred, truth);
 }
 
-Verdict Judge::score(std::size_t picture, const std::vector<Candidate>& candidates) {
+ImageScores Evaluator::score(std::size_t picture, const std::vector<Candidate>& candidates) {
   const CosineDensity prior = centre_.without(picture);
-  const Surface centre(prior.field(pictures_[picture]->size));
-  const Truth truth = truth_of(picture, centre);
-  Verdict verdict;
+  const MapWithStats centre(prior.field(pictures_[picture]->size));
+  const ImageGroundTruth truth = prepare_ground_truth(picture, centre);
+  ImageScores image_scores;
   for (const Candidate& candidate : candidates) {
     auto [map, mask] = checked_estimate(candidate, *pictures_[picture]);
-    verdict.resized.push_back(map.size != truth.size);
+    image_scores.resized.push_back(map.size != truth.size);
     Scores& scores =
-        verdict.candidates.emplace_back(score(std::move(map), candidate.is_density, truth)).scores;
+        image_scores.candidates.emplace_back(score(std::move(map), candidate.is_density, truth))
+            .scores;
     if (!mask || !truth.empirical) continue;
     std::erase_if(scores, [](const auto& score) { return is_on_masks(score.first); });
     scores.merge(mask_scores(*mask, *truth.empirical));
   }
-  verdict.centre =
+  image_scores.centre =
       score_density(centre, [&] { return prior.field(truth.size, data_->sigma_px); }, truth);
-  if (human_) verdict.human = score_ceiling(gaze_[picture], *human_, truth);
+  if (human_) image_scores.human = score_ceiling(gaze_[picture], *human_, truth);
   if (truth.empirical && std::ranges::any_of(metrics_, is_on_masks)) {
-    verdict.background.scores = mask_scores(Grey(truth.size), *truth.empirical);
+    image_scores.background.scores = mask_scores(Grey(truth.size), *truth.empirical);
   }
-  return verdict;
+  return image_scores;
 }
 
 }  // namespace fovea

@@ -1,3 +1,4 @@
+// Scores every candidate and baseline on one picture at a time.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +14,7 @@
 namespace fovea {
 
 // Every row's outcome on one picture.
-struct Verdict {
+struct ImageScores {
   std::vector<Outcome> candidates;
   std::vector<bool> resized;  // For each candidate, whether its map had another size.
   Outcome centre;
@@ -22,10 +23,10 @@ struct Verdict {
 };
 
 // Fits the floor and the ceiling of a data set, and then scores its pictures one by one.
-class Judge {
+class Evaluator {
  public:
   // The data allows `metrics`. `data` and `options` outlive this.
-  Judge(const Dataset& data, std::set<Metric> metrics, const EvaluateOptions& options);
+  Evaluator(const Dataset& data, std::set<Metric> metrics, const EvaluateOptions& options);
 
   // Those with gaze.
   [[nodiscard]] const std::vector<const Stimulus*>& pictures() const { return pictures_; }
@@ -33,17 +34,18 @@ class Judge {
   [[nodiscard]] std::optional<Mixture> human_mixture() const { return human_; }
 
   // Several threads may call this at once. It is fastest on pictures in order of their sizes.
-  Verdict score(std::size_t picture, const std::vector<Candidate>& candidates);
+  ImageScores score(std::size_t picture, const std::vector<Candidate>& candidates);
 
  private:
-  Truth truth_of(std::size_t picture, const Surface& centre);
-  [[nodiscard]] Outcome score(Field map, bool is_density, const Truth& truth) const;
+  ImageGroundTruth prepare_ground_truth(std::size_t picture, const MapWithStats& centre);
+  [[nodiscard]] Outcome score(Field map, bool is_density, const ImageGroundTruth& truth) const;
 
   const Dataset* data_;
   const EvaluateOptions* options_;
   std::set<Metric> metrics_;
   std::vector<const Stimulus*> pictures_;
-  std::vector<std::vector<Point>> stand_ins_;  // For the centre bias of a set that has only maps.
+  std::vector<std::vector<Point>>
+      proxy_fixations_;  // For the centre bias of a set that has only maps.
   std::vector<Gaze> gaze_;
   CentreBias centre_;
   ShuffledFixations shuffled_;

@@ -7,61 +7,71 @@
 namespace fovea {
 namespace {
 
-std::vector<std::size_t> evenly(std::size_t count, std::size_t most) {
+std::vector<std::size_t> evenly_spaced(std::size_t count, std::size_t most) {
   std::vector<std::size_t> indices(std::min(count, most));
   for (std::size_t i = 0; i < indices.size(); ++i) indices[i] = i * count / indices.size();
   return indices;
 }
 
-// The sum over pictures of the mean of term(probe, its mixed density).
+// The sum over pictures of the mean of term(a held-out fixation, its mixed density).
 template <typename Term>
-double total(const Probes& probes, double share, const Term& term) {
+double total(const HeldOutSet& held_out, double weight, const Term& term) {
   double sum = 0;
-  for (const std::vector<Probe>& picture : probes) {
+  for (const std::vector<HeldOutDensities>& picture : held_out) {
     double part = 0;
-    for (const Probe& p : picture) part += term(p, (1 - share) * p.blurred + share * p.fallback);
+    for (const HeldOutDensities& p : picture)
+      part += term(p, (1 - weight) * p.blurred + weight * p.fallback);
     if (!picture.empty()) sum += part / static_cast<double>(picture.size());
   }
   return sum;
 }
 
-// The log likelihood is concave in the share, so bisection finds where its slope is 0.
-double best_share(const Probes& probes) {
-  const auto rises_at = [&](double share) {
-    return total(probes, share, [](const Probe& p, double mixed) {
-             return (p.fallback - p.blurred) / mixed;
-           }) >= 0;
+// The log likelihood is concave in the weight, so bisection on its derivative's sign finds the
+// peak.
+double fit_fallback_weight(const HeldOutSet& held_out) {
+  const auto derivative = [&](double weight) {
+    return total(held_out, weight, [](const HeldOutDensities& p, double mixed) {
+      return (p.fallback - p.blurred) / mixed;
+    });
   };
   double low = 1e-3;  // Never 0: a fixation where none has been would cost without bound.
   double high = 1;
-  if (rises_at(high)) return high;
-  while (high - low > 1e-3) (rises_at((low + high) / 2) ? low : high) = (low + high) / 2;
+  if (derivative(high) >= 0) return high;
+  while (high - low > 1e-3) {
+    const double middle = (low + high) / 2;
+    if (derivative(middle) >= 0) {
+      low = middle;
+    } else {
+      high = middle;
+    }
+  }
   return low;
 }
 
-struct Trial {
+struct SearchPoint {
   double log_width;
-  double share;
+  double weight;
   double likelihood;
 };
 
 }  // namespace
 
-// A golden-section search. Ties go to the wider blur: all blurs that are far too narrow score
-// alike.
+// Golden-section search. Ties go to the wider blur, since all that are far too narrow score alike.
 Mixture fit_mixture(double narrowest, double widest,
-                    const std::function<Probes(double width)>& probes_at) {
+                    const std::function<HeldOutSet(double width)>& evaluate_width) {
   const auto attempt = [&](double from, double towards) {
     const double log_width = std::lerp(from, towards, std::numbers::phi - 1);
-    const Probes probes = probes_at(std::exp(log_width));
-    const double share = best_share(probes);
-    return Trial{log_width, share,
-                 total(probes, share, [](const Probe&, double mixed) { return std::log(mixed); })};
+    const HeldOutSet held_out = evaluate_width(std::exp(log_width));
+    const double weight = fit_fallback_weight(held_out);
+    return SearchPoint{log_width, weight,
+                       total(held_out, weight, [](const HeldOutDensities&, double mixed) {
+                         return std::log(mixed);
+                       })};
   };
   double low = std::log(narrowest);
   double high = std::log(widest);
-  Trial narrow = attempt(high, low);
-  Trial wide = attempt(low, high);
+  SearchPoint narrow = attempt(high, low);
+  SearchPoint wide = attempt(low, high);
   while (high - low > 0.04) {
     if (narrow.likelihood > wide.likelihood) {
       high = wide.log_width;
@@ -73,12 +83,14 @@ Mixture fit_mixture(double narrowest, double widest,
       wide = attempt(low, high);
     }
   }
-  const Trial best = narrow.likelihood > wide.likelihood ? narrow : wide;
-  return {std::exp(best.log_width), best.share};
+  const SearchPoint best = narrow.likelihood > wide.likelihood ? narrow : wide;
+  return {std::exp(best.log_width), best.weight};
 }
 
-std::vector<std::size_t> pictures_to_probe(std::size_t count) { return evenly(count, 500); }
+std::vector<std::size_t> subsample_pictures(std::size_t count) { return evenly_spaced(count, 500); }
 
-std::vector<std::size_t> fixations_to_probe(std::size_t count) { return evenly(count, 256); }
+std::vector<std::size_t> subsample_fixations(std::size_t count) {
+  return evenly_spaced(count, 256);
+}
 
 }  // namespace fovea

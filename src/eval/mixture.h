@@ -1,3 +1,5 @@
+// Fits a Mixture by maximum likelihood on held-out fixations. The centre bias and the human ceiling
+// are both one.
 #pragma once
 
 #include <cstddef>
@@ -6,24 +8,22 @@
 
 #include "fovea/evaluate.h"
 
-// The centre bias and the human ceiling are both (1 - share) * blurred fixations + share * a
-// fallback. This chooses the blur's width and the share that make held-out fixations likeliest.
 namespace fovea {
 
 // The two densities at a held-out fixation. The fallback is above 0.
-struct Probe {
+struct HeldOutDensities {
   double blurred;
   double fallback;
 };
 
-// Each picture counts alike, however many probes it has.
-using Probes = std::vector<std::vector<Probe>>;
+// Each picture counts alike, however many fixations it has.
+using HeldOutSet = std::vector<std::vector<HeldOutDensities>>;
 
 Mixture fit_mixture(double narrowest, double widest,
-                    const std::function<Probes(double width)>& probes_at);
+                    const std::function<HeldOutSet(double width)>& evaluate_width);
 
 // Two numbers need no more evidence than this, which keeps fitting quick on a large set.
-std::vector<std::size_t> pictures_to_probe(std::size_t count);
-std::vector<std::size_t> fixations_to_probe(std::size_t count);
+std::vector<std::size_t> subsample_pictures(std::size_t count);
+std::vector<std::size_t> subsample_fixations(std::size_t count);
 
 }  // namespace fovea

@@ -3,9 +3,9 @@
 #include <mutex>
 #include <utility>
 
-#include "base/budget.h"
 #include "base/fail.h"
 #include "base/parallel.h"
+#include "fovea/budget.h"
 
 namespace fovea {
 
@@ -22,7 +22,8 @@ std::vector<std::optional<Seen>> find_seen(const std::vector<Candidate>& candida
     std::mutex mutex;
     parallel_for(pictures.size(), resolve_threads(threads), [&](std::size_t i) {
       const Stimulus& stimulus = *pictures[i];
-      const MemoryBudget::Share memory(budget, kBytesAPixel * stimulus.size.area(), stimulus.image);
+      const MemoryBudget::Reservation memory(budget, kBytesAPixel * stimulus.size.area(),
+                                             stimulus.image);
       if (!candidate.has_seen(stimulus)) return;
       const std::scoped_lock lock(mutex);
       seen.images.insert(stimulus.name);

@@ -1,3 +1,4 @@
+// Finds the pictures of a data set that models were trained on.
 #pragma once
 
 #include <optional>
@@ -5,7 +6,6 @@
 
 #include "fovea/evaluate.h"
 
-// Finds the pictures of a data set that models were trained on.
 namespace fovea {
 
 // For each candidate that can tell, among the pictures with gaze.

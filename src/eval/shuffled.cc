@@ -9,30 +9,30 @@
 namespace fovea {
 namespace {
 
-Spots nonzero(const std::vector<double>& weights) {
-  Spots spots;
+WeightedPixels nonzero(const std::vector<double>& weights) {
+  WeightedPixels pixels;
   for (std::size_t pixel = 0; pixel < weights.size(); ++pixel) {
-    if (weights[pixel] != 0) spots.push_back({pixel, weights[pixel]});
+    if (weights[pixel] != 0) pixels.push_back({pixel, weights[pixel]});
   }
-  return spots;
+  return pixels;
 }
 
 }  // namespace
 
-std::shared_ptr<const Spots> ShuffledFixations::all(Size size) {
+std::shared_ptr<const WeightedPixels> ShuffledFixations::all(Size size) {
   const std::scoped_lock lock(mutex_);
-  if (size != kept_size_) {
+  if (size != cached_size_) {
     std::vector<double> counts(size.area());
     for (const Gaze& gaze : pictures_) {
-      for (const Point point : gaze.fixations) counts[pixel_of(point, gaze.size, size)] += 1;
+      for (const Point point : gaze.fixations) counts[pixel_index(point, gaze.size, size)] += 1;
     }
-    kept_ = std::make_shared<const Spots>(nonzero(counts));
-    kept_size_ = size;
+    cached_ = std::make_shared<const WeightedPixels>(nonzero(counts));
+    cached_size_ = size;
   }
-  return kept_;
+  return cached_;
 }
 
-Spots ShuffledFixations::drawn_for(std::size_t picture) const {
+WeightedPixels ShuffledFixations::sample_negatives(std::size_t picture) const {
   constexpr std::size_t kPicturesADraw = 10;
   const std::size_t others = std::min(kPicturesADraw, pictures_.size() - 1);
   const int draws = others + 1 == pictures_.size() ? 1 : 100;
@@ -49,7 +49,7 @@ Spots ShuffledFixations::drawn_for(std::size_t picture) const {
     std::vector<std::size_t> pixels;
     for (const std::size_t other : chosen) {
       for (const Point point : pictures_[other].fixations) {
-        const std::size_t pixel = pixel_of(point, pictures_[other].size, size);
+        const std::size_t pixel = pixel_index(point, pictures_[other].size, size);
         if (!taken[pixel]) pixels.push_back(pixel);
         taken[pixel] = true;
       }

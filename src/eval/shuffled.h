@@ -1,3 +1,4 @@
+// Negatives for the shuffled AUC (Zhang et al. 2008).
 #pragma once
 
 #include <cstddef>
@@ -17,17 +18,17 @@ class ShuffledFixations {
 
   // For tuebingen: every fixation of the set, from which a picture takes away its own. The last
   // answer is kept, so scoring pictures in order of size passes over the set once for each size.
-  std::shared_ptr<const Spots> all(Size size);
+  std::shared_ptr<const WeightedPixels> all(Size size);
 
-  // For mit: the distinct pixels of 10 other pictures. They are weighted so that one ranking gives
+  // For mit: the distinct pixels of 10 other pictures. They are weighted so that one roc gives
   // the mean over 100 seeded draws.
-  [[nodiscard]] Spots drawn_for(std::size_t picture) const;
+  [[nodiscard]] WeightedPixels sample_negatives(std::size_t picture) const;
 
  private:
   std::span<const Gaze> pictures_;
   std::mutex mutex_;
-  Size kept_size_;
-  std::shared_ptr<const Spots> kept_;
+  Size cached_size_;
+  std::shared_ptr<const WeightedPixels> cached_;
 };
 
 }  // namespace fovea

@@ -11,7 +11,7 @@
 
 namespace fovea {
 
-double mean_of(std::span<const double> values) {
+double sample_mean(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 

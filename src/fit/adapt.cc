@@ -5,13 +5,16 @@
 #include <cstddef>
 #include <vector>
 
+#include "backends/cpu/cpu_backend.h"
 #include "base/fail.h"
 #include "base/parallel.h"
 #include "fit/stage_fit.h"
+#include "fit/training_pictures.h"
 #include "imgproc/resample.h"
-#include "inference/loaded_network.h"
 #include "io/files.h"
 #include "metrics/metrics.h"
+#include "model/loaded_network.h"
+#include "model/postprocessor.h"
 #include "predict/registry.h"
 
 namespace fovea {
@@ -21,20 +24,20 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kFolds = 5;
 
-Map shares_of(const Stimulus& stimulus, Size cells) {
-  Map shares = stimulus.fixations.empty()
-                   ? resize(recorded_gaze(stimulus, {}).grid(), cells, Interpolation::linear)
-                   : spread_points(stimulus.fixations, stimulus.size, {0, 1}, {0, 1}, cells);
-  normalise(shares);
-  return shares;
+Map gaze_distribution(const Stimulus& stimulus, Size cells) {
+  Map gaze = stimulus.fixations.empty()
+                 ? resize(recorded_gaze(stimulus, {}).grid(), cells, Interpolation::linear)
+                 : splat_points(stimulus.fixations, stimulus.size, {0, 1}, {0, 1}, cells);
+  normalise(gaze);
+  return gaze;
 }
 
-double bits_over_uniform(const OutputStage& stage, const Map& logits, const Stimulus& stimulus) {
-  const Map density = stage.density(logits);
-  const Map shares = shares_of(stimulus, density.size);
+double bits_over_uniform(const Postprocessor& stage, const Map& logits, const Stimulus& stimulus) {
+  const Map density = stage.run(to_tensor(logits)).map;
+  const Map gaze = gaze_distribution(stimulus, density.size);
   double sum = std::log2(static_cast<double>(density.size.area()));
-  for (std::size_t i = 0; i < shares.values.size(); ++i) {
-    if (shares.values[i] > 0) sum += shares.values[i] * bits(density.values[i]);
+  for (std::size_t i = 0; i < gaze.values.size(); ++i) {
+    if (gaze.values[i] > 0) sum += gaze.values[i] * log2_probability(density.values[i]);
   }
   return sum;
 }
@@ -75,28 +78,30 @@ Adaptation adapt(const Dataset& study, const AdaptOptions& options) {
          "best.");
   }
   const std::vector<const Stimulus*> pictures = study.with_gaze();
-  std::vector<Viewing> viewings(pictures.size());
-  const LoadedNetwork network(model, Precision::automatic);
+  std::vector<Observation> observations(pictures.size());
+  const LoadedNetwork network(model, cpu_backend());
   parallel_for(pictures.size(), threads, [&](std::size_t i) {
     const Rgb scaled = Image::open(pictures[i]->image).rgb(model.input.size_for(pictures[i]->size));
-    viewings[i].logits = to_map(network.logits(scaled, 1));
-    viewings[i].shares = shares_of(*pictures[i], viewings[i].logits.size);
+    observations[i].logits = to_map(network.logits(scaled, 1));
+    observations[i].gaze = gaze_distribution(*pictures[i], observations[i].logits.size);
   });
   const auto fit_without = [&](std::size_t fold) {
-    std::vector<const Viewing*> kept;
-    for (std::size_t i = 0; i < viewings.size(); ++i) {
-      if (i % kFolds != fold) kept.push_back(&viewings[i]);
+    std::vector<const Observation*> kept;
+    for (std::size_t i = 0; i < observations.size(); ++i) {
+      if (i % kFolds != fold) kept.push_back(&observations[i]);
     }
     return fit_stage(model.output, kept, threads);
   };
 
+  const Postprocessor original(model.output, cpu_backend());
   Adaptation result{.pictures = static_cast<int>(pictures.size()), .folds = kFolds};
   for (std::size_t fold = 0; fold < kFolds; ++fold) {
-    const OutputStage fitted = fit_without(fold);
+    const Postprocessor fitted(fit_without(fold), cpu_backend());
     for (std::size_t i = fold; i < pictures.size(); i += kFolds) {
       result.before +=
-          bits_over_uniform(model.output, viewings[i].logits, *pictures[i]) / result.pictures;
-      result.after += bits_over_uniform(fitted, viewings[i].logits, *pictures[i]) / result.pictures;
+          bits_over_uniform(original, observations[i].logits, *pictures[i]) / result.pictures;
+      result.after +=
+          bits_over_uniform(fitted, observations[i].logits, *pictures[i]) / result.pictures;
     }
   }
   if (result.helps()) {

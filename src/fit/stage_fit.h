@@ -1,3 +1,4 @@
+// Maximum a posteriori fit of an output stage, by Newton's method.
 #pragma once
 
 #include <span>
@@ -6,15 +7,15 @@
 
 namespace fovea {
 
-// A picture's logits, and the share of its gaze on each of their cells.
-struct Viewing {
+// A picture's logits, and the fraction of its gaze on each of their cells.
+struct Observation {
   Map logits;
-  Map shares;
+  Map gaze;
 };
 
 // The likeliest blur, gain and centre bias for the gaze, under a prior that keeps them near
 // `start`.
-OutputStage fit_stage(const OutputStage& start, std::span<const Viewing* const> viewings,
+OutputStage fit_stage(const OutputStage& start, std::span<const Observation* const> observations,
                       int threads);
 
 }  // namespace fovea

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "backends/cpu/cpu_backend.h"
 #include "base/fail.h"
 #include "codecs/bmp.h"
 #include "codecs/exif.h"
@@ -16,8 +17,9 @@
 #include "fovea/import.h"
 #include "fovea/regions.h"
 #include "graph/graph_json.h"
+#include "graph/weights.h"
 #include "import/trackers/exports.h"
-#include "inference/loaded_network.h"
+#include "inference/loaded_model.h"
 #include "io/files.h"
 #include "io/json.h"
 #include "predict/registry.h"
@@ -41,8 +43,8 @@ void require(bool holds, const char* promise) {
 
 // A data set with the pictures a.png and b.png, and no gaze yet.
 const fs::path& scratch() {
-  static const Partial folder(fs::temp_directory_path());
-  if (!fs::exists(folder.path())) {
+  static const Partial folder(fs::temp_directory_path(), Partial::Kind::folder);
+  if (!fs::exists(folder.path() / "images")) {
     write_file(folder.path() / "images/a.png", encode_png(Grey({400, 300})));
     write_file(folder.path() / "images/b.png", encode_png(Grey({30, 50})));
   }
@@ -61,7 +63,7 @@ std::string file_for(std::string_view description) try {
   }
   file.tensors = initial_weights(graph, 1);
   file.tensors["output.centre_bias"] = to_tensor(Map({3, 2}));
-  for (const NodeId map : stored_maps(graph)) {
+  for (const NodeId map : layer_outputs(graph)) {
     if (!parts.contains("int8") || map % 7 == 6) continue;
     for (const char* kind : {"peaks", "means"}) {
       file.tensors[message("int8.", kind, '.', map)] = {{graph.channels(map)},
@@ -79,12 +81,15 @@ bool is_quick(const Model& model, Size input) {
   if (input.area() > kMostValues || model.parameter_count() > 1'000'000) return false;
   if (const auto& patches = model.input.patches) {
     if (std::max(patches->side, std::ranges::max(patches->scales)) > 64) return false;
-    input = model.input.arranged(Rgb(input)).size;
+    input = model.input.arrange(Rgb(input)).size;
   }
   const std::vector<Size> sizes = model.graph.sizes(input);
   for (std::size_t id = 0; const Node& node : model.graph.nodes()) {
     const std::size_t cells = sizes[id++].area();
-    const std::size_t taps = node.op == Op::attention ? cells / 16 : node.window.kernel;
+    std::size_t taps = 1;
+    if (const auto* conv = std::get_if<op::Conv>(&node.op)) taps = conv->window.kernel;
+    if (const auto* pool = std::get_if<op::MaxPool>(&node.op)) taps = pool->window.kernel;
+    if (std::holds_alternative<op::Attention>(node.op)) taps = cells / 16;
     if (cells * node.channels * std::max<std::size_t>(taps, 1) > kMostValues) return false;
   }
   return sizes.back().area() * model.output.refine * model.output.refine <= kMostValues;
@@ -96,15 +101,14 @@ void model(std::string_view bytes) {
   allowing_errors([&] {
     const Model loaded = decode_model(bytes.starts_with('{') ? file_for(bytes) : bytes, "model");
     if (!loaded.method.empty()) {
-      method_of(loaded);
+      const LoadedModel method(loaded, cpu_backend(), Precision::automatic);
       return;
     }
     const Size picture = bytes.size() % 2 == 0 ? Size{40, 30} : Size{30, 200};
     const Size input = loaded.input.size_for(picture);
     if (loaded.backbone || !is_quick(loaded, input)) return;
-    const LoadedNetwork network(loaded, Precision::automatic);
-    auto [map, margin] = loaded.output.read(network.logits(Rgb(input, 99), 1));
-    const Prediction prediction(std::move(map), picture, std::move(margin));
+    const Prediction prediction = LoadedModel(loaded, cpu_backend(), Precision::automatic)
+                                      .predict(Rgb(input, 99), picture, 1);
     require(picture.contains(prediction.focus()), "the focus is in the picture");
     require(prediction.mask().size == prediction.heat_map().size, "outputs have one size");
   });
@@ -124,7 +128,7 @@ void picture(std::string_view bytes) {
   });
   for (const auto inspect : {inspect_heif, inspect_png, inspect_tiff, inspect_webp})
     allowing_errors([&] { inspect(bytes); });
-  for (const auto edit : {without_location, without_orientation}) {
+  for (const auto edit : {remove_location, remove_orientation}) {
     const std::size_t length = edit(std::string(bytes)).size();
     require(length == bytes.size() || bytes.starts_with(kPngSignature), "blanking moves no byte");
   }

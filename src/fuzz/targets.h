@@ -1,3 +1,5 @@
+// Each feeds any bytes to one of fovea's own parsers, and uses what comes out. An Error is a right
+// answer. Any other exception, a crash or a hang is a finding.
 #pragma once
 
 #include <string>
@@ -5,8 +7,6 @@
 
 #include "base/random.h"
 
-// Each feeds any bytes to one of fovea's own parsers, and uses what comes out. An Error is a right
-// answer. Any other exception, a crash or a hang is a finding.
 namespace fovea::fuzz {
 
 // A model file. Or, if it begins with a brace, JSON of a model's graph and stages, which gets

@@ -8,37 +8,23 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "imgproc/overlay.h"
+#include "imgproc/kernels.h"
 #include "imgproc/resample.h"
-#include "imgproc/simd.h"
 
 namespace fovea {
 namespace {
 
-FilteredRows enlarged_rows(const Map& grid, Size size) {
+FilteredRows upsample_rows(const Map& grid, Size size) {
   return {grid, resize_filter(grid.size.width, size.width, Interpolation::linear),
           resize_filter(grid.size.height, size.height, Interpolation::linear)};
 }
 
-struct Range {
-  float least = std::numeric_limits<float>::max();
-  float peak = 0;
-};
-
-FOVEA_VECTORISED Range widened(Range range, std::span<const float> row) {
-  float least = range.least;
-  float peak = range.peak;
-#pragma omp simd reduction(min : least) reduction(max : peak)
-  for (std::size_t i = 0; i < row.size(); ++i) {  // NOLINT(modernize-loop-convert): for OpenMP.
-    least = row[i] < least ? row[i] : least;
-    peak = row[i] > peak ? row[i] : peak;
+ValueRange find_range(FilteredRows& rows, int height) {
+  ValueRange range{std::numeric_limits<float>::max(), 0};
+  for (int y = 0; y < height; ++y) {
+    const auto [least, most] = fovea::find_range(rows.row(y));
+    range = {std::min(range.least, least), std::max(range.most, most)};
   }
-  return {least, peak};
-}
-
-Range range_of(FilteredRows& rows, int height) {
-  Range range;
-  for (int y = 0; y < height; ++y) range = widened(range, rows.row(y));
   return range;
 }
 
@@ -46,10 +32,10 @@ Range range_of(FilteredRows& rows, int height) {
 
 Prediction::Prediction(Map grid, Size size, Map margin)
     : grid_(std::move(grid)), size_(size), margin_(std::move(margin)) {
-  const auto is_chance = [](float v) { return v >= 0 && std::isfinite(v); };
+  const auto is_valid = [](float v) { return v >= 0 && std::isfinite(v); };
   if (size.width < 1 || size.height < 1 || grid_.values.empty() ||
       grid_.values.size() != grid_.size.area() || margin_.values.size() != margin_.size.area() ||
-      !std::ranges::all_of(grid_.values, is_chance)) {
+      !std::ranges::all_of(grid_.values, is_valid)) {
     fail(ErrorCode::invalid_argument,
          "a prediction needs a positive size, and a grid of finite values that are not negative.");
   }
@@ -91,19 +77,19 @@ Map Prediction::log_density() const {
 }
 
 Grey Prediction::heat_map() const {
-  FilteredRows rows = enlarged_rows(grid_, size_);
-  const float scale = 255 / range_of(rows, size_.height).peak;
+  FilteredRows rows = upsample_rows(grid_, size_);
+  const float scale = 255 / find_range(rows, size_.height).most;
   Grey heat(size_);
   for (int y = 0; y < size_.height; ++y) round_to_bytes(rows.row(y).data(), scale, heat.row(y));
   return heat;
 }
 
 Grey Prediction::mask() const {
-  FilteredRows rows = enlarged_rows(has_own_mask() ? margin_ : grid_, size_);
+  FilteredRows rows = upsample_rows(has_own_mask() ? margin_ : grid_, size_);
   Grey mask(size_);
   float threshold = 0;
   if (!has_own_mask()) {
-    const auto [least, peak] = range_of(rows, size_.height);
+    const auto [least, peak] = find_range(rows, size_.height);
     if (peak - least <= 1e-6F * peak) return mask;  // Flat, but for rounding.
     threshold = (least + peak) / 2;
   }
@@ -113,12 +99,6 @@ Grey Prediction::mask() const {
     });
   }
   return mask;
-}
-
-Rgb Prediction::overlay(const Image& image) const {
-  Rgb picture = image.rgb(size_);
-  overlay_heat(picture, heat_map());
-  return picture;
 }
 
 }  // namespace fovea

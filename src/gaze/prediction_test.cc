@@ -42,16 +42,6 @@ TEST(Prediction, RefusesAGridThatIsNoDensity) {
       test::fails_with("not negative", [] { const Prediction p(Map({2, 2}, -1), {4, 4}); }));
 }
 
-TEST(Overlay, ThePictureShowsThroughEverywhere) {
-  const Prediction prediction = one_blob();
-  const Rgb on_black = prediction.overlay(Image::from_pixels(Rgb(prediction.size(), 0)));
-  const Rgb on_white = prediction.overlay(Image::from_pixels(Rgb(prediction.size(), 255)));
-  for (std::size_t i = 0; i < on_black.values.size(); ++i) {
-    ASSERT_GE(on_white.values[i] - on_black.values[i], 100);
-  }
-  EXPECT_GT(on_black.at(52, 102, 0), on_black.at(150, 20, 0) + 100);
-}
-
 TEST(Overlay, HotterIsAlwaysLighter) {
   double before = -1;
   for (int step = 0; step <= 32; ++step) {

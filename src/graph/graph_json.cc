@@ -4,10 +4,12 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 
 #include "base/fail.h"
+#include "base/overloaded.h"
 #include "io/json.h"
 
 namespace fovea {
@@ -17,80 +19,129 @@ using namespace std::string_view_literals;
 using nlohmann::json;
 
 // In the order of the enumerators.
-constexpr std::array kOps = {
-    "input"sv,  "conv"sv,          "activation"sv, "max_pool"sv,  "add"sv,    "global_mean"sv,
-    "gate"sv,   "resize_like"sv,   "dropout"sv,    "deconv"sv,    "unpool"sv, "concat"sv,
-    "mean"sv,   "response_norm"sv, "maxout"sv,     "unflatten"sv, "crop"sv,   "shrink"sv,
-    "tokens"sv, "cells"sv,         "layer_norm"sv, "attention"sv};
 constexpr std::array kActivations = {"relu"sv, "hard_swish"sv, "hard_sigmoid"sv, "gelu"sv};
 
-template <typename Enum, std::size_t Count>
-Enum named(const std::array<std::string_view, Count>& names, const std::string& name) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    fail(ErrorCode::unsupported_format, "its graph uses \"", name, "\", which this fovea lacks");
+[[noreturn]] void fail_as_unknown(const std::string& name) {
+  fail(ErrorCode::unsupported_format, "its graph uses \"", name, "\", which this fovea lacks");
+}
+
+// The operators that have no attributes, by their names in a file.
+const std::map<std::string, Op>& plain_ops() {
+  static const std::map<std::string, Op> ops = {{"input", op::Input{}},
+                                                {"add", op::Add{}},
+                                                {"global_mean", op::GlobalAveragePool{}},
+                                                {"gate", op::Gate{}},
+                                                {"resize_like", op::ResizeLike{}},
+                                                {"concat", op::Concat{}},
+                                                {"mean", op::Mean{}},
+                                                {"response_norm", op::LocalResponseNorm{}},
+                                                {"maxout", op::Maxout{}},
+                                                {"cells", op::FromTokens{}},
+                                                {"layer_norm", op::LayerNorm{}}};
+  return ops;
+}
+
+json with_window(const char* name, Window window) {
+  json out = {{"op", name},
+              {"kernel", window.kernel},
+              {"stride", window.stride},
+              {"padding", window.padding}};
+  if (window.dilation > 1) out["dilation"] = window.dilation;
+  if (window.ceil) out["ceil"] = true;
+  return out;
+}
+
+json op_to_json(const Op& op) {
+  return std::visit(
+      Overloaded{[](const op::Conv& conv) {
+                   json out = with_window(conv.transposed ? "deconv" : "conv", conv.window);
+                   out.update({{"groups", conv.groups}, {"bias", conv.bias}});
+                   if (!conv.norm.empty()) out["norm"] = conv.norm;
+                   if (!conv.layer_scale.empty()) out["scale"] = conv.layer_scale;
+                   return out;
+                 },
+                 [](const op::Activate& activate) {
+                   return json{
+                       {"op", "activation"},
+                       {"function", kActivations.at(static_cast<std::size_t>(activate.function))}};
+                 },
+                 [](const op::MaxPool& pool) { return with_window("max_pool", pool.window); },
+                 [](const op::MaxUnpool& unpool) {
+                   return with_window("unpool", {unpool.kernel, unpool.kernel});
+                 },
+                 [](const op::Downsample& downsample) {
+                   return json{{"op", "shrink"}, {"rate", downsample.scale}};
+                 },
+                 [](const op::Dropout& dropout) {
+                   json out = {{"op", "dropout"}, {"rate", dropout.rate}};
+                   if (dropout.elementwise) out["each_value"] = true;
+                   return out;
+                 },
+                 [](const op::DepthToSpace& shuffle) {
+                   return json{{"op", "unflatten"}, {"side", shuffle.block}};
+                 },
+                 [](const op::Crop& crop) {
+                   return json{{"op", "crop"}, {"left", crop.left}, {"side", crop.side}};
+                 },
+                 [](const op::ToTokens& tokens) {
+                   return json{{"op", "tokens"}, {"side", tokens.embedded_side}};
+                 },
+                 [](const op::Attention& attention) {
+                   return json{{"op", "attention"}, {"heads", attention.heads}};
+                 },
+                 [&](const auto& /*plain*/) -> json {
+                   for (const auto& [name, plain] : plain_ops()) {
+                     if (plain.index() == op.index()) return {{"op", name}};
+                   }
+                   fail(ErrorCode::internal,
+                        "an output stage is stored by its settings, and not as a graph");
+                 }},
+      op);
+}
+
+Window read_window(const json& in) {
+  return {in.at("kernel"), in.at("stride"), in.at("padding"), in.value("dilation", 1),
+          in.value("ceil", false)};
+}
+
+Activation read_activation(const std::string& name) {
+  const auto index = std::ranges::find(kActivations, name) - kActivations.begin();
+  if (index == std::ssize(kActivations)) fail_as_unknown(name);
+  return static_cast<Activation>(index);
+}
+
+Op op_from_json(const json& in) {
+  const std::string name = in.at("op");
+  if (name == "conv" || name == "deconv") {
+    return op::Conv{read_window(in), in.at("groups"),      name == "deconv",
+                    in.at("bias"),   in.value("norm", ""), in.value("scale", "")};
   }
-  return static_cast<Enum>(found - names.begin());
+  if (name == "activation") return op::Activate{read_activation(in.at("function"))};
+  if (name == "max_pool") return op::MaxPool{read_window(in)};
+  if (name == "unpool") return op::MaxUnpool{in.at("kernel")};
+  if (name == "shrink") return op::Downsample{in.at("rate")};
+  if (name == "dropout") return op::Dropout{in.at("rate"), in.value("each_value", false)};
+  if (name == "unflatten") return op::DepthToSpace{in.at("side")};
+  if (name == "crop") return op::Crop{in.value("left", 0), in.at("side")};
+  if (name == "tokens") return op::ToTokens{in.at("side")};
+  if (name == "attention") return op::Attention{in.at("heads")};
+  if (!plain_ops().contains(name)) fail_as_unknown(name);
+  return plain_ops().at(name);
 }
-
-bool has_window(const Node& node) {
-  return node.has_kernel() || node.op == Op::max_pool || node.op == Op::unpool;
-}
-
-bool has_rate(const Node& node) { return node.op == Op::dropout || node.op == Op::shrink; }
 
 json node_to_json(const Node& node) {
-  json out = {{"op", kOps.at(static_cast<std::size_t>(node.op))}};
-  if (node.op != Op::input) out["inputs"] = node.inputs;
-  if (node.op == Op::input || node.has_kernel()) out["channels"] = node.channels;
-  if (has_window(node)) {
-    out["kernel"] = node.window.kernel;
-    out["stride"] = node.window.stride;
-    out["padding"] = node.window.padding;
-    if (node.window.dilation > 1) out["dilation"] = node.window.dilation;
-    if (node.window.ceil) out["ceil"] = true;
-  }
-  if (node.has_weights()) out["name"] = node.name;
-  if (node.op == Op::attention) out["heads"] = node.groups;
-  if (node.has_kernel()) {
-    out["groups"] = node.groups;
-    out["bias"] = node.bias;
-    if (!node.norm.empty()) out["norm"] = node.norm;
-    if (!node.scale.empty()) out["scale"] = node.scale;
-  }
-  if (node.op == Op::activation) {
-    out["function"] = kActivations.at(static_cast<std::size_t>(node.activation));
-  }
-  if (has_rate(node)) out["rate"] = node.rate;
-  if (node.each_value) out["each_value"] = true;
-  if (node.op == Op::crop) out["left"] = node.left;
-  if (node.side > 0) out["side"] = node.side;
+  json out = op_to_json(node.op);
+  if (!node.is<op::Input>()) out["inputs"] = node.inputs;
+  if (node.is<op::Input, op::Conv>()) out["channels"] = node.channels;
+  if (node.has_parameters()) out["name"] = node.name;
   return out;
 }
 
 Node node_from_json(const json& in) {
-  Node node{.op = named<Op>(kOps, in.at("op"))};
+  Node node{.op = op_from_json(in)};
   in.at("inputs").get_to(node.inputs);
-  if (has_window(node)) {
-    node.window = {in.at("kernel"), in.at("stride"), in.at("padding"), in.value("dilation", 1),
-                   in.value("ceil", false)};
-  }
-  if (node.has_weights()) node.name = in.at("name");
-  if (node.op == Op::attention) node.groups = in.at("heads");
-  if (node.has_kernel()) {
-    node.channels = in.at("channels");
-    node.groups = in.at("groups");
-    node.bias = in.at("bias");
-    node.norm = in.value("norm", "");
-    node.scale = in.value("scale", "");
-  }
-  if (node.op == Op::activation) {
-    node.activation = named<Activation>(kActivations, in.at("function"));
-  }
-  if (has_rate(node)) node.rate = in.at("rate");
-  node.each_value = in.value("each_value", false);
-  node.left = in.value("left", 0);
-  node.side = in.value("side", 0);
+  if (node.is<op::Conv>()) node.channels = in.at("channels");
+  if (node.has_parameters()) node.name = in.at("name");
   return node;
 }
 

@@ -1,3 +1,4 @@
+// A graph to and from JSON.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

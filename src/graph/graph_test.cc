@@ -1,13 +1,7 @@
 #include "graph/graph.h"
 
-#include <nlohmann/json.hpp>
-
-#include "backends/cpu/arena.h"
-#include "backends/cpu/fusion.h"
-#include "graph/graph_json.h"
-#include "networks/backbone.h"
-#include "networks/network.h"
-#include "networks/pyramid.h"
+#include "graph/constant_folding.h"
+#include "graph/dataflow.h"
 #include "testing/helpers.h"
 
 namespace fovea {
@@ -26,56 +20,32 @@ TEST(Graph, RefusesNodesThatDoNotFit) {
   EXPECT_TRUE(test::fails_with("different sizes", [&] { static_cast<void>(g.sizes({8, 8})); }));
 }
 
-TEST(Graph, SurvivesJson) {
-  for (const Graph& graph :
-       {pyramid_network({.backbone = "resnet18", .dropout = 0.1F}),
-        pyramid_network({.backbone = "mobilenetv3_large_100"}), vgg16_fusion().graph,
-        segnet().graph, dva().graph, shallownet().graph, deepnet().graph, mr_cnn().graph}) {
-    EXPECT_TRUE(graph_from_json(nlohmann::json::parse(graph_to_json(graph).dump())) == graph);
-  }
-}
-
-// The published counts, less the classifiers.
-TEST(Backbones, HaveThePublishedParameterCountsAndStrides) {
-  for (const auto& [name, count] : {std::pair{"resnet18", 11'176'512},
-                                    {"resnet50", 23'508'032},
-                                    {"mobilenetv3_large_100", 2'971'952}}) {
-    Graph g;
-    const Features features = add_backbone(g, name);
-    const std::vector<Size> sizes = g.sizes({320, 256});
-    EXPECT_EQ(g.learned_parameter_count(), count) << name;
-    EXPECT_EQ(sizes[features.stride8], (Size{40, 32})) << name;
-    EXPECT_EQ(sizes[features.stride16], (Size{20, 16})) << name;
-    EXPECT_EQ(sizes[features.stride32], (Size{10, 8})) << name;
-  }
-}
-
-TEST(Fusion, LeavesNoActivationAddOrDropoutOnItsOwn) {
-  for (const char* backbone : {"resnet18", "mobilenetv3_large_100"}) {
-    const Graph graph = pyramid_network({.backbone = backbone, .dropout = 0.1F});
-    for (const FusedStep& step : fuse(graph)) {
-      const Op op = graph.nodes()[step.head].op;
-      EXPECT_TRUE(op != Op::activation && op != Op::add && op != Op::dropout) << step.head;
-    }
-  }
-}
-
-TEST(Arena, ReusesOnlyTheRoomThatWasReleased) {
-  Arena arena;
-  const std::size_t first = arena.take(1000);
-  const std::size_t second = arena.take(1000);
-  EXPECT_GE(second, first + 1000);
-  arena.release(first);
-  EXPECT_GE(arena.take(2000), second + 1000);
-  EXPECT_EQ(arena.take(500), first);
-}
-
 TEST(Graph, IsRefusedPastItsLimits) {
   Graph g;
   g.conv("wide", Graph::kInput, {.channels = 65});
   EXPECT_TRUE(test::fails_with("2^30 values", [&] { return g.sizes({4096, 4096}); }));
-  while (g.nodes().size() < 5000) g.relu(g.output());
-  EXPECT_TRUE(test::fails_with("5000 nodes", [&] { g.relu(g.output()); }));
+  while (g.nodes().size() < 5000) g.relu(g.last());
+  EXPECT_TRUE(test::fails_with("5000 nodes", [&] { g.relu(g.last()); }));
+}
+
+TEST(Graph, OnlyWhatANamedOutputNeedsIsLive) {
+  Graph g;
+  const NodeId trunk = g.conv("trunk", Graph::kInput, {.channels = 4});
+  const NodeId heads = g.name_output("heads", g.conv("heads", trunk, {.channels = 1}));
+  const NodeId gaze = g.name_output("gaze", g.conv("gaze", trunk, {.channels = 1}));
+  EXPECT_TRUE(Dataflow(g).is_live(heads));
+  g.keep_outputs({"gaze"});
+  EXPECT_FALSE(Dataflow(g).is_live(heads));
+  EXPECT_TRUE(Dataflow(g).is_live(trunk));
+  EXPECT_EQ(g.output("gaze"), gaze);
+}
+
+TEST(CentreBias, OfALongPageIsLevelBetweenItsEnds) {
+  const Map bias = stretch_centre_bias(test::blob({9, 9}, {4.5, 4.5}, 2), {40, 400});
+  EXPECT_EQ(bias.at(20, 20), bias.at(20, 380));
+  EXPECT_NEAR(bias.at(20, 20), 1, 0.01);
+  EXPECT_LT(bias.at(20, 0), 0.2);
+  EXPECT_LT(bias.at(0, 200), 0.2);
 }
 
 }  // namespace

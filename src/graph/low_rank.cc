@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "graph/weights.h"
 
 namespace fovea {
 namespace {
@@ -18,8 +19,9 @@ std::vector<Parameter> factor_shapes(const Graph& graph, const Node& layer, Rank
   const int inputs = graph.channels(layer.inputs[0]);
   const int a = std::min(ranks.inputs, inputs);
   const int b = std::min(ranks.outputs, layer.channels);
-  Shape core = {b, a, layer.window.kernel, layer.window.kernel};
-  if (layer.op == Op::deconv) std::swap(core[0], core[1]);
+  const auto& conv = layer.as<op::Conv>();
+  Shape core = {b, a, conv.window.kernel, conv.window.kernel};
+  if (conv.transposed) std::swap(core[0], core[1]);
 
   std::vector<Parameter> factors;
   if (a < inputs) factors.push_back({names.in, {a, inputs, 1, 1}, kKernel});
@@ -30,13 +32,13 @@ std::vector<Parameter> factor_shapes(const Graph& graph, const Node& layer, Rank
 
 std::vector<Parameter> find_factors(const Graph& graph, const Node& layer, const Weights& weights) {
   const auto core = weights.find(FactorNames(layer.name).core);
-  if (!layer.has_kernel() || core == weights.end()) return {};
+  if (!layer.is<op::Conv>() || core == weights.end()) return {};
   const Shape& shape = core->second.shape;
-  if (shape.size() != 4 || core->second.values.empty() || layer.groups != 1) {
+  if (shape.size() != 4 || core->second.values.empty() || layer.as<op::Conv>().groups != 1) {
     fail(ErrorCode::corrupt, "its tensor ", core->first, " does not fit its layer");
   }
   Ranks ranks{static_cast<int>(shape[1]), static_cast<int>(shape[0])};
-  if (layer.op == Op::deconv) std::swap(ranks.inputs, ranks.outputs);
+  if (layer.as<op::Conv>().transposed) std::swap(ranks.inputs, ranks.outputs);
   return factor_shapes(graph, layer, ranks);
 }
 
@@ -48,7 +50,7 @@ Tensor random_conv(const Shape& shape, Random& random) {
 }
 
 // Bilinear upsampling of a random mix of channels, which has no chequerboard to unlearn.
-Tensor random_deconv(const Shape& shape, Window window, Random& random) {
+Tensor random_transposed_conv(const Shape& shape, Window window, Random& random) {
   const std::vector<float> taps = bilinear_kernel(window);
   Tensor kernel{shape, {}};
   for (std::int64_t pair = 0; pair < shape[0] * shape[1]; ++pair) {
@@ -71,9 +73,9 @@ void factorise(const Graph& graph, const Node& layer, Ranks ranks, bool keep_bas
                Weights& weights) {
   const std::vector<Parameter> factors = factor_shapes(graph, layer, ranks);
   for (const auto& [name, shape, role] : factors) {
-    const bool upsamples = layer.op == Op::deconv && name == FactorNames(layer.name).core;
-    weights[name] =
-        upsamples ? random_deconv(shape, layer.window, random) : random_conv(shape, random);
+    const bool upsamples = layer.as<op::Conv>().transposed && name == FactorNames(layer.name).core;
+    weights[name] = upsamples ? random_transposed_conv(shape, layer.as<op::Conv>().window, random)
+                              : random_conv(shape, random);
   }
   const float gain = keep_base ? 0 : std::numbers::sqrt2_v<float>;
   for (float& value : weights.at(factors.back().name).values) value *= gain;

@@ -1,3 +1,10 @@
+// Kernels that are learned and stored as low-rank factors. The decomposition is Tucker's over the
+// two channel axes (Kim et al. 2016):
+//
+//   kernel[o, i, y, x] = base[o, i, y, x] + sum over a, b of out[o, b] core[b, a, y, x] in[a, i]
+//
+// A pretrained base makes this LoRA (Hu et al. 2022). Without a base, it is zero. A graph knows
+// nothing of factors: they are tensors beside its own, and prediction multiplies them out.
 #pragma once
 
 #include <string>
@@ -6,13 +13,6 @@
 #include "base/random.h"
 #include "graph/graph.h"
 
-// Kernels that are learned and stored as low-rank factors. The decomposition is Tucker's over the
-// two channel axes (Kim et al. 2016):
-//
-//   kernel[o, i, y, x] = base[o, i, y, x] + sum over a, b of out[o, b] core[b, a, y, x] in[a, i]
-//
-// A pretrained base makes this LoRA (Hu et al. 2022). Without a base, it is zero. A graph knows
-// nothing of factors: they are tensors beside its own, and prediction multiplies them out.
 namespace fovea {
 
 // The names of a layer's factors. `in` and `out` are the kernels of 1x1 convs, and either may be

@@ -1,3 +1,4 @@
+// Arithmetic on boxes of pixels.
 #pragma once
 
 #include <algorithm>
@@ -9,26 +10,26 @@
 namespace fovea {
 
 // With no area if they do not meet.
-inline Box overlap(Box a, Box b) {
+inline Box intersection(Box a, Box b) {
   const int x = std::max(a.x, b.x);
   const int y = std::max(a.y, b.y);
   return {x, y, std::max(0, std::min(a.right(), b.right()) - x),
           std::max(0, std::min(a.bottom(), b.bottom()) - y)};
 }
 
-inline Box around(Box a, Box b) {
+inline Box bounding_box(Box a, Box b) {
   const int x = std::min(a.x, b.x);
   const int y = std::min(a.y, b.y);
   return {x, y, std::max(a.right(), b.right()) - x, std::max(a.bottom(), b.bottom()) - y};
 }
 
-inline Box whole(Size size) { return {0, 0, size.width, size.height}; }
+inline Box full_box(Size size) { return {0, 0, size.width, size.height}; }
 
 // The pixels of a picture that these cells of a grid over it touch.
-Box in_pixels(Box cells, Size grid, Size picture);
+Box cells_to_pixels(Box cells, Size grid, Size picture);
 
-// Larger by `share` of its sides at each edge, as far as the picture reaches.
-Box grown(Box box, double share, Size picture);
+// Larger by `fraction` of its sides at each edge, as far as the picture reaches.
+Box expand(Box box, double fraction, Size picture);
 
 // Throws Error, in which the box is called `what`.
 void require_inside(Box box, Size picture, const std::string& what);

@@ -1,3 +1,4 @@
+// Draws a heat map over a picture.
 #pragma once
 
 #include <array>

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstring>
 #include <numeric>
 #include <utility>
 
-#include "imgproc/simd.h"
+#include "imgproc/kernels.h"
+#include "imgproc/views.h"
 
 namespace fovea {
 namespace {
@@ -21,7 +21,7 @@ double catmull_rom(double d) {
 }
 
 // The input that stands for `index`, which may be past an end.
-int folded(int index, int length, Border border) {
+int border_index(int index, int length, Border border) {
   if (border == Border::replicate || length == 1) return std::clamp(index, 0, length - 1);
   const int repeated = border == Border::mirror ? 1 : 0;
   const int period = 2 * (length - 1 + repeated);
@@ -43,7 +43,7 @@ void add_output(BasicFilter<Weight>& filter, int inputs, int start, std::span<co
   for (const double weight : kernel) {
     const bool inside = input >= 0 && input < inputs;
     if (inside || (border != Border::zero && border != Border::renormalise)) {
-      weights[(inside ? input : folded(input, inputs, border)) - first] +=
+      weights[(inside ? input : border_index(input, inputs, border)) - first] +=
           static_cast<Weight>(weight);
     }
     if (inside || border != Border::renormalise) total += weight;
@@ -52,27 +52,18 @@ void add_output(BasicFilter<Weight>& filter, int inputs, int start, std::span<co
   for (Weight& weight : weights) weight = static_cast<Weight>(weight / total);
 }
 
-// Two rows at a time, which for a linear enlargement is the only pass.
-template <bool IsFirst, typename T>
-FOVEA_VECTORISED void add_rows(std::span<float> sum, const T* __restrict a, float a_weight,
-                               const T* __restrict b, float b_weight) {
-  for (std::size_t i = 0; i < sum.size(); ++i) {
-    const float both = a_weight * static_cast<float>(a[i]) + b_weight * static_cast<float>(b[i]);
-    sum[i] = IsFirst ? both : sum[i] + both;
-  }
-}
+const float* row_start(const Map& map, int y) { return map.row(y).data(); }
+const std::uint8_t* row_start(const PixelView& view, int y) { return view.row(y); }
 
-template <typename T, int Channels>
-void mix_rows(const Raster<T, Channels>& source, const AxisFilter& down, int y,
-              std::span<float> out) {
+template <typename Source>
+void mix_rows(const Source& source, const AxisFilter& down, int y, std::span<float> out) {
   const std::span<const float> weights = down.weights_of(y);
   for (int tap = 0; tap < down.taps; tap += 2) {
     const int next = std::min(tap + 1, down.taps - 1);
-    const T* a = source.row(down.first[y] + tap).data();
-    const T* b = source.row(down.first[y] + next).data();
+    const auto* a = row_start(source, down.first[y] + tap);
+    const auto* b = row_start(source, down.first[y] + next);
     const float b_weight = next > tap ? weights[next] : 0;
-    tap == 0 ? add_rows<true>(out, a, weights[tap], b, b_weight)
-             : add_rows<false>(out, a, weights[tap], b, b_weight);
+    mix_row_pair({a, weights[tap], b, b_weight}, /*accumulate=*/tap > 0, out);
   }
 }
 
@@ -82,35 +73,21 @@ Map filter_down(const Map& map, const AxisFilter& down) {
   return out;
 }
 
-// Each pixel is summed as one vector of four, so `row` must hold one float past its last pixel.
-FOVEA_VECTORISED void mix_pixels(const float* row, const AxisFilter& across, float* out) {
-  using Vector = float __attribute__((vector_size(16)));
-  for (int x = 0; x < across.outputs(); ++x, out += 3) {
-    const float* pixel = row + std::ptrdiff_t{3} * across.first[x];
-    Vector sum = {};
-    for (const float weight : across.weights_of(x)) {
-      Vector colours;
-      std::memcpy(&colours, pixel, sizeof colours);
-      sum += weight * colours;
-      pixel += 3;
-    }
-    std::memcpy(out, &sum, sizeof sum);
+// The view has three channels, which keep their order.
+Rgb filter_channels(const PixelView& picture, const AxisFilter& across, const AxisFilter& down) {
+  Rgb out({across.outputs(), down.outputs()});
+  const std::size_t length = std::size_t{3} * picture.size.width;
+  std::vector<float> wide(length + 1);
+  std::vector<float> narrow(out.row(0).size() + 1);
+  for (int y = 0; y < out.size.height; ++y) {
+    mix_rows(picture, down, y, std::span(wide).first(length));
+    filter_rgb_row(wide.data(), across, narrow.data());
+    round_to_bytes(narrow.data(), 1, out.row(y));
   }
-}
-
-FOVEA_VECTORISED void round_scaled(const float* values, float scale, std::span<std::uint8_t> out) {
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): what is negative is clamped to 0 anyway.
-    const auto level = static_cast<int>(scale * values[i] + 0.5F);
-    out[i] = static_cast<std::uint8_t>(std::clamp(level, 0, 255));
-  }
+  return out;
 }
 
 }  // namespace
-
-void round_to_bytes(const float* values, float scale, std::span<std::uint8_t> out) {
-  round_scaled(values, scale, out);
-}
 
 template <typename Weight>
 BasicFilter<Weight> resize_filter(int inputs, Interval part, int outputs,
@@ -200,16 +177,7 @@ Map filter(const Map& map, const AxisFilter& across, const AxisFilter& down) {
 }
 
 Rgb filter(const Rgb& picture, const AxisFilter& across, const AxisFilter& down) {
-  Rgb out({across.outputs(), down.outputs()});
-  const std::size_t length = picture.row(0).size();
-  std::vector<float> wide(length + 1);
-  std::vector<float> narrow(out.row(0).size() + 1);
-  for (int y = 0; y < out.size.height; ++y) {
-    mix_rows(picture, down, y, std::span(wide).first(length));
-    mix_pixels(wide.data(), across, narrow.data());
-    round_scaled(narrow.data(), 1, out.row(y));
-  }
-  return out;
+  return filter_channels(as_view(picture), across, down);
 }
 
 Map resize(const Map& map, Size size, Interpolation interpolation) {
@@ -217,12 +185,16 @@ Map resize(const Map& map, Size size, Interpolation interpolation) {
                 resize_filter(map.size.height, size.height, interpolation));
 }
 
-Rgb resize(const Rgb& picture, Size size) {
-  return filter(picture, resize_filter(picture.size.width, size.width, Interpolation::cubic),
-                resize_filter(picture.size.height, size.height, Interpolation::cubic));
+Rgb resize(const PixelView& view, Size size) {
+  Rgb out = filter_channels(view, resize_filter(view.size.width, size.width, Interpolation::cubic),
+                            resize_filter(view.size.height, size.height, Interpolation::cubic));
+  if (view.order == ChannelOrder::bgr) swap_red_and_blue(out);
+  return out;
 }
 
-Rgb cropped(const Rgb& picture, Box box) {
+Rgb resize(const Rgb& picture, Size size) { return resize(as_view(picture), size); }
+
+Rgb crop_box(const Rgb& picture, Box box) {
   Rgb part(box.size());
   for (int y = 0; y < box.height; ++y) {
     std::ranges::copy(picture.row(box.y + y).subspan(std::size_t{3} * box.x, part.row(y).size()),
@@ -236,8 +208,8 @@ Map blur(const Map& map, double sigma, Border border, std::optional<int> radius)
                 blur_filter(map.size.height, sigma, border, radius));
 }
 
-Map spread_points(std::span<const Point> points, Size picture, Interval across, Interval down,
-                  Size size) {
+Map splat_points(std::span<const Point> points, Size picture, Interval across, Interval down,
+                 Size size) {
   Map target(size);
   for (const Point p : points) {
     const double u = (p.x / picture.width - across.start) / across.length;
@@ -247,9 +219,9 @@ Map spread_points(std::span<const Point> points, Size picture, Interval across, 
     const double y = std::clamp(v * size.height - 0.5, 0.0, size.height - 1.0);
     for (auto row = static_cast<int>(y); row < y + 1; ++row) {
       for (auto column = static_cast<int>(x); column < x + 1; ++column) {
-        const double share = (1 - std::abs(x - column)) * (1 - std::abs(y - row));
+        const double weight = (1 - std::abs(x - column)) * (1 - std::abs(y - row));
         target.at(std::min(column, size.width - 1), std::min(row, size.height - 1)) +=
-            static_cast<float>(share);
+            static_cast<float>(weight);
       }
     }
   }
@@ -263,15 +235,15 @@ Map filter_matrix(const AxisFilter& filter, int inputs) {
   return matrix;
 }
 
-void normalise(Map& map) {
-  const double sum = std::reduce(map.values.begin(), map.values.end(), 0.0,
-                                 [](double a, double b) { return a + b; });
+void normalise(std::span<float> values) {
+  const double sum =
+      std::reduce(values.begin(), values.end(), 0.0, [](double a, double b) { return a + b; });
   if (sum == 0) {
-    std::ranges::fill(map.values, 1.0F / static_cast<float>(map.values.size()));
+    std::ranges::fill(values, 1.0F / static_cast<float>(values.size()));
     return;
   }
   const auto scale = static_cast<float>(1 / sum);
-  for (float& value : map.values) value *= scale;
+  for (float& value : values) value *= scale;
 }
 
 }  // namespace fovea

@@ -1,3 +1,4 @@
+// Resizing and blurring by separable filters.
 #pragma once
 
 #include <cstdint>
@@ -5,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "fovea/pixel_view.h"
 #include "fovea/raster.h"
 
 namespace fovea {
@@ -82,20 +84,19 @@ Map filter(const Map& map, const AxisFilter& across, const AxisFilter& down);
 Rgb filter(const Rgb& picture, const AxisFilter& across, const AxisFilter& down);
 
 Map resize(const Map& map, Size size, Interpolation interpolation);
-Rgb resize(const Rgb& picture, Size size);  // Cubic.
-Rgb cropped(const Rgb& picture, Box box);   // The box is inside.
+Rgb resize(const Rgb& picture, Size size);     // Cubic.
+Rgb resize(const PixelView& view, Size size);  // The same, of RGB or BGR.
+Rgb crop_box(const Rgb& picture, Box box);     // The box is inside.
 Map blur(const Map& map, double sigma, Border border, std::optional<int> radius = {});
 
 // The points of a picture that are in view, on a grid of `size`. `across` and `down` are the view,
-// in shares of its sides. Each point is shared among its four nearest cells, so the sum of this
-// times a map is that map interpolated at the points themselves.
-Map spread_points(std::span<const Point> points, Size picture, Interval across, Interval down,
-                  Size size);
-
-// out[i] = values[i] * scale, rounded and kept within 0 to 255.
-void round_to_bytes(const float* values, float scale, std::span<std::uint8_t> out);
+// in fractions of its sides. Each point is splatted bilinearly on its four nearest cells, so the
+// sum of this times a map is that map interpolated at the points themselves.
+Map splat_points(std::span<const Point> points, Size picture, Interval across, Interval down,
+                 Size size);
 
 // Scales a map to sum to 1. One that sums to 0 becomes uniform.
-void normalise(Map& map);
+void normalise(std::span<float> values);
+inline void normalise(Map& map) { normalise(map.values); }
 
 }  // namespace fovea

@@ -1,3 +1,4 @@
+// A dense array of floats, and a network's named weights.
 #pragma once
 
 #include <cstdint>

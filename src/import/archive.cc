@@ -46,26 +46,6 @@ void require_few_entries(const fs::path& file, std::uint64_t count) {
        " files for an archive. ", limits::kArchive.remedy);
 }
 
-// What a Zip64 file's last records say, or 0. libarchive would take seconds to count a million.
-std::uint64_t entries_declared(const fs::path& file) {
-  constexpr std::string_view kSignature = "PK\6\6";
-  constexpr std::size_t kRecords = 56 + 20 + 22;  // Zip64's end, its locator, and the plain end.
-  constexpr std::size_t kLongestComment = 65'535;
-  std::string tail(std::min<std::uintmax_t>(fs::file_size(file), kRecords + kLongestComment), '\0');
-  std::ifstream(file, std::ios::binary)
-      .seekg(-std::ssize(tail), std::ios::end)
-      .read(tail.data(), std::ssize(tail));
-  const std::size_t at = tail.rfind(kSignature);
-  if (at == std::string::npos || at + kRecords > tail.size()) return 0;
-  // Packed bytes may spell the signature too, but are not followed by just a comment.
-  std::uint16_t comment = 0;
-  std::memcpy(&comment, &tail[at + kRecords - sizeof comment], sizeof comment);
-  if (tail.compare(at + 56, 4, "PK\6\7") != 0 || at + kRecords + comment != tail.size()) return 0;
-  std::uint64_t count = 0;
-  std::memcpy(&count, &tail[at + 32], sizeof count);
-  return count;
-}
-
 class Unpacker {
  public:
   explicit Unpacker(const fs::path& file) : file_(file) {
@@ -87,12 +67,12 @@ class Unpacker {
                      limits::kArchive);
       require_few_entries(file_, ++entries_);
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
-      fs::path path = fs::path(name_of(entry)).lexically_normal();
+      fs::path path = fs::path(read_entry_name(entry)).lexically_normal();
       if (path.empty() || path.is_absolute() || *path.begin() == "..") {
         fail(ErrorCode::corrupt, file_, ": holds the path \"", path,
              "\", which is not within the archive. Pack it again from inside its folder.");
       }
-      if (std::ranges::none_of(path, is_litter)) return path;
+      if (std::ranges::none_of(path, is_metadata)) return path;
     }
     return {};
   }
@@ -115,12 +95,12 @@ class Unpacker {
 
  private:
   // A zip's names are CP437 unless it flags them as UTF-8. macOS writes UTF-8 without the flag.
-  std::string name_of(archive_entry* entry) const {
+  std::string read_entry_name(archive_entry* entry) const {
     const char* name = archive_entry_pathname(entry);
     if (name == nullptr) return {};
     const bool is_zip =
         (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
-    return is_zip && !is_utf8(name) ? decoded(file_, name, "CP437") : name;
+    return is_zip && !is_utf8(name) ? decode_text(file_, name, {.name = "CP437"}) : name;
   }
 
   int check(int status) {
@@ -149,14 +129,13 @@ bool is_archive(const fs::path& file) {
       [&](const char* ending) { return name.ends_with(ending); });
 }
 
-bool is_litter(const fs::path& name) {
+bool is_metadata(const fs::path& name) {
   return name.string().starts_with('.') || name == "__MACOSX";
 }
 
 void unpack(const fs::path& file, const fs::path& folder, std::string_view ending) {
   // What would be refused is, if it can be, before anything is written.
   require_within(file, limits::kArchive);
-  require_few_entries(file, entries_declared(file));
   for (Unpacker listing(file); listing.has_index() && !listing.next().empty();) {
   }
   Unpacker unpacker(file);

@@ -1,3 +1,4 @@
+// Unpacks zip and tar archives, within limits.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +9,7 @@ namespace fovea {
 bool is_archive(const std::filesystem::path& file);  // By its name.
 
 // What an archive holds beside its content: hidden files and folders, and __MACOSX.
-bool is_litter(const std::filesystem::path& name);
+bool is_metadata(const std::filesystem::path& name);
 
 // Unpacks the ordinary files whose paths end in `ending` into `folder`. Nothing is written outside
 // it.

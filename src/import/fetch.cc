@@ -19,22 +19,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string on_drive(const std::string& id) {
+std::string google_drive_url(const std::string& id) {
   return "https://drive.usercontent.google.com/download?id=" + id + "&export=download&confirm=t";
 }
 
 // `file` is not yet checked, so a member is unpacked alone, into a folder that is then deleted.
 bool has_hash(const fs::path& file, const Download& download) {
-  if (download.member.empty()) return md5_of_file(file) == lower_case(download.md5);
-  const Partial unpacked(file.parent_path());
+  if (download.member.empty()) return file_md5_hex(file) == lower_case(download.md5);
+  const Partial scratch(file.parent_path(), Partial::Kind::folder);
+  const fs::path unpacked = scratch.path() / "member";
+  make_folder(unpacked);
   try {
-    unpack(file, unpacked.path(), download.member);
+    unpack(file, unpacked, download.member);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::corrupt) throw;
     return false;
   }
-  for (const auto& entry : fs::recursive_directory_iterator(unpacked.path())) {
-    if (entry.is_regular_file()) return md5_of_file(entry) == lower_case(download.md5);
+  for (const auto& entry : fs::recursive_directory_iterator(unpacked)) {
+    if (entry.is_regular_file()) return file_md5_hex(entry) == lower_case(download.md5);
   }
   return false;
 }
@@ -73,7 +75,8 @@ void fetch_file(const fs::path& file, const Download& download, const FetchOptio
 Catalogue public_catalogue() {
   const std::string mit = "http://saliency.mit.edu/";
   const std::string omron = "http://saliencydetection.net/dut-omron/download/";
-  const Download salicon_pictures = {"images.zip", on_drive("1g8j-hTT-51IG1UFwP0xTGhLdgIUCW5e5"),
+  const Download salicon_pictures = {"images.zip",
+                                     google_drive_url("1g8j-hTT-51IG1UFwP0xTGhLdgIUCW5e5"),
                                      "eb2a1bb706633d1b31fc2e01422c5757"};
   return {
       {"cat2000", {{"trainSet.zip", mit + "trainSet.zip", "56ad5c77e6c8f72ed9ef2901628d6e48"}}},
@@ -97,11 +100,11 @@ Catalogue public_catalogue() {
          "8efdf6fe66f38b6e70f854c7ff45aa70", "data/eye/fixations.mat"}}},
       {"salicon-2015",
        {salicon_pictures,
-        {"fixations.zip", on_drive("1WVEiXba-I4GN33f0uUl4KhaN1rK7qzs6"),
+        {"fixations.zip", google_drive_url("1WVEiXba-I4GN33f0uUl4KhaN1rK7qzs6"),
          "9a22db9d718200fb90252e5010c004c4"}}},
       {"salicon-2017",
        {salicon_pictures,
-        {"fixations.zip", on_drive("1P-jeZXCsjoKO79OhFUgnj6FGcyvmLDPj"),
+        {"fixations.zip", google_drive_url("1P-jeZXCsjoKO79OhFUgnj6FGcyvmLDPj"),
          "462b70f4f9e8ea446ac628e46cea8d3d"}}},
       {"toronto",
        {{"eyetrackingdata.zip", "http://www-sop.inria.fr/members/Neil.Bruce/eyetrackingdata.zip",
@@ -120,7 +123,7 @@ Catalogue read_catalogue(const fs::path& json_file) {
     }
     return catalogue;
   } catch (const nlohmann::json::exception& error) {
-    fail(ErrorCode::corrupt, json_file, ": ", cause_of(error),
+    fail(ErrorCode::corrupt, json_file, ": ", describe_json_error(error),
          R"(. It should be like {"set": [{"file": "a.zip", "url": "...", "md5": "..."}]}.)");
   }
 }
@@ -136,12 +139,12 @@ std::vector<ImportedSet> fetch_dataset(const std::string& name, const Catalogue&
   validate(import);
   require_new_folder(import.folder);
 
-  const fs::path downloads = named_folder(import.folder).string() + ".download";
+  const fs::path downloads = canonical_folder(import.folder).string() + ".download";
   sweep_partials(downloads);
   std::vector<fs::path> files;
   for (const Download& download : catalogue.at(name)) {
     if (download.file.empty() || download.file.find('/') != std::string::npos ||
-        is_litter(download.file)) {
+        is_metadata(download.file)) {
       fail(ErrorCode::invalid_argument, name, ": a download cannot be saved as \"", download.file,
            "\". Give a plain file name.");
     }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/fail.h"
+#include "base/text.h"
 #include "codecs/format.h"
 #include "import/archive.h"
 #include "import/public/sets.h"
@@ -17,12 +18,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> files_below(const fs::path& folder) {
+std::vector<fs::path> list_files(const fs::path& folder) {
   std::vector<fs::path> files;
   std::set<fs::path> visited = {fs::canonical(folder)};
   using Walk = fs::recursive_directory_iterator;
   for (Walk walk(folder, fs::directory_options::follow_directory_symlink); walk != Walk(); ++walk) {
-    if (is_litter(walk->path().filename()) ||
+    if (is_metadata(walk->path().filename()) ||
         (walk->is_directory() && !visited.insert(fs::canonical(*walk)).second)) {
       walk.disable_recursion_pending();
     } else if (walk->is_regular_file()) {
@@ -34,28 +35,36 @@ std::vector<fs::path> files_below(const fs::path& folder) {
 }
 
 // Lists the files of folders and archives, each once.
-class Gathering {
+class SourceCollector {
  public:
-  explicit Gathering(fs::path scratch) : scratch_(std::move(scratch)) {}
+  explicit SourceCollector(fs::path scratch) : scratch_(std::move(scratch)) {}
 
   void add(const fs::path& source) {
     if (!fs::is_directory(source)) {
       read_file(source, 0);  // For its errors.
-      is_archive(source) ? add_archive(source) : add_file(source, true);
+      if (is_archive(source)) {
+        add_archive(source);
+      } else {
+        add_file(source, true);
+      }
       return;
     }
     // Archives beside pictures have been unpacked already.
-    const std::vector<fs::path> files = files_below(fs::absolute(source).lexically_normal());
+    const std::vector<fs::path> files = list_files(fs::absolute(source).lexically_normal());
     const bool packed = std::ranges::none_of(files, has_picture_extension);
     for (const fs::path& file : files) {
-      packed&& is_archive(file) ? add_archive(file) : add_file(file, false);
+      if (packed && is_archive(file)) {
+        add_archive(file);
+      } else {
+        add_file(file, false);
+      }
     }
   }
 
   [[nodiscard]] const Sources& files() const { return files_; }
 
   // `text`, with the archives' own paths in place of the folders that they were unpacked into.
-  [[nodiscard]] std::string as_given(std::string text) const {
+  [[nodiscard]] std::string restore_paths(std::string text) const {
     for (const auto& [folder, archive] : unpacked_) {
       for (auto at = text.find(folder); at != std::string::npos; at = text.find(folder)) {
         text.replace(at, folder.size(), archive);
@@ -75,7 +84,7 @@ class Gathering {
     const fs::path folder = scratch_ / std::to_string(unpacked_.size()) / archive.stem();
     unpacked_[folder] = archive;
     unpack(archive, folder);
-    for (const fs::path& file : files_below(folder)) add_file(file, false);
+    for (const fs::path& file : list_files(folder)) add_file(file, false);
   }
 
   fs::path scratch_;
@@ -109,11 +118,12 @@ ImportedSet finish(Study& study, const fs::path& below, const StagedFolder& out,
       reasons.push_back(message(count, ' ', reason));
     fail(ErrorCode::invalid_argument, study.format, ": no fixation is left",
          reasons.empty() ? "" : " (" + comma_separated(reasons) + ")",
-         ". Check the export, and any of --screen, --placement and --shown-at.");
+         ". Check the export, and any of ", option("screen"), ", ", option("placement"), " and ",
+         option("shown_at"), ".");
   }
   const double sigma = choose_sigma(study, options);
   if (!options.name.empty()) study.name = options.name;
-  if (study.name.empty()) study.name = named_folder(options.folder).filename();
+  if (study.name.empty()) study.name = canonical_folder(options.folder).filename();
   if (!study.split.empty()) study.name += '/' + study.split;
 
   std::vector<const Study::Picture*> pictures;
@@ -133,14 +143,20 @@ ImportedSet finish(Study& study, const fs::path& below, const StagedFolder& out,
 
 }  // namespace
 
+Rectangle Rectangle::parse(std::string_view text) {
+  const std::vector<double> n = parse_numbers(text, ",", 4);
+  if (n.empty()) fail_to_parse(text, "a rectangle. Give X,Y,W,H, as in 560,240,800,600");
+  return {n[0], n[1], n[2], n[3]};
+}
+
 std::vector<ImportedSet> import_dataset(const std::vector<fs::path>& sources,
                                         const ImportOptions& options) {
   validate(options);
   const StagedFolder out(options.folder);
-  Gathering gaze(out.scratch() / "gaze");
-  Gathering images(out.scratch() / "images");
-  const auto as_given = [&](const std::string& text) {
-    return images.as_given(gaze.as_given(text));
+  SourceCollector gaze(out.scratch() / "gaze");
+  SourceCollector images(out.scratch() / "images");
+  const auto restore_paths = [&](const std::string& text) {
+    return images.restore_paths(gaze.restore_paths(text));
   };
   try {
     for (const fs::path& source : sources) gaze.add(source);
@@ -155,13 +171,13 @@ std::vector<ImportedSet> import_dataset(const std::vector<fs::path>& sources,
     }
     std::vector<ImportedSet> sets;
     for (Study& study : studies) {
-      for (std::string& note : study.notes) note = as_given(note);
+      for (std::string& note : study.notes) note = restore_paths(note);
       sets.push_back(finish(study, studies.size() > 1 ? study.split : "", out, options));
     }
     out.publish();
     return sets;
   } catch (const Error& error) {
-    throw Error(error.code(), as_given(error.what()));
+    throw Error(error.code(), restore_paths(error.what()));
   }
 }
 

@@ -1,9 +1,9 @@
+// What every import does to a study, wherever it came from.
 #pragma once
 
 #include "dataset/study.h"
 #include "fovea/import.h"
 
-// What every import does to a study, wherever it came from.
 namespace fovea {
 
 void validate(const ImportOptions& options);  // Throws Error for one that cannot be right.

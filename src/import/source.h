@@ -1,3 +1,4 @@
+// The files that an import is given.
 #pragma once
 
 #include <filesystem>

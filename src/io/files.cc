@@ -31,21 +31,13 @@ std::error_code last_error() { return {errno, std::generic_category()}; }
        "). Check the path and its permissions.");
 }
 
-[[noreturn]] void fail_to_write(const fs::path& file, std::error_code cause) {
-  if (cause.value() == ENOSPC || cause.value() == EDQUOT) {
-    fail(ErrorCode::disk_full, file, ": the disk is full. Free some space and run again.");
-  }
-  fail(ErrorCode::write_failed, file, ": cannot be written (", cause.message(),
-       "). Choose another place, or check its permissions.");
-}
-
 File open_to_write(const fs::path& file, const char* mode) {
-  const auto kept = keep_partials();
+  const auto kept = hold_off_abandonment();
   return File(std::fopen(file.c_str(), mode));
 }
 
 std::error_code write_all(const fs::path& file, std::string_view bytes, Durability durability) {
-  File out = open_to_write(file, "wbe");
+  File out = open_to_write(file, "abe");
   const bool written = out &&
                        std::fwrite(bytes.data(), 1, bytes.size(), out.get()) == bytes.size() &&
                        std::fflush(out.get()) == 0 &&
@@ -68,6 +60,14 @@ File open_to_read(const fs::path& file) {
 
 }  // namespace
 
+void fail_to_write(const fs::path& file, std::error_code cause) {
+  if (cause.value() == ENOSPC || cause.value() == EDQUOT) {
+    fail(ErrorCode::disk_full, file, ": the disk is full. Free some space and run again.");
+  }
+  fail(ErrorCode::write_failed, file, ": cannot be written (", cause.message(),
+       "). Choose another place, or check its permissions.");
+}
+
 std::string read_file(const fs::path& file, std::size_t at_most) {
   const File in = open_to_read(file);
   std::string bytes(std::min<std::uintmax_t>(fs::file_size(file), at_most), '\0');
@@ -84,9 +84,9 @@ void require_within(const fs::path& file, const limits::File& limit) {
 void require_within(const std::string& name, std::uint64_t bytes, const limits::File& limit) {
   if (bytes <= limit.bytes) return;
   std::uint64_t most = limit.bytes / 1000;
-  const char* unit = "kMG";
+  std::size_t unit = 0;
   for (; most >= 1000; most /= 1000) ++unit;
-  fail(ErrorCode::too_large, name, ": is over the limit of ", most, ' ', *unit, "B for ",
+  fail(ErrorCode::too_large, name, ": is over the limit of ", most, ' ', "kMG"[unit], "B for ",
        limit.kind, ". ", limit.remedy);
 }
 
@@ -107,7 +107,7 @@ void read_in_parts(const fs::path& file, const std::function<void(std::string_vi
 
 void make_folder(const fs::path& folder) {
   if (folder.empty()) return;
-  const auto kept = keep_partials();
+  const auto kept = hold_off_abandonment();
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) fail_to_write(folder, error);
@@ -120,7 +120,6 @@ void check_output_name(const fs::path& file, std::string_view extension) {
 }
 
 void write_file(const fs::path& file, std::string_view bytes, Durability durability) {
-  make_folder(file.parent_path());
   if (durability == Durability::machine) sweep_partials(file.parent_path());
   const Partial partial(file.parent_path());
   if (const std::error_code error = write_all(partial.path(), bytes, durability))
@@ -147,7 +146,6 @@ void move_into_place(const fs::path& from, const fs::path& to) {
 OutputFolder::OutputFolder(const fs::path& folder, std::vector<fs::path> trees)
     : mark_(folder), trees_(std::move(trees)) {
   // The mark comes first, so that there is still one if this run is killed while it sweeps.
-  FileAppender(mark_.path()).close();
   if (sweep_partials(folder)) sweep();
 }
 

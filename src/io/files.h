@@ -1,3 +1,4 @@
+// Reading with limits, appending, syncing and locking. fovea/files.h has atomic writes.
 #pragma once
 
 #include <dirent.h>
@@ -13,7 +14,9 @@
 #include <string_view>
 #include <vector>
 
+#include <system_error>
 #include "base/limits.h"
+#include "fovea/files.h"
 #include "io/partial.h"
 
 namespace fovea {
@@ -31,25 +34,13 @@ void require_within(const std::string& name, std::uint64_t bytes, const limits::
 void read_in_parts(const std::filesystem::path& file,
                    const std::function<void(std::string_view)>& take);
 
-enum class Durability : std::uint8_t {
-  process,  // Whole or absent if the process dies. For files that are cheap to make again.
-  machine,  // Also if the power fails: waits for the disk. Sweeps the folder's partials too.
-};
-
-// Writes under a hidden name and renames, so `file` is never seen in part. Makes its folders.
-void write_file(const std::filesystem::path& file, std::string_view bytes,
-                Durability durability = Durability::process);
+// Throws Error, with disk_full or write_failed.
+[[noreturn]] void fail_to_write(const std::filesystem::path& file, std::error_code cause);
 
 // Waits until the disk has a file's bytes, or a folder's list of names.
 void sync_to_disk(const std::filesystem::path& path);
 
-// Throws unless `folder` exists or could be made, and may be written to.
-void make_folder(const std::filesystem::path& folder);
-
 void move_into_place(const std::filesystem::path& from, const std::filesystem::path& to);
-
-// Throws Error for a folder, or for another extension, which also keeps pictures and maps safe.
-void check_output_name(const std::filesystem::path& file, std::string_view extension);
 
 // Marks a folder while a run writes many files into `trees` below it. Only the mark of a run that
 // was killed makes the next one search those for its partials.

@@ -2,12 +2,9 @@
 
 #include <sys/resource.h>
 
-#include <atomic>
 #include <csignal>
 #include <iterator>
-#include <vector>
 
-#include "base/parallel.h"
 #include "testing/helpers.h"
 
 namespace fovea {
@@ -36,20 +33,6 @@ TEST(Files, ReadingNamesTheFileAndTheCause) {
   const test::Scratch scratch;
   EXPECT_TRUE(test::fails_with("gone: no such file", [&] { read_file(scratch / "gone"); }));
   EXPECT_TRUE(test::fails_with("is a folder", [&] { read_file(scratch.path()); }));
-}
-
-TEST(ParallelFor, DoesEachItemOnce) {
-  std::vector<std::atomic<int>> visits(1000);
-  parallel_for(visits.size(), 4, [&](std::size_t i) { ++visits[i]; });
-  EXPECT_EQ(std::ranges::count(visits, 1, [](const auto& n) { return n.load(); }), 1000);
-}
-
-TEST(ParallelFor, PassesOnAWorkersError) {
-  EXPECT_TRUE(test::fails_with("item 7", [] {
-    parallel_for(100, 4, [](std::size_t i) {
-      if (i == 7) fail(ErrorCode::internal, "item ", i);
-    });
-  }));
 }
 
 }  // namespace

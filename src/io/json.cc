@@ -21,7 +21,7 @@ nlohmann::json parse_json(std::string_view text) {
   return nlohmann::json::parse(text);
 }
 
-std::string_view cause_of(const nlohmann::json::exception& error) {
+std::string_view describe_json_error(const nlohmann::json::exception& error) {
   const std::string_view text = error.what();
   return text.substr(text.find(' ') + 1);
 }

@@ -1,3 +1,4 @@
+// Parses JSON within limits.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -10,6 +11,6 @@ namespace fovea {
 nlohmann::json parse_json(std::string_view text);
 
 // The library's message, without the name of its exception.
-std::string_view cause_of(const nlohmann::json::exception& error);
+std::string_view describe_json_error(const nlohmann::json::exception& error);
 
 }  // namespace fovea

@@ -13,7 +13,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "fovea/image.h"
+#include "fovea/npy.h"
 #include "imgproc/resample.h"
 
 namespace fovea {
@@ -37,17 +37,17 @@ double number(const char* bytes, bool swapped) {
 }
 
 // The header is a Python dictionary. This is what follows `key`, between `open` and `close`.
-std::string_view entry(std::string_view header, std::string_view key, char open, char close) {
+std::string_view find_entry(std::string_view header, std::string_view key, char open, char close) {
   const std::size_t start = header.find(open, header.find(':', header.find(key)));
   if (start == std::string_view::npos) return {};
   return header.substr(start + 1, header.find(close, start + 1) - start - 1);
 }
 
 // Of the array as it lies in C order. Axes of length 1 are dropped, as a batch's and a channel's.
-Size size_of(std::string_view shape, const std::string& name) {
+Size parse_shape(std::string_view shape, const std::string& name) {
   std::vector<double> axes;
   for (const std::string_view axis : split(shape, ",")) {
-    if (!trimmed(axis).empty()) axes.push_back(parse_number(trimmed(axis)).value_or(0));
+    if (!trim(axis).empty()) axes.push_back(parse_number(trim(axis)).value_or(0));
   }
   while (axes.size() > 2 && axes.front() == 1) axes.erase(axes.begin());
   while (axes.size() > 2 && axes.back() == 1) axes.pop_back();
@@ -73,7 +73,7 @@ std::string_view take_header(std::string_view& bytes, const std::string& name) {
 }  // namespace
 
 Size decode_npy_size(std::string_view head, const std::string& name) {
-  return size_of(entry(take_header(head, name), "shape", '(', ')'), name);
+  return parse_shape(find_entry(take_header(head, name), "shape", '(', ')'), name);
 }
 
 std::string encode_npy(const Map& map) {
@@ -96,18 +96,18 @@ Field decode_npy(std::string_view bytes, const std::string& name) {
       {"b1", number<std::uint8_t>},  {"u1", number<std::uint8_t>},  {"u2", number<std::uint16_t>},
       {"u4", number<std::uint32_t>}, {"u8", number<std::uint64_t>}, {"i1", number<std::int8_t>},
       {"i2", number<std::int16_t>},  {"i4", number<std::int32_t>},  {"i8", number<std::int64_t>}};
-  const std::string_view type = entry(header, "descr", '\'', '\'');
+  const std::string_view type = find_entry(header, "descr", '\'', '\'');
   const auto reader = readers.find(type.empty() ? type : type.substr(1));
   if (reader == readers.end()) {
     fail(ErrorCode::unsupported_format, name, ": holds the type \"", type, "\".", kRemedy);
   }
-  const Size size = size_of(entry(header, "shape", '(', ')'), name);
+  const Size size = parse_shape(find_entry(header, "shape", '(', ')'), name);
   const std::size_t width = type[2] - '0';
   if (bytes.size() / width < size.area()) {
     fail(ErrorCode::corrupt, name, ": is cut off. Copy or save it again.");
   }
 
-  const bool by_columns = trimmed(entry(header, "fortran_order", ':', ',')).starts_with("True");
+  const bool by_columns = trim(find_entry(header, "fortran_order", ':', ',')).starts_with("True");
   const bool swapped = (type[0] == '>') != kBig;
   Field field(by_columns ? Size{size.height, size.width} : size);
   for (std::size_t i = 0; i < size.area(); ++i) {

@@ -1,3 +1,4 @@
+// The header of NumPy's .npy files. fovea/npy.h has the rest.
 #pragma once
 
 #include <string>

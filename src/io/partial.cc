@@ -1,22 +1,16 @@
-// A name is .fovea-MACHINE-PID-RUN-COUNT.part. RUN is random, because a container that is started
-// again gives out the same PID.
 #include "io/partial.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
-
 #include <cerrno>
-#include <chrono>
-#include <csignal>
-#include <cstdint>
-#include <cstdlib>
-#include <fstream>
+#include <format>
 #include <mutex>
 #include <random>
 #include <set>
-#include <string>
 #include <system_error>
-
-#include "base/fail.h"
+#include "io/files.h"
 
 namespace fovea {
 namespace {
@@ -24,24 +18,10 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Registry {
-  std::string machine = this_machine();
-  unsigned run = std::random_device()();
-  std::shared_mutex going_on;
-  std::mutex mutex;  // For these two.
-  std::uint64_t count = 0;
+  std::shared_mutex running;
+  std::mutex mutex;            // For these two.
+  std::random_device entropy;  // Unlike a generator, it differs after a fork().
   std::set<const Partial*> live;
-
-  // Whatever shares its PIDs.
-  static std::string this_machine() {
-    std::string host(256, '\0');
-    gethostname(host.data(), host.size() - 1);
-    std::error_code not_linux;
-    std::string space = fs::read_symlink("/proc/self/ns/pid", not_linux);
-    std::erase_if(space, [](char c) { return c < '0' || c > '9'; });
-    return message(".fovea-", host.substr(0, host.find('\0')), '-', space, '-');
-  }
-
-  [[nodiscard]] std::string process() const { return message(machine, getpid(), '-', run, '-'); }
 };
 
 // Never destroyed, since a signal may come while the process exits.
@@ -50,40 +30,65 @@ Registry& registry() {
   return one;
 }
 
-// The worker of a run that was killed stays a zombie where nothing reaps orphans, as in a
-// container.
-bool has_ended(pid_t pid) {
-  if (kill(pid, 0) != 0 && errno == ESRCH) return true;
-  std::string status;
-  std::getline(std::ifstream(message("/proc/", pid, "/stat")), status);
-  return status.find(") Z ") != std::string::npos;
+std::string random_name() {
+  const std::scoped_lock lock(registry().mutex);
+  return std::format(".fovea-{:08x}{:08x}.part", registry().entropy(), registry().entropy());
 }
 
-bool is_abandoned(const fs::directory_entry& entry) {
-  const std::string name = entry.path().filename();
-  if (name.starts_with(registry().process())) return false;
-  if (const std::string& machine = registry().machine; name.starts_with(machine)) {
-    const auto pid = static_cast<pid_t>(std::strtol(&name[machine.size()], nullptr, 10));
-    return pid == getpid() || has_ended(pid);
+// NFS locks only what is open for writing, which a folder cannot be.
+int open_folder_lock(const fs::path& folder) {
+  return open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+}
+
+// Returns the descriptor that holds the lock, or -1 if a sweep took it before it was locked.
+int create_and_lock(const fs::path& path, Partial::Kind kind) {
+  const auto refuse = [&] { fail_to_write(path.parent_path(), {errno, std::generic_category()}); };
+  int lock = -1;
+  if (kind == Partial::Kind::file) {
+    lock = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  } else {
+    if (mkdir(path.c_str(), 0777) != 0) refuse();
+    lock = open_folder_lock(path);
+    if (lock < 0 && errno == ENOENT) return -1;
+    if (lock < 0) rmdir(path.c_str());
   }
+  if (lock < 0) refuse();
+  flock(lock, LOCK_EX);
+  if (struct stat status{}; fstat(lock, &status) == 0 && status.st_nlink > 0) return lock;
+  close(lock);
+  return -1;
+}
+
+bool remove_if_abandoned(const fs::directory_entry& entry) {
   std::error_code gone;
-  const fs::file_time_type yesterday = fs::file_time_type::clock::now() - std::chrono::days(1);
-  return entry.is_regular_file(gone) && entry.last_write_time(gone) < yesterday && !gone;
+  if (entry.is_symlink(gone)) return false;
+  const int lock = entry.is_directory(gone) ? open_folder_lock(entry)
+                                            : open(entry.path().c_str(), O_RDWR | O_CLOEXEC);
+  if (lock < 0) return false;
+  const bool is_abandoned = flock(lock, LOCK_EX | LOCK_NB) == 0;
+  if (is_abandoned) fs::remove_all(entry, gone);
+  close(lock);
+  return is_abandoned;
 }
 
 }  // namespace
 
-Partial::Partial(const fs::path& folder) {
-  const auto kept = keep_partials();
+Partial::Partial(const fs::path& parent, Kind kind) {
+  make_folder(parent);
+  const auto held = hold_off_abandonment();
+  while (lock_ < 0) {
+    path_ = parent / random_name();
+    lock_ = create_and_lock(path_, kind);
+  }
   const std::scoped_lock lock(registry().mutex);
-  path_ = folder / message(registry().process(), registry().count++, ".part");
   registry().live.insert(this);
 }
 
 Partial::~Partial() {
   std::error_code ignored;
+  close(lock_);  // First, or NFS would keep the open file under another name.
   fs::remove_all(path_, ignored);
-  const auto kept = keep_partials();
+  const auto held = hold_off_abandonment();
   const std::scoped_lock lock(registry().mutex);
   registry().live.erase(this);
 }
@@ -96,23 +101,21 @@ bool sweep_partials(const fs::path& folder) {
   bool found = false;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
-    if (!is_partial(entry) || !is_abandoned(entry)) continue;
-    fs::remove_all(entry, ignored);
-    found = true;
+    if (is_partial(entry) && remove_if_abandoned(entry)) found = true;
   }
   return found;
 }
 
 void abandon_partials() {
-  registry().going_on.lock();
+  registry().running.lock();
   for (const Partial* partial : registry().live) {
     std::error_code ignored;
     fs::remove_all(partial->path(), ignored);
   }
 }
 
-std::shared_lock<std::shared_mutex> keep_partials() {
-  return std::shared_lock(registry().going_on);
+std::shared_lock<std::shared_mutex> hold_off_abandonment() {
+  return std::shared_lock(registry().running);
 }
 
 }  // namespace fovea

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "base/fail.h"
-#include "imgproc/simd.h"
+#include "imgproc/kernels.h"
 #include "io/files.h"
 #include "io/json.h"
 
@@ -39,12 +39,6 @@ T load(std::string_view bytes, std::size_t index) {
 template <typename T>
 void append(std::string& bytes, T value) {
   bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-FOVEA_VECTORISED void widen_fp16(std::string_view bytes, std::vector<float>& values) {
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = static_cast<float>(load<_Float16>(bytes, i));
-  }
 }
 
 // A fraction would be cut in silence.
@@ -98,7 +92,7 @@ Tensor decode_tensor(const std::string& name, const std::string& type, const Sha
   }
   Tensor tensor{shape, std::vector<float>(bytes.size() / width)};
   if (type == "F16") {
-    widen_fp16(bytes, tensor.values);
+    widen_fp16(bytes.data(), tensor.values);
     return tensor;
   }
   if (type == "I8") {

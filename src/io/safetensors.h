@@ -1,3 +1,4 @@
+// Reads and writes the safetensors format.
 #pragma once
 
 #include <cstdint>
@@ -50,7 +51,7 @@ std::string read_safetensors_header(const std::filesystem::path& file);
 std::map<std::string, std::string> decode_safetensors_metadata(std::string_view header,
                                                                int latest_version);
 
-// Reads the tensors in F32, F16, BF16, U8 and scaled I8 that are `wanted`, and passes over the
+// Reads the tensors in F32, F16, BF16, U8 and scaled I8 that are `wanted`, and skips the
 // rest, such as a batch norm's counter. Checks the version and the checksum, if there are any.
 // Throws Error with the cause alone: the caller knows the file.
 TensorFile decode_safetensors(std::string_view bytes,

@@ -43,7 +43,7 @@ bool must_be_filled(const fs::path& folder) {
 }
 
 // What a run that was killed while it filled `folder` had moved there.
-std::vector<fs::path> half_published(const fs::path& folder) {
+std::vector<fs::path> find_half_published(const fs::path& folder) {
   std::vector<fs::path> entries;
   std::error_code missing;
   for (const fs::path& hidden : fs::directory_iterator(folder, missing)) {
@@ -56,11 +56,11 @@ std::vector<fs::path> half_published(const fs::path& folder) {
   return entries;
 }
 
-fs::path new_folder(const fs::path& folder) {
+fs::path prepare_target(const fs::path& folder) {
   require_new_folder(folder);
-  for (const fs::path& entry : half_published(folder)) fs::remove_all(entry);
+  for (const fs::path& entry : find_half_published(folder)) fs::remove_all(entry);
   if (fs::exists(folder)) sweep_partials(folder);
-  return named_folder(folder);
+  return canonical_folder(folder);
 }
 
 void sync_tree(const fs::path& folder) {
@@ -70,7 +70,7 @@ void sync_tree(const fs::path& folder) {
 
 }  // namespace
 
-fs::path named_folder(const fs::path& folder) {
+fs::path canonical_folder(const fs::path& folder) {
   const fs::path path = fs::weakly_canonical(fs::absolute(folder));
   return path.has_filename() ? path : path.parent_path();
 }
@@ -79,7 +79,7 @@ void require_new_folder(const fs::path& folder) {
   if (folder.empty()) fail(ErrorCode::invalid_argument, "Give a folder to write into.");
   if (!fs::exists(folder)) return;
   // What a killed run left does not count.
-  const std::vector<fs::path> left = half_published(folder);
+  const std::vector<fs::path> left = find_half_published(folder);
   const auto is_left = [&](const fs::path& entry) {
     return is_partial(entry) || std::ranges::count(left, entry) > 0;
   };
@@ -89,8 +89,8 @@ void require_new_folder(const fs::path& folder) {
 }
 
 StagedFolder::StagedFolder(const fs::path& target)
-    : target_(new_folder(target)),
-      hidden_(must_be_filled(target_) ? target_ : target_.parent_path()) {
+    : target_(prepare_target(target)),
+      hidden_(must_be_filled(target_) ? target_ : target_.parent_path(), Partial::Kind::folder) {
   sweep_partials(hidden_.path().parent_path());
   make_folder(content());
 }
@@ -100,7 +100,7 @@ void StagedFolder::publish() const {
   require_new_folder(target_);
   if (hidden_.path().parent_path() != target_) {
     if (fs::exists(target_)) fs::permissions(content(), fs::status(target_).permissions());
-    const auto whole = keep_partials();
+    const auto whole = hold_off_abandonment();
     move_into_place(content(), target_);  // This replaces an empty folder.
     sync_to_disk(target_.parent_path());
     return;
@@ -110,7 +110,7 @@ void StagedFolder::publish() const {
   std::ranges::partition(entries, [](const fs::path& path) { return path.filename() != "images"; });
   for (const fs::path& entry : entries)
     write_file(hidden_.path() / kMovingList / entry.filename(), "");
-  const auto whole = keep_partials();
+  const auto whole = hold_off_abandonment();
   for (const fs::path& entry : entries) move_into_place(entry, target_ / entry.filename());
   sync_to_disk(target_);
 }

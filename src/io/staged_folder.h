@@ -1,3 +1,4 @@
+// Atomic creation of a whole folder.
 #pragma once
 
 #include <filesystem>
@@ -25,6 +26,6 @@ class StagedFolder {
 void require_new_folder(const std::filesystem::path& folder);
 
 // `folder` as an absolute path whose last part is its name.
-std::filesystem::path named_folder(const std::filesystem::path& folder);
+std::filesystem::path canonical_folder(const std::filesystem::path& folder);
 
 }  // namespace fovea

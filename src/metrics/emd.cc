@@ -24,7 +24,7 @@ constexpr double kUnitsOfMass = 1e10;
 constexpr double kUnitsOfDistance = 1e6;
 
 // `width` x `height` of the field's pixels, shrunk onto the grid, to sum to 1.
-Field shrunk(const Field& field, double width, double height, Size grid) {
+Field downsample_to_grid(const Field& field, double width, double height, Size grid) {
   const auto along = [](int inputs, double length, int outputs) {
     return resize_filter<double>(inputs, {0, length}, outputs, Interpolation::cubic);
   };
@@ -78,8 +78,9 @@ Size emd_grid(Size picture) {
 // MIT shrinks the truth by exactly 32, even where that overhangs it, and the map to fit the grid.
 double emd(const Field& map, const Field& truth) {
   const Size grid = emd_grid(truth.size);
-  const Field from = shrunk(map, map.size.width, map.size.height, grid);
-  const Field to = shrunk(truth, kCellPixels * grid.width, kCellPixels * grid.height, grid);
+  const Field from = downsample_to_grid(map, map.size.width, map.size.height, grid);
+  const Field to =
+      downsample_to_grid(truth, kCellPixels * grid.width, kCellPixels * grid.height, grid);
   std::vector<std::int64_t> surplus(grid.area());
   std::ranges::transform(from.values, to.values, surplus.begin(),
                          [](double a, double b) { return std::llround(kUnitsOfMass * (a - b)); });

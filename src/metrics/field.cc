@@ -1,57 +1,15 @@
 #include "metrics/field.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <vector>
 
-#include "imgproc/simd.h"
+#include "metrics/kernels.h"
 
 namespace fovea {
 namespace {
 
 using Filter = BasicFilter<double>;
-
-constexpr std::size_t kLanes = 4;
-constexpr std::size_t kBlock = 8 * kLanes;  // As many sums as the vector registers hold.
-using Vector = double __attribute__((vector_size(8 * kLanes)));
-using Unaligned [[gnu::aligned(8), gnu::may_alias]] = Vector;
-static_assert(alignof(Unaligned) == 8);
-
-struct alignas(64) Block {
-  std::array<double, kBlock> values;
-};
-
-[[gnu::always_inline]] inline void mix_blocks(const Block* blocks, std::span<const double> weights,
-                                              double* out) {
-  std::array<Vector, kBlock / kLanes> sums{};
-  for (const double weight : weights) {
-    const auto* vectors = reinterpret_cast<const Unaligned*>(blocks++);
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * vectors[i];
-  }
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < sums.size(); ++i) reinterpret_cast<Unaligned*>(out)[i] = sums[i];
-}
-
-// A strip of columns at a time, copied so that it stays in the nearest cache.
-FOVEA_VECTORISED void filter_strips(const Field& field, const Filter& down, Field& out) {
-  const std::size_t width = field.size.width;
-  std::vector<Block> strip(field.size.height);
-  Block sums{};
-  for (std::size_t x = 0; x < width; x += kBlock) {
-    const std::size_t length = std::min(kBlock, width - x);
-    for (int y = 0; y < field.size.height; ++y) {
-      std::ranges::copy(field.row(y).subspan(x, length), strip[y].values.begin());
-    }
-    for (int y = 0; y < out.size.height; ++y) {
-      double* target = &out.row(y)[x];
-      mix_blocks(&strip[down.first[y]], down.weights_of(y),
-                 length == kBlock ? target : sums.values.data());
-      if (length < kBlock) std::copy_n(sums.values.begin(), length, target);
-    }
-  }
-}
 
 Filter corner_aligned(int inputs, int outputs) {
   Filter filter;
@@ -94,7 +52,7 @@ Field resize_down(Field field, int height, Protocol protocol) {
 
 Field filter_down(const Field& field, const Filter& down) {
   Field out({field.size.width, down.outputs()});
-  filter_strips(field, down, out);
+  filter_columns(field, down, out);
   return out;
 }
 

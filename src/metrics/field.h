@@ -1,10 +1,10 @@
+// Resampling in double precision, by the rules of the benchmarks.
 #pragma once
 
 #include "fovea/metric.h"
 #include "fovea/raster.h"
 #include "imgproc/resample.h"
 
-// Resampling in double precision, by the rules of the benchmarks.
 namespace fovea {
 
 Field filter_down(const Field& field, const BasicFilter<double>& down);

@@ -5,13 +5,13 @@
 #include <cmath>
 #include <ranges>
 
-#include "imgproc/simd.h"
+#include "metrics/kernels.h"
 
 namespace fovea {
 namespace {
 
-// A Gaussian that sums to 1 within `radius`, wound round a circle of `period` pixels.
-std::vector<double> wound_gaussian(double sigma, int radius, int period) {
+// A Gaussian that sums to 1 within `radius`, wrapped round a circle of `period` pixels.
+std::vector<double> periodic_gaussian(double sigma, int radius, int period) {
   std::vector<double> table(period);
   double total = 0;
   for (int d = -radius; d <= radius; ++d) {
@@ -23,67 +23,63 @@ std::vector<double> wound_gaussian(double sigma, int radius, int period) {
   return table;
 }
 
-FOVEA_VECTORISED void add_scaled(double* sum, std::span<const double> values, double weight) {
-#pragma omp simd
-  for (std::size_t i = 0; i < values.size(); ++i) sum[i] += weight * values[i];
-}
-
 }  // namespace
 
-Spots spots_of(Size size, std::span<const Point> fixations, Protocol protocol) {
-  std::vector<std::size_t> pixels;
-  pixels.reserve(fixations.size());
-  for (const Point point : fixations) pixels.push_back(pixel_of(point, size, size));
-  std::ranges::sort(pixels);
-  Spots spots;
-  for (const std::size_t pixel : pixels) {
-    if (spots.empty() || spots.back().pixel != pixel) {
-      spots.push_back({pixel, 1});
+WeightedPixels count_fixations(Size size, std::span<const Point> fixations, Protocol protocol) {
+  std::vector<std::size_t> indices;
+  indices.reserve(fixations.size());
+  for (const Point point : fixations) indices.push_back(pixel_index(point, size, size));
+  std::ranges::sort(indices);
+  WeightedPixels fixated;
+  for (const std::size_t pixel : indices) {
+    if (fixated.empty() || fixated.back().pixel != pixel) {
+      fixated.push_back({pixel, 1});
     } else if (protocol == Protocol::tuebingen) {
-      spots.back().weight += 1;
+      fixated.back().weight += 1;
     }
   }
-  return spots;
+  return fixated;
 }
 
-std::vector<double> values_at(const Field& map, const Spots& spots) {
+std::vector<double> values_at(const Field& map, const WeightedPixels& fixated) {
   std::vector<double> values;
-  values.reserve(spots.size());
-  for (const Spot& spot : spots) values.push_back(map.values[spot.pixel]);
+  values.reserve(fixated.size());
+  for (const WeightedPixel& entry : fixated) values.push_back(map.values[entry.pixel]);
   return values;
 }
 
-double total_weight(const Spots& spots) {
+double total_weight(const WeightedPixels& fixated) {
   double total = 0;
-  for (const Spot& spot : spots) total += spot.weight;
+  for (const WeightedPixel& entry : fixated) total += entry.weight;
   return total;
 }
 
 // Mirroring at both ends repeats a pixel, and its image at -1 - pixel, every 2 * length.
-Spread Spread::mirrored(int length, double sigma) {
-  Spread spread;
-  spread.direct_ = wound_gaussian(sigma, static_cast<int>(std::lround(4 * sigma)), 2 * length);
-  spread.reflected_ = spread.direct_;
-  return spread;
+AxisGaussian AxisGaussian::mirrored(int length, double sigma) {
+  AxisGaussian gaussian;
+  gaussian.direct_ = periodic_gaussian(sigma, static_cast<int>(std::lround(4 * sigma)), 2 * length);
+  gaussian.reflected_ = gaussian.direct_;
+  return gaussian;
 }
 
 // Past 9 sigma a Gaussian is below the rounding of a double.
-Spread Spread::wrapped(int length, int period, double sigma) {
-  Spread spread;
-  spread.direct_ = wound_gaussian(sigma, static_cast<int>(std::ceil(9 * sigma)), period);
-  spread.reflected_.resize(2 * static_cast<std::size_t>(length));
-  return spread;
+AxisGaussian AxisGaussian::wrapped(int length, int period, double sigma) {
+  AxisGaussian gaussian;
+  gaussian.direct_ = periodic_gaussian(sigma, static_cast<int>(std::ceil(9 * sigma)), period);
+  gaussian.reflected_.resize(2 * static_cast<std::size_t>(length));
+  return gaussian;
 }
 
-BlurredSpots::BlurredSpots(Size size, const Spots& spots, const Spread& across, const Spread& down)
+SparseBlur::SparseBlur(Size size, const WeightedPixels& fixated, const AxisGaussian& across,
+                       const AxisGaussian& down)
     : down_(&down) {
   std::vector<double> row(size.width);
-  for (auto spot = spots.begin(); spot != spots.end();) {
-    const std::size_t y = spot->pixel / size.width;
+  for (auto entry = fixated.begin(); entry != fixated.end();) {
+    const std::size_t y = entry->pixel / size.width;
     std::ranges::fill(row, 0.0);
-    for (; spot != spots.end() && spot->pixel / size.width == y; ++spot) {
-      const auto from = static_cast<int>(spot->pixel % size.width);
-      for (int x = 0; x < size.width; ++x) row[x] += spot->weight * across.weight(from, x);
+    for (; entry != fixated.end() && entry->pixel / size.width == y; ++entry) {
+      const auto from = static_cast<int>(entry->pixel % size.width);
+      for (int x = 0; x < size.width; ++x) row[x] += entry->weight * across.weight(from, x);
     }
     const auto holds = [](double value) { return value != 0; };
     const auto left = std::ranges::find_if(row, holds);
@@ -93,7 +89,7 @@ BlurredSpots::BlurredSpots(Size size, const Spots& spots, const Spread& across, 
   }
 }
 
-void BlurredSpots::row(int y, std::span<double> out) const {
+void SparseBlur::row(int y, std::span<double> out) const {
   std::ranges::fill(out, 0.0);
   for (const Band& band : bands_) {
     if (const double weight = down_->weight(band.y, y); weight != 0)
@@ -102,14 +98,14 @@ void BlurredSpots::row(int y, std::span<double> out) const {
 }
 
 // MIT blurs by FFT, on a square whose side is a power of two.
-Field empirical_map(Size size, const Spots& spots, double sigma, Protocol protocol) {
+Field empirical_map(Size size, const WeightedPixels& fixated, double sigma, Protocol protocol) {
   const auto side = static_cast<int>(std::bit_ceil<unsigned>(std::max(size.width, size.height)));
   const auto along = [&](int length) {
-    return protocol == Protocol::mit ? Spread::wrapped(length, side, sigma)
-                                     : Spread::mirrored(length, sigma);
+    return protocol == Protocol::mit ? AxisGaussian::wrapped(length, side, sigma)
+                                     : AxisGaussian::mirrored(length, sigma);
   };
-  const Spread down = along(size.height);
-  const BlurredSpots blurred(size, spots, along(size.width), down);
+  const AxisGaussian down = along(size.height);
+  const SparseBlur blurred(size, fixated, along(size.width), down);
   Field map(size);
   for (int y = 0; y < size.height; ++y) blurred.row(y, map.row(y));
   return map;

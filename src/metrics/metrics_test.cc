@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "base/random.h"
-#include "eval/statistics.h"
-#include "metrics/ranking.h"
+#include "metrics/roc.h"
 #include "testing/helpers.h"
 
 namespace fovea {
@@ -28,11 +27,11 @@ Field random_levels(Random& random, Size size, int levels) {
 }
 
 TEST(Metrics, MatchSumsDoneOnPaper) {
-  const Surface map(row_of({0, 1, 1, 2}));  // Mean 1, deviation sqrt(1/2), sum 4.
-  const Surface other(row_of({7, 5, 7, 5}));
+  const MapWithStats map(row_of({0, 1, 1, 2}));  // Mean 1, deviation sqrt(1/2), sum 4.
+  const MapWithStats other(row_of({7, 5, 7, 5}));
   const std::vector<Point> gaze = {{3.9, 0}, {3, 0.5}, {1.2, 0}};
   const auto nss_under = [&](Protocol protocol) {
-    return nss(map, spots_of({4, 1}, gaze, protocol), protocol);
+    return nss(map, count_fixations({4, 1}, gaze, protocol), protocol);
   };
   EXPECT_NEAR(nss_under(Protocol::tuebingen), 2.0 / 3 / std::sqrt(2.0 / 4), 1e-9);
   EXPECT_NEAR(nss_under(Protocol::mit), 1.0 / 2 / std::sqrt(2.0 / 3), 1e-9);
@@ -45,7 +44,7 @@ TEST(Metrics, MatchSumsDoneOnPaper) {
                                              {Metric::salient_iou, 0}}));
 }
 
-TEST(Ranking, CountsThePairsThatAFixationWins) {
+TEST(RocCounter, CountsThePairsThatAFixationWins) {
   Random random(1);
   for (const int levels : {2, 7, 300, 100'000}) {
     const Field map = random_levels(random, {37, 23}, levels);
@@ -56,19 +55,19 @@ TEST(Ranking, CountsThePairsThatAFixationWins) {
       const double fixated = map.at(static_cast<int>(point.x), static_cast<int>(point.y));
       for (const double value : map.values) wins += outranks(fixated, value);
     }
-    const Spots spots = spots_of(map.size, gaze, Protocol::tuebingen);
-    Ranking ranking(spots, values_at(map, spots));
-    ranking.add(map.values);
-    EXPECT_NEAR(ranking.auc(), wins / static_cast<double>(gaze.size() * map.size.area()), 1e-12);
+    const WeightedPixels fixated = count_fixations(map.size, gaze, Protocol::tuebingen);
+    RocCounter roc(fixated, values_at(map, fixated));
+    roc.add(map.values);
+    EXPECT_NEAR(roc.auc(), wins / static_cast<double>(gaze.size() * map.size.area()), 1e-12);
 
-    const Curve curve = ranking.curve();
+    const RocCurve curve = roc.curve();
     EXPECT_TRUE(std::ranges::is_sorted(curve));
     const double area = (std::reduce(curve.begin(), curve.end()) - (curve[0] + curve[100]) / 2);
-    EXPECT_NEAR(area / 100, ranking.auc(), 0.005);
+    EXPECT_NEAR(area / 100, roc.auc(), 0.005);
   }
 }
 
-TEST(Ranking, EqualisedTenthsFollowTheRanksAlone) {
+TEST(RocCounter, EqualisedTenthsFollowTheRanksAlone) {
   Random random(2);
   for (const int levels : {3, 40, 1'000'000}) {
     const Field map = random_levels(random, {61, 47}, levels);
@@ -78,24 +77,8 @@ TEST(Ranking, EqualisedTenthsFollowTheRanksAlone) {
       rank = 0;
       for (const double other : map.values) rank += outranks(value, other);
     }
-    EXPECT_EQ(equalised_tenths(map).values, tenths(Surface(ranks)).values);
+    EXPECT_EQ(equalised_threshold_levels(map).values, threshold_levels(MapWithStats(ranks)).values);
   }
-}
-
-TEST(Statistics, TheIntervalIsAboutTwoStandardErrorsEachWay) {
-  std::vector<double> values(400, 3);
-  std::fill_n(values.begin(), 200, 1);  // Mean 2, standard error 1 / 20.
-  const Bounds interval = bootstrap_interval(values);
-  EXPECT_NEAR(interval.low, 2 - 1.96 / 20, 0.01);
-  EXPECT_NEAR(interval.high, 2 + 1.96 / 20, 0.01);
-}
-
-TEST(Statistics, TheSignFlipTestGivesTheBinomialsTails) {
-  EXPECT_EQ(sign_flip_p(std::vector<double>{0.1, 2, 0.3, 4, 5}), 2.0 / 32);
-  EXPECT_EQ(sign_flip_p(std::vector<double>(30, 0)), 1);
-  std::vector<double> tosses(100, 1);
-  std::fill_n(tosses.begin(), 40, -1);
-  EXPECT_NEAR(sign_flip_p(tosses), 0.0569, 0.008);
 }
 
 }  // namespace

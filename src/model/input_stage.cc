@@ -5,35 +5,20 @@
 #include <cstddef>
 
 #include "base/fail.h"
-#include "imgproc/simd.h"
+#include "imgproc/kernels.h"
 
 namespace fovea {
-namespace {
-
-// R, G and B, repeated until they fill whole vectors.
-using Pattern = std::array<float, 192>;
-
-FOVEA_VECTORISED void scale_and_shift(std::span<const std::uint8_t> levels, const Pattern& scales,
-                                      const Pattern& shifts, float* __restrict out) {
-  for (std::size_t first = 0; first < levels.size(); first += scales.size()) {
-    const std::size_t count = std::min(scales.size(), levels.size() - first);
-    for (std::size_t i = 0; i < count; ++i)
-      out[first + i] = static_cast<float>(levels[first + i]) * scales[i] + shifts[i];
-  }
-}
-
-}  // namespace
 
 void InputStage::validate() const {
   constexpr int kLongestSide = 4096;
-  constexpr int kLongestInWindows = 32768;
+  constexpr int kLongestTiled = 32768;
   if (multiple < 1 || multiple > max_side || min_side < 1 || min_side > max_side ||
-      max_side > (window > 0 ? kLongestInWindows : kLongestSide) || min_side > kLongestSide ||
+      max_side > (window > 0 ? kLongestTiled : kLongestSide) || min_side > kLongestSide ||
       pixels < 1) {
     fail(ErrorCode::invalid_argument,
          "the input size is impossible: pixels, multiple and min_side must be positive, and "
          "multiple and min_side at most max_side, which is at most ",
-         kLongestSide, ", or ", kLongestInWindows, " with a window");
+         kLongestSide, ", or ", kLongestTiled, " with a window");
   }
   if (window != 0 && (window < 2 * multiple || window % multiple != 0 || window > kLongestSide)) {
     fail(ErrorCode::invalid_argument, "the window must be a multiple of ", multiple, ", from ",
@@ -54,11 +39,11 @@ Size InputStage::size_for(Size picture) const {
   const auto [short_side, long_side] = std::minmax(picture.width, picture.height);
   double scale = std::sqrt(pixels / static_cast<double>(picture.area()));
   // A screenshot of a long page has the page's width as its long side, so from an aspect of 3 on, a
-  // tall picture is as wide as a window is long.
+  // tall picture is as wide as a tile is long.
   const double tallness =
       std::clamp((1.0 * picture.height / picture.width - 2.25) / 0.75, 0.0, 1.0);
   const double broad = std::lerp(min_side, std::max(min_side, window), tallness) / short_side;
-  // A strip a few pixels across has no detail that would repay the many windows.
+  // A strip a few pixels across has no detail that would repay the many tiles.
   constexpr double kMostForBreadth = 4;
   constexpr double kMostForArea = 16;
   scale = std::min(scale, std::max(kMostForArea, std::sqrt(pixels) / long_side));
@@ -70,24 +55,28 @@ Size InputStage::size_for(Size picture) const {
   return {scaled(picture.width), scaled(picture.height)};
 }
 
-bool InputStage::needs_windows(Size scaled) const {
+bool InputStage::needs_tiling(Size scaled) const {
   const auto [short_side, long_side] = std::minmax(scaled.width, scaled.height);
   return window > 0 && 4 * long_side > 5 * window && long_side > 2 * short_side;
 }
 
-Rgb InputStage::arranged(Rgb picture) const {
+Rgb InputStage::arrange(Rgb picture) const {
   if (patches) return patches->mosaic(picture);
   return picture;
 }
 
 void InputStage::normalise(const Rgb& picture, std::span<float> out) const {
-  Pattern scales{};
-  Pattern shifts{};
+  // They repeat R, G and B until they fill whole vectors.
+  std::array<float, 768> scales{};
+  std::array<float, 768> shifts{};
   for (std::size_t i = 0; i < scales.size(); ++i) {
     scales[i] = 1 / (255 * deviation[i % 3]);
     shifts[i] = -mean[i % 3] / deviation[i % 3];
   }
-  scale_and_shift(picture.values, scales, shifts, out.data());
+  for (std::size_t first = 0; first < picture.values.size(); first += scales.size()) {
+    const std::size_t count = std::min(scales.size(), picture.values.size() - first);
+    scale_and_shift({&picture.values[first], count}, scales.data(), shifts.data(), &out[first]);
+  }
 }
 
 }  // namespace fovea

@@ -1,3 +1,4 @@
+// Preprocessing: a network's input size and normalisation.
 #pragma once
 
 #include <array>
@@ -28,7 +29,7 @@ struct InputStage {
   // Each side is then rounded to a multiple of this. That makes the strides of the network come out
   // even, and leaves few sizes to compile kernels for.
   int multiple = 32;
-  // A picture that is then much longer than this is read in overlapping windows of this length, so
+  // A picture that is then much longer than this is read in overlapping tiles of this length, so
   // that the network sees only shapes like those it learned from. 0 for never.
   int window = 0;
   // Of R, G and B in [0, 1]. ImageNet's, which most pretrained backbones expect.
@@ -38,9 +39,9 @@ struct InputStage {
 
   void validate() const;  // Throws Error with the cause alone.
   [[nodiscard]] Size size_for(Size picture) const;
-  [[nodiscard]] bool needs_windows(Size scaled) const;
+  [[nodiscard]] bool needs_tiling(Size scaled) const;
   // What the graph reads: the picture at that size, or else the mosaic of its patches.
-  [[nodiscard]] Rgb arranged(Rgb picture) const;
+  [[nodiscard]] Rgb arrange(Rgb picture) const;
   // Writes (value / 255 - mean) / deviation for every value of the picture.
   void normalise(const Rgb& picture, std::span<float> out) const;
 

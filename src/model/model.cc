@@ -9,9 +9,9 @@
 #include "base/fail.h"
 #include "graph/graph_json.h"
 #include "graph/low_rank.h"
+#include "graph/weights.h"
 #include "io/files.h"
 #include "model/stage_json.h"
-#include "networks/backbone.h"
 
 namespace fovea {
 
@@ -20,9 +20,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pretrained, name, sha256)
 namespace {
 
 using nlohmann::json;
+using stage_weights::kCentreBias;
 
 constexpr const char* kFormat = "fovea-model";
-constexpr const char* kCentreBias = "output.centre_bias";
 constexpr const char* kPictures = "provenance.pictures";
 
 void store_provenance(const Provenance& provenance, TensorFile& file) {
@@ -62,19 +62,19 @@ Map take_centre_bias(Weights& tensors) {
   return bias;
 }
 
-std::string peaks_name(NodeId map) { return message("int8.peaks.", map); }
-std::string means_name(NodeId map) { return message("int8.means.", map); }
+std::string abs_max_name(NodeId map) { return message("int8.peaks.", map); }
+std::string mean_name(NodeId map) { return message("int8.means.", map); }
 
 Calibration take_calibration(const Graph& graph, Weights& tensors) {
   Calibration calibration;
-  for (const NodeId map : stored_maps(graph)) {
-    if (!tensors.contains(peaks_name(map))) continue;
+  for (const NodeId map : layer_outputs(graph)) {
+    if (!tensors.contains(abs_max_name(map))) continue;
     const auto take = [&](const std::string& name) {
       std::vector<float> values = find_weight(tensors, name, {graph.channels(map)}).values;
       tensors.erase(name);
       return values;
     };
-    calibration[map] = {take(peaks_name(map)), take(means_name(map))};
+    calibration[map] = {take(abs_max_name(map)), take(mean_name(map))};
   }
   return calibration;
 }
@@ -87,9 +87,9 @@ bool is_in_file(const Model& model, const std::string& weight) {
 void check_merged_size(const Model& model) {
   double bytes = 0;
   for (const Node& node : model.graph.nodes()) {
-    if (!node.has_kernel() || !model.weights.contains(FactorNames(node.name).core)) continue;
-    bytes += 4.0 * node.channels * model.graph.channels(node.inputs[0]) * node.window.kernel *
-             node.window.kernel;
+    if (!node.is<op::Conv>() || !model.weights.contains(FactorNames(node.name).core)) continue;
+    const int side = node.as<op::Conv>().window.kernel;
+    bytes += 4.0 * node.channels * model.graph.channels(node.inputs[0]) * side * side;
   }
   if (bytes > static_cast<double>(limits::kModel.bytes)) {
     fail(ErrorCode::too_large, "its factors stand for more than ",
@@ -154,7 +154,7 @@ Model decode(TensorFile file) {
   return model;
 }
 
-Model naming_errors(const std::string& name, const std::function<Model()>& read) {
+Model with_file_name_in_errors(const std::string& name, const std::function<Model()>& read) {
   constexpr const char* kRemedy = "Give a whole file, as `fovea train` wrote it.";
   try {
     return read();
@@ -169,10 +169,6 @@ Model naming_errors(const std::string& name, const std::function<Model()>& read)
 }
 
 }  // namespace
-
-bool Pretrained::supplies(const std::string& tensor) const {
-  return tensor.starts_with(kBackbonePrefix) && !is_factor(tensor) && !tuned.contains(tensor);
-}
 
 std::int64_t Model::parameter_count() const {
   if (method.empty()) return graph.learned_parameter_count();
@@ -200,8 +196,8 @@ std::string encode_model(const Model& model, Storage storage) {
     if (is_in_file(model, name)) file.tensors[name] = tensor;
   }
   for (const auto& [map, own] : model.calibration) {
-    file.tensors[peaks_name(map)] = {{std::ssize(own.peaks)}, own.peaks};
-    file.tensors[means_name(map)] = {{std::ssize(own.means)}, own.means};
+    file.tensors[abs_max_name(map)] = {{std::ssize(own.abs_max)}, own.abs_max};
+    file.tensors[mean_name(map)] = {{std::ssize(own.mean)}, own.mean};
   }
   if (model.backbone) file.metadata["backbone"] = json(*model.backbone).dump();
   if (model.method.empty()) {
@@ -216,13 +212,13 @@ std::string encode_model(const Model& model, Storage storage) {
 }
 
 Model decode_model(std::string_view bytes, const std::string& name) {
-  return naming_errors(name,
-                       [&] { return decode(decode_safetensors(bytes, kModelFormatVersion)); });
+  return with_file_name_in_errors(
+      name, [&] { return decode(decode_safetensors(bytes, kModelFormatVersion)); });
 }
 
 Model read_model_header(const std::filesystem::path& file) {
   const std::string header = read_safetensors_header(file);
-  return naming_errors(file, [&] {
+  return with_file_name_in_errors(file, [&] {
     TensorFile metadata{decode_safetensors_metadata(header, kModelFormatVersion), {}};
     return decode_header(metadata);
   });

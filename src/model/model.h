@@ -1,32 +1,22 @@
+// A model in memory, and its file: see docs/model-files.md.
 #pragma once
 
 #include <filesystem>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "backends/cpu/quantisation.h"
+#include "graph/calibration.h"
 #include "graph/graph.h"
 #include "io/safetensors.h"
 #include "model/input_stage.h"
 #include "model/output_stage.h"
+#include "model/pretrained.h"
 #include "model/provenance.h"
 
 namespace fovea {
 
-// Weights that others published, on the Hugging Face hub.
-struct Pretrained {
-  std::string name;
-  std::string sha256;
-  std::set<std::string> tuned = {};  // The tensors that training changed, which the file holds.
-
-  // Whether the tensor comes from the hub, and not from the file.
-  [[nodiscard]] bool supplies(const std::string& tensor) const;
-};
-
-// All that a model file holds: see docs/model-files.md.
 struct Model {
   InputStage input = {};
   Graph graph{};         // From an RGB picture to logits.

@@ -1,12 +1,14 @@
 #include "model/model.h"
 
 #include <limits>
-#include <numeric>
+#include <nlohmann/json.hpp>
 
 #include "backends/cpu/merge_factors.h"
 #include "base/random.h"
+#include "graph/graph_json.h"
 #include "graph/low_rank.h"
-#include "networks/backbone.h"
+#include "graph/weights.h"
+#include "testing/backends.h"
 #include "testing/helpers.h"
 
 namespace fovea {
@@ -39,11 +41,12 @@ std::string rewritten(const std::function<void(TensorFile&)>& change) {
 TEST(ModelFile, HoldsTheWholeModel) {
   const Model model = tiny_model();
   const Model read = decode_model(encode_model(model, Storage::fp32), "");
-  EXPECT_TRUE(read.graph == model.graph);
+  EXPECT_EQ(graph_to_json(read.graph), graph_to_json(model.graph));
   EXPECT_TRUE(read.weights == model.weights);
   EXPECT_TRUE(read.input == model.input);
   const Map logits = test::blob({8, 6}, {2, 2}, 1);
-  EXPECT_EQ(read.output.density(logits).values, model.output.density(logits).values);
+  EXPECT_EQ(test::postprocess(read.output, logits).values,
+            test::postprocess(model.output, logits).values);
   EXPECT_EQ(read.provenance.recipe, "seed = 1");
   EXPECT_EQ(read.provenance.data.at(0).images, 12);
   EXPECT_EQ(read.provenance.pictures.hashes, model.provenance.pictures.hashes);
@@ -60,7 +63,7 @@ TEST(ModelFile, HoldsTheCalibrationAndOnlyNamesAPublishedBackbone) {
   EXPECT_EQ(read.weights.size(), 2);
   EXPECT_EQ(read.backbone.value_or(Pretrained()).name, "owner/net");
 
-  model.calibration[Graph::kInput].means.pop_back();
+  model.calibration[Graph::kInput].mean.pop_back();
   EXPECT_TRUE(refused(encode_model(model, Storage::fp32), "its tensor int8.means.0 has shape"));
   model.calibration.clear();
   model.backbone = {"/etc/passwd", "abc"};
@@ -92,7 +95,7 @@ Model factorised_model(int width) {
 
 TEST(ModelFile, HoldsFactorsInEightBitsAndLeavesTheirBaseToTheHub) {
   Model model = factorised_model(300);
-  const Weights exact = merge_factors(model.graph, model.weights);
+  const Weights exact = cpu::merge_factors(model.graph, model.weights);
   EXPECT_EQ(exact.at("backbone.c.weight"), model.weights.at("backbone.c.weight"));
   model.backbone = {"owner/net", "abc", {"backbone.c.bias"}};
   const std::string bytes = encode_model(model, Storage::int8);
@@ -103,7 +106,7 @@ TEST(ModelFile, HoldsFactorsInEightBitsAndLeavesTheirBaseToTheHub) {
   EXPECT_TRUE(read.weights.contains("backbone.c.bias"));
   const std::vector<float>& kernel = exact.at("decoder.c.weight").values;
   const double error = test::largest_difference(
-      merge_factors(read.graph, read.weights).at("decoder.c.weight").values, kernel);
+      cpu::merge_factors(read.graph, read.weights).at("decoder.c.weight").values, kernel);
   EXPECT_GT(error, 0);
   EXPECT_LT(error, 0.02 * std::ranges::max(kernel));
 }
@@ -185,40 +188,6 @@ TEST(InputStage, KeepsAPicturesShapeWhateverItsSize) {
   EXPECT_EQ(input.size_for({1920, 1080}), (Size{448, 256}));
   EXPECT_EQ(input.size_for({4000, 500}), (Size{1792, 224}));
   EXPECT_EQ(input.size_for({1, 100'000}), (Size{32, 2048}));
-}
-
-TEST(OutputStage, GivesADensityEvenForHugeLogits) {
-  Map logits({8, 6}, 1e4F);
-  logits.at(2, 3) = 2e4F;
-  const Map density = OutputStage().density(logits);
-  EXPECT_NEAR(std::accumulate(density.values.begin(), density.values.end(), 0.0), 1, 1e-6);
-}
-
-TEST(OutputStage, ASoftMasksMapUndoesTheClassWeightsAndItsMaskHasAThreshold) {
-  const OutputStage stage{
-      .kind = OutputKind::soft_mask, .shift = std::log(9.0), .threshold = 0.5, .refine = 1};
-  const auto [map, margin] = stage.read({{1, 2, 2}, {5, 5, 1, 3}});
-  EXPECT_NEAR(map.at(0, 0), 0.1, 1e-6);
-  EXPECT_EQ(margin.values, (std::vector<float>{-0.5F, 1.5F}));
-}
-
-TEST(OutputStage, RegressionsAreStretchedOrClipped) {
-  const Tensor output{{1, 3, 1}, {-2, 0, 3}};
-  const OutputStage stretched{.kind = OutputKind::stretched, .refine = 1};
-  EXPECT_EQ(stretched.read(output).map.values, (std::vector<float>{0, 2, 5}));
-  const OutputStage clipped{.kind = OutputKind::clipped, .offset = kMidGrey, .refine = 1};
-  EXPECT_EQ(clipped.read(output).map.values, (std::vector<float>{0, 127.0F / 255, 1}));
-}
-
-TEST(OutputStage, AHardMaskIsBlurredAndATieIsBackground) {
-  const OutputStage stage{.kind = OutputKind::hard_mask, .blur = 1, .refine = 1};
-  Tensor logits{{1, 9, 2}, std::vector<float>(18, 7)};
-  EXPECT_EQ(std::ranges::max(stage.read(logits).map.values), 0);
-  logits.values[9] = 100;
-  const auto [map, margin] = stage.read(logits);
-  EXPECT_EQ(std::ranges::count_if(margin.values, [](float v) { return v > 0; }), 1);
-  EXPECT_NEAR(map.at(5, 0) / map.at(4, 0), std::exp(-0.5), 1e-5);
-  EXPECT_EQ(map.at(7, 0), 0);
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
+// Postprocessing: how a network's logits become a density, a map or a mask.
 #pragma once
 
 #include <cstdint>
 
 #include "fovea/raster.h"
-#include "imgproc/tensor.h"
+#include "graph/graph.h"
 
 namespace fovea {
 
@@ -22,18 +23,11 @@ inline constexpr double kClippedScale = 128.0 / 255;
 // The offset of Pan et al. 2016, and of model files before version 3.
 inline constexpr double kMidGrey = 127.0 / 255;
 
-// On a grid that is stretched over the picture.
-struct Saliency {
-  Map map;
-  Map margin = {};  // Above 0 within the model's own mask. Empty if it has none.
-};
-
-// How a network's logits become a map.
 struct OutputStage {
   OutputKind kind = OutputKind::density;
   double blur = 0;  // A Gaussian's sigma, in cells of the logits.
   double gain = 1;
-  Map centre_bias{{1, 1}};  // Logarithms. See stretched_bias().
+  Map centre_bias{{1, 1}};  // Logarithms. See stretch_centre_bias().
   double shift = 0;         // Undoes the class weights of training.
   double threshold = 0;     // Of a mask. Chosen on training pictures.
   double offset = 0;        // Of a clipped output.
@@ -44,16 +38,24 @@ struct OutputStage {
   [[nodiscard]] bool has_mask() const { return kind >= OutputKind::soft_mask; }
   [[nodiscard]] int logits_a_cell() const { return has_mask() ? 2 : 1; }
   void validate() const;  // Throws Error with the cause alone.
-  // `logits` are [height, width, logits_a_cell()].
-  [[nodiscard]] Saliency read(const Tensor& logits) const;
-  [[nodiscard]] Map density(const Map& logits) const;
+
+  // The stage as operators, from logits_a_cell() channels. Its outputs are those of stage_outputs.
+  [[nodiscard]] Graph graph() const;
+  [[nodiscard]] Weights weights() const;  // That graph's.
 };
 
-// d, from logits [height, width, 2].
-Map salient_less_background(const Tensor& logits);
+namespace stage_outputs {
+inline constexpr const char* kMap = "map";
+inline constexpr const char* kMargin = "margin";     // With a mask: above 0 within it.
+inline constexpr const char* kLogOdds = "log_odds";  // With a mask: d - shift.
+inline constexpr const char* kScores = "scores";     // Of a density: what its softmax takes.
+inline constexpr const char* kLevel = "level";       // Of a clipped output, before it is clipped.
+}  // namespace stage_outputs
 
-// A centre bias over a grid of `size`. Nobody takes in a long picture at one glance, so past twice
-// its short side, only its ends fall off, and the middle line of the bias fills all between them.
-Map stretched_bias(const Map& bias, Size size);
+namespace stage_weights {
+inline constexpr const char* kBlur = "output.blur";
+inline constexpr const char* kGain = "output.gain";
+inline constexpr const char* kCentreBias = "output.centre_bias";
+}  // namespace stage_weights
 
 }  // namespace fovea

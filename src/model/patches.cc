@@ -18,8 +18,8 @@ void Patches::validate() const {
   }
 }
 
-int Patches::source(int scale, double place, int offset) const {
-  const auto centre = static_cast<int>(place * scale + 1e-6);
+int Patches::source(int scale, double location, int offset) const {
+  const auto centre = static_cast<int>(location * scale + 1e-6);
   return std::clamp(centre - side / 2 + offset, 0, scale - 1);
 }
 

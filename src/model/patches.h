@@ -1,3 +1,4 @@
+// The input of a patch classifier: patches at several scales, packed into a mosaic.
 #pragma once
 
 #include <span>
@@ -7,23 +8,22 @@
 
 namespace fovea {
 
-// The input of a network that judges each place by a square patch around it, at several scales.
 struct Patches {
   std::vector<int> scales;  // The picture is stretched to a square of each side.
   int side = 1;             // Of a patch.
-  int grid = 1;             // The places are the centres of so many cells to an axis.
+  int grid = 1;             // The locations are the centres of so many cells to an axis.
 
   void validate() const;  // Throws Error with the cause alone.
-  // The side of the square that holds the patches of `cells` by `cells` neighbouring places.
+  // The side of the square that holds the patches of `cells` by `cells` neighbouring locations.
   [[nodiscard]] int extent(int scale, int cells) const { return (cells - 1) * scale / grid + side; }
   // The row or column of the picture at `scale` that is `offset` into the square that starts with
-  // the patch of `place`.
-  [[nodiscard]] int source(int scale, double place, int offset) const;
+  // the patch of `location`.
+  [[nodiscard]] int source(int scale, double location, int offset) const;
   [[nodiscard]] std::vector<Rgb> scaled(const Rgb& picture) const;
-  // Those squares, one for each scale, side by side along the top. `first` is the top left place,
-  // in shares of the picture's sides. Past its edges, the edge's pixels repeat.
+  // Those squares, one for each scale, side by side along the top. `first` is the top left
+  // location, in fractions of the picture's sides. Past its edges, the edge's pixels repeat.
   [[nodiscard]] Rgb mosaic(std::span<const Rgb> scaled, Point first, int cells) const;
-  // The mosaic of all places.
+  // The mosaic of all locations.
   [[nodiscard]] Rgb mosaic(const Rgb& picture) const;
 
   bool operator==(const Patches&) const = default;

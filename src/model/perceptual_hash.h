@@ -1,3 +1,5 @@
+// Recognises a picture after it has been resized, stretched or saved again. A crop or a mirror
+// image is another picture. docs/model-files.md defines the hash, which stored files depend on.
 #pragma once
 
 #include <array>
@@ -6,8 +8,6 @@
 
 #include "fovea/raster.h"
 
-// Recognises a picture after it has been resized, stretched or saved again. A crop or a mirror
-// image is another picture. docs/model-files.md defines the hash, which stored files depend on.
 namespace fovea {
 
 // A DCT hash (Zauner 2010) of 256 bits.

@@ -1,3 +1,4 @@
+// The record of a model's recipe and training data.
 #pragma once
 
 #include <string>

@@ -1,3 +1,5 @@
+// The stages as model files and checkpoints hold them. The centre bias is a tensor, and is not
+// here.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -5,8 +7,6 @@
 #include "model/input_stage.h"
 #include "model/output_stage.h"
 
-// The stages as model files and checkpoints hold them. The centre bias is a tensor, and is not
-// here.
 namespace fovea {
 
 void to_json(nlohmann::json& out, const InputStage& stage);

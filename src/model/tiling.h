@@ -1,3 +1,4 @@
+// Sliding-window inference for long pictures.
 #pragma once
 
 #include <functional>
@@ -8,8 +9,8 @@
 namespace fovea {
 
 // The logits, [height, width, classes], of a picture at its input size. `network` gives those of
-// what the graph reads. A long picture's are stitched from its windows', each fading to its ends.
-Tensor logits_of(const InputStage& input, Rgb scaled,
+// what the graph reads. A long picture's are stitched from its tiles', each fading to its ends.
+Tensor run_tiled(const InputStage& input, Rgb scaled,
                  const std::function<Tensor(const Rgb&)>& network);
 
 }  // namespace fovea

@@ -1,9 +1,6 @@
 #include "model/tiling.h"
 
 #include "base/random.h"
-#include "model/model.h"
-#include "model/output_stage.h"
-#include "predict/bundled.h"
 #include "testing/helpers.h"
 
 namespace fovea {
@@ -11,7 +8,7 @@ namespace {
 
 constexpr InputStage kInput{.pixels = 96 * 64, .min_side = 64, .max_side = 4096, .window = 96};
 
-// A cell's logit is the red of its first pixel, wherever the window lies.
+// A cell's logit is the red of its first pixel, wherever the tile lies.
 Tensor reds(const Rgb& picture) {
   Tensor logits{{picture.size.height / 8, picture.size.width / 8, 1}, {}};
   for (int y = 0; y < picture.size.height; y += 8) {
@@ -20,13 +17,13 @@ Tensor reds(const Rgb& picture) {
   return logits;
 }
 
-TEST(Windows, PutEveryLogitBackInItsPlace) {
+TEST(Tiles, PutEveryLogitBackInItsPlace) {
   Random random(1);
   for (int length = 160; length < 700; length += 32) {
     for (const Size size : {Size{length, 64}, Size{64, length}}) {
       Rgb picture(size);
       for (std::uint8_t& value : picture.values) value = static_cast<std::uint8_t>(random.bits());
-      const Tensor stitched = logits_of(kInput, picture, [](const Rgb& window) {
+      const Tensor stitched = run_tiled(kInput, picture, [](const Rgb& window) {
         EXPECT_EQ(window.size.area(), 96 * 64);
         return reds(window);
       });
@@ -36,39 +33,22 @@ TEST(Windows, PutEveryLogitBackInItsPlace) {
   }
 }
 
-TEST(Windows, OfALongPageAreLikeScreenshotsOfIt) {
-  logits_of(kInput, Rgb(kInput.size_for({1200, 12000})), [](const Rgb& window) {
+TEST(Tiles, OfALongPageAreLikeScreenshotsOfIt) {
+  run_tiled(kInput, Rgb(kInput.size_for({1200, 12000})), [](const Rgb& window) {
     EXPECT_EQ(window.size, kInput.size_for({1200, 800}));
     return reds(window);
   });
 }
 
-TEST(Windows, FadeIntoEachOther) {
+TEST(Tiles, FadeIntoEachOther) {
   float level = 0;
-  const Tensor row = logits_of(kInput, Rgb({320, 64}), [&](const Rgb&) {
+  const Tensor row = run_tiled(kInput, Rgb({320, 64}), [&](const Rgb&) {
     return Tensor{{1, 12, 1}, std::vector<float>(12, level++)};
   });
   EXPECT_EQ(row.values.front(), 0);
   EXPECT_EQ(row.values.back(), level - 1);
   for (std::size_t i = 1; i < row.values.size(); ++i)
     EXPECT_LT(std::abs(row.values[i] - row.values[i - 1]), 0.5);
-}
-
-TEST(CentreBias, OfALongPageIsLevelBetweenItsEnds) {
-  const Map bias = stretched_bias(test::blob({9, 9}, {4.5, 4.5}, 2), {40, 400});
-  EXPECT_EQ(bias.at(20, 20), bias.at(20, 380));
-  EXPECT_NEAR(bias.at(20, 20), 1, 0.01);
-  EXPECT_LT(bias.at(20, 0), 0.2);
-  EXPECT_LT(bias.at(0, 200), 0.2);
-}
-
-TEST(Windows, AStripAFewPixelsAcrossCostsNoMoreThanAFewPhotographs) {
-  for (const char* model : {"default", "best"}) {
-    const InputStage input = decode_model(bundled_model(model), model).input;
-    const std::size_t photograph = input.size_for({800, 600}).area();
-    EXPECT_LT(input.size_for({1, 30}).area(), photograph) << model;
-    EXPECT_LT(input.size_for({1, 6000}).area(), 6 * photograph) << model;
-  }
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "net/digest.h"
 
-#include <isa-l/crc64.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -39,24 +38,13 @@ class Digest {
 
 }  // namespace
 
-std::string sha256_of(std::string_view bytes) {
+std::string sha256_hex(std::string_view bytes) {
   Digest digest(EVP_sha256());
   digest.add(bytes);
   return digest.finish();
 }
 
-std::uint64_t crc_of(std::string_view bytes, std::uint64_t so_far) {
-  return crc64_ecma_refl(so_far, reinterpret_cast<const unsigned char*>(bytes.data()),
-                         bytes.size());
-}
-
-std::uint64_t crc_of_file(const std::filesystem::path& file) {
-  std::uint64_t crc = 0;
-  read_in_parts(file, [&](std::string_view part) { crc = crc_of(part, crc); });
-  return crc;
-}
-
-std::string md5_of_file(const std::filesystem::path& file) {
+std::string file_md5_hex(const std::filesystem::path& file) {
   Digest digest(EVP_md5());
   read_in_parts(file, [&](std::string_view part) { digest.add(part); });
   return digest.finish();

@@ -13,12 +13,14 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-std::uint64_t size_of(const fs::path& file) { return fs::exists(file) ? fs::file_size(file) : 0; }
+std::uint64_t bytes_on_disk(const fs::path& file) {
+  return fs::exists(file) ? fs::file_size(file) : 0;
+}
 
 // Nothing if the server does not carry on from the end of `file`.
-std::optional<Headers> append_the_rest(const Address& address, const fs::path& file,
+std::optional<Headers> resume_download(const Address& address, const fs::path& file,
                                        const DownloadOptions& options) {
-  const std::uint64_t from = size_of(file);
+  const std::uint64_t from = bytes_on_disk(file);
   std::uint64_t have = from;
   FileAppender out(file);
   try {
@@ -41,15 +43,16 @@ std::optional<Headers> append_the_rest(const Address& address, const fs::path& f
 
 // What comes in place of a range may be the whole file, or a page about a quota. So it takes the
 // partial file's place only once it is right, or has got further.
-Headers start_again(const Address& address, const fs::path& partial,
-                    const DownloadOptions& options) {
+Headers restart_download(const Address& address, const fs::path& partial,
+                         const DownloadOptions& options) {
   const Partial fresh(partial.parent_path());
   try {
-    Headers headers = append_the_rest(address, fresh.path(), options).value_or(Headers());
+    Headers headers = resume_download(address, fresh.path(), options).value_or(Headers());
     move_into_place(fresh.path(), partial);
     return headers;
   } catch (const TransientError&) {
-    if (size_of(fresh.path()) > size_of(partial)) move_into_place(fresh.path(), partial);
+    if (bytes_on_disk(fresh.path()) > bytes_on_disk(partial))
+      move_into_place(fresh.path(), partial);
     throw;
   }
 }
@@ -60,12 +63,12 @@ Headers download(const Address& address, const fs::path& partial, const Download
   constexpr int kMostFailures = 4;  // In a row, with no progress.
   constexpr std::chrono::seconds kLongestWait = 5min;
   for (int failures = 0;;) {
-    const std::uint64_t before = size_of(partial);
+    const std::uint64_t before = bytes_on_disk(partial);
     try {
-      const std::optional<Headers> headers = append_the_rest(address, partial, options);
-      return headers ? *headers : start_again(address, partial, options);
+      const std::optional<Headers> headers = resume_download(address, partial, options);
+      return headers ? *headers : restart_download(address, partial, options);
     } catch (const TransientError& error) {
-      failures = size_of(partial) > before ? 0 : failures + 1;
+      failures = bytes_on_disk(partial) > before ? 0 : failures + 1;
       if (failures > kMostFailures) throw;
       if (error.retry_after() > kLongestWait)
         fail(error.code(), error.what(), ", and it asks for a wait of ",

@@ -1,3 +1,4 @@
+// Downloads that resume and retry.
 #pragma once
 
 #include <cstdint>

@@ -16,34 +16,38 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path path_in(const char* variable, const fs::path& otherwise) {
+fs::path path_from_environment(const char* variable, const fs::path& otherwise) {
   const std::string path = environment(variable, otherwise);
   return path.starts_with("~/") ? environment("HOME") + path.substr(1) : path;
 }
 
-bool is_on(const char* variable) {
+bool is_flag_set(const char* variable) {
   const std::string value = lower_case(environment(variable));
   return value == "1" || value == "on" || value == "yes" || value == "true";
 }
 
-std::string first_word_in(const fs::path& file) {
+std::string read_first_word(const fs::path& file) {
   std::string word;
   std::ifstream(file) >> word;
   return word;
 }
 
-fs::path home() { return path_in("HF_HOME", user_cache_folder() / "huggingface"); }
+fs::path hub_home() {
+  return path_from_environment("HF_HOME", user_cache_folder() / "huggingface");
+}
 
-fs::path folder_of(std::string repository) {
-  return path_in("HF_HUB_CACHE", home() / "hub") /
+fs::path repository_folder(std::string repository) {
+  return path_from_environment("HF_HUB_CACHE", hub_home() / "hub") /
          ("models--" + repository.replace(repository.find('/'), 1, "--"));
 }
 
-std::string token() {
-  if (is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN")) return {};
+std::string read_token() {
+  if (is_flag_set("HF_HUB_DISABLE_IMPLICIT_TOKEN")) return {};
   std::string given = environment("HF_TOKEN");
   std::erase_if(given, [](char c) { return c <= ' '; });
-  return given.empty() ? first_word_in(path_in("HF_TOKEN_PATH", home() / "token")) : given;
+  return given.empty()
+             ? read_first_word(path_from_environment("HF_TOKEN_PATH", hub_home() / "token"))
+             : given;
 }
 
 bool is_commit(std::string_view text) {
@@ -63,9 +67,9 @@ std::string HubFile::url() const {
 }
 
 fs::path HubFile::cached_path() const {
-  const fs::path folder = folder_of(repository);
+  const fs::path folder = repository_folder(repository);
   const std::string commit =
-      is_commit(revision) ? revision : first_word_in(folder / "refs" / revision);
+      is_commit(revision) ? revision : read_first_word(folder / "refs" / revision);
   return is_commit(commit) ? folder / "snapshots" / commit / name : fs::path();
 }
 
@@ -73,20 +77,20 @@ std::vector<fs::path> HubFile::all_cached() const {
   std::vector<fs::path> files;
   std::error_code missing;
   for (const fs::path& snapshot :
-       fs::directory_iterator(folder_of(repository) / "snapshots", missing))
+       fs::directory_iterator(repository_folder(repository) / "snapshots", missing))
     files.push_back(snapshot / name);
   std::ranges::sort(files);
   return files;
 }
 
 fs::path HubFile::download(const fs::path& elsewhere, const DownloadOptions& options) const {
-  if (is_on("HF_HUB_OFFLINE"))
+  if (is_flag_set("HF_HUB_OFFLINE"))
     fail(ErrorCode::unreadable, "HF_HUB_OFFLINE is set, and it is not in the cache");
-  const fs::path folder = folder_of(repository);
+  const fs::path folder = repository_folder(repository);
   // In a folder that huggingface_hub does not take for a repository.
   const Partial partial(folder.parent_path() / ".locks");
   sweep_partials(partial.path().parent_path());
-  Headers headers = fovea::download({url(), token()}, partial.path(), options);
+  Headers headers = fovea::download({url(), read_token()}, partial.path(), options);
 
   const std::string commit = is_commit(revision) ? revision : headers["x-repo-commit"];
   if (!is_commit(commit)) {

@@ -1,3 +1,5 @@
+// A client of the Hugging Face hub. It shares the cache of huggingface_hub, and obeys its
+// variables: see docs/training.md.
 #pragma once
 
 #include <filesystem>
@@ -6,8 +8,6 @@
 
 #include "net/download.h"
 
-// A client of the Hugging Face hub. It shares the cache of huggingface_hub, and obeys its
-// variables: see docs/training.md.
 namespace fovea {
 
 struct HubFile {

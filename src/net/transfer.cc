@@ -44,7 +44,7 @@ std::size_t on_header(char* data, std::size_t /*one*/, std::size_t length, void*
   line = line.substr(0, line.find_first_of("\r\n"));
   if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
     static_cast<Session*>(context)->headers.emplace(lower_case(std::string(line.substr(0, colon))),
-                                                    trimmed(line.substr(colon + 1)));
+                                                    trim(line.substr(colon + 1)));
   }
   return length;
 }
@@ -69,7 +69,7 @@ void trust_named_certificates(CURL* curl) {
 }
 
 // The hub's limits come in a header like `RateLimit: "api";r=0;t=55`, where t is the wait.
-std::chrono::seconds wait_asked_for(CURL* curl, long status) {
+std::chrono::seconds parse_retry_after(CURL* curl, long status) {
   curl_off_t seconds = 0;
   curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds);
   curl_header* limit = nullptr;
@@ -89,7 +89,7 @@ std::chrono::seconds wait_asked_for(CURL* curl, long status) {
   const bool has_stalled = result == CURLE_OPERATION_TIMEDOUT && status != 0;
   if (status == 408 || status == 429 || status >= 500 || has_stalled ||
       std::ranges::count(kBroken, result) > 0)
-    throw TransientError(cause, wait_asked_for(curl, status));
+    throw TransientError(cause, parse_retry_after(curl, status));
   throw Error(status == 404 ? ErrorCode::not_found : ErrorCode::unreadable, cause);
 }
 

@@ -1,3 +1,4 @@
+// One HTTP request.
 #pragma once
 
 #include <chrono>
@@ -10,7 +11,6 @@
 
 #include "fovea/error.h"
 
-// One HTTP request.
 namespace fovea {
 
 struct Address {
@@ -29,9 +29,8 @@ class TransientError : public Error {
  public:
   TransientError(const std::string& cause, std::chrono::seconds retry_after)
       : Error(ErrorCode::unreadable, cause), retry_after_(retry_after) {}
-  [[nodiscard]] std::chrono::seconds retry_after() const {
-    return retry_after_;
-  }  // 0 if not given.
+  // 0 if the server did not say.
+  [[nodiscard]] std::chrono::seconds retry_after() const { return retry_after_; }
 
  private:
   std::chrono::seconds retry_after_;

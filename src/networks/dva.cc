@@ -1,7 +1,7 @@
 // Wang & Shen 2018, "Deep visual attention prediction": decoders on VGG-16's three deepest blocks,
 // and a learned fusion. The original pads its input and crops; padding each layer does the same.
 
-#include "networks/network.h"
+#include "networks/published.h"
 #include "networks/vgg16.h"
 
 namespace fovea {
@@ -15,7 +15,7 @@ Network dva() {
   return {.graph = g,
           .output = {.kind = OutputKind::sigmoid, .refine = 2},
           .branches = branches,
-          .start = Network::Start{.deviation = 0.01, .bias = 0.1F}};
+          .initialisation = Network::Initialisation{.deviation = 0.01, .bias = 0.1F}};
 }
 
 }  // namespace fovea

@@ -28,9 +28,10 @@ NodeId depthwise(Graph& g, const std::string& block, const char* norm, NodeId x,
 }
 
 NodeId squeeze_and_excite(Graph& g, const std::string& block, NodeId x, int squeezed) {
-  NodeId s = g.relu(g.conv(block + "se.conv_reduce", g.global_mean(x), {.channels = squeezed}));
+  NodeId s = g.relu(g.conv(block + "se.conv_reduce", g.apply(op::GlobalAveragePool{}, {x}),
+                           {.channels = squeezed}));
   s = g.conv(block + "se.conv_expand", s, {.channels = g.channels(x)});
-  return g.gate(x, g.activate(Activation::hard_sigmoid, s));
+  return g.apply(op::Gate{}, {x, g.activate(Activation::hard_sigmoid, s)});
 }
 
 NodeId stage(Graph& g, int number, NodeId x, Activation f, std::initializer_list<Block> blocks) {

@@ -1,8 +1,9 @@
-// Liu et al. 2015, "Predicting eye fixations using convolutional neural networks": whether a place
-// is fixated, from a patch around it at each of three scales. The streams share their convs.
+// Liu et al. 2015, "Predicting eye fixations using convolutional neural networks": whether a
+// location is fixated, from a patch around it at each of three scales. The streams share their
+// convs.
 
 #include "base/fail.h"
-#include "networks/network.h"
+#include "networks/published.h"
 
 namespace fovea {
 namespace {
@@ -26,13 +27,13 @@ NodeId stream(Graph& g, NodeId x, int spacing, const std::string& dense) {
   conv("convs.2", 160, 3);
   pool();
   conv("convs.3", 288, 3);
-  x = g.dropout(x, 0.5F, /*each_value=*/true);
+  x = g.dropout(x, 0.5F, /*elementwise=*/true);
   pool();
   conv(dense, 512, 3, spacing);  // Fully connected, within a patch.
-  return g.dropout(x, 0.5F, /*each_value=*/true);
+  return g.dropout(x, 0.5F, /*elementwise=*/true);
 }
 
-// From the mosaic of `cells` by `cells` places to their logits.
+// From the mosaic of `cells` by `cells` locations to their logits.
 Graph graph_for(const Patches& patches, int cells) {
   constexpr int kAlone = 8;  // A spacing that lets all three pools halve.
   Graph g;
@@ -40,12 +41,12 @@ Graph graph_for(const Patches& patches, int cells) {
   for (int left = 0; const int scale : patches.scales) {
     const int extent = patches.extent(scale, cells);
     const int spacing = cells > 1 ? scale / patches.grid : kAlone;
-    streams.push_back(
-        stream(g, g.crop(Graph::kInput, left, extent), spacing, message("dense.", scale)));
+    streams.push_back(stream(g, g.apply(op::Crop{left, extent}, {Graph::kInput}), spacing,
+                             message("dense.", scale)));
     left += extent;
   }
   const NodeId x = g.relu(g.conv("dense.joint", g.concat(streams), {.channels = 512}));
-  g.conv("dense.logit", g.dropout(x, 0.5F, /*each_value=*/true), {.channels = 1});
+  g.conv("dense.logit", g.dropout(x, 0.5F, /*elementwise=*/true), {.channels = 1});
   return g;
 }
 
@@ -58,7 +59,7 @@ Network mr_cnn() {
           .resizable = false,
           .patch_graph = graph_for(patches, 1),
           .output = {.kind = OutputKind::sigmoid, .refine = 8},
-          .start = Network::Start()};
+          .initialisation = Network::Initialisation()};
 }
 
 }  // namespace fovea

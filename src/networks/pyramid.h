@@ -1,22 +1,18 @@
+// Our feature pyramid decoder (after Lin et al. 2017), which `default` uses.
 #pragma once
 
 #include <string>
 
-#include "graph/graph.h"
+#include "networks/backbone.h"
+#include "networks/network.h"
 
 namespace fovea {
 
-struct PyramidOptions {
-  std::string backbone;
-  int width = 64;     // Channels at stride 8. The coarser strides have twice as many.
-  float dropout = 0;  // Of the backbone's channels, in training.
-};
+// A depthwise-separable 5x5 conv between two ReLUs.
+NodeId separable_block(Graph& g, const std::string& name, NodeId x, int channels);
 
-// A 5x5 conv in two cheap halves, over space and then over channels, between two ReLUs.
-NodeId mix(Graph& g, const std::string& name, NodeId x, int channels);
-
-// fovea's own network: a backbone, and a light decoder that works from its coarsest stage down to
-// logits at stride 8. The decoder's weights are named "decoder.*".
-Graph pyramid_network(const PyramidOptions& options);
+// Logits at stride 8, where it has `width` channels. The coarser strides have twice as many. The
+// decoder's weights are named "decoder.*".
+Network pyramid_network(Features (*backbone)(Graph&), const NetworkOptions& options);
 
 }  // namespace fovea

@@ -7,8 +7,8 @@
 
 namespace fovea {
 
-Network readout_network(const ReadoutOptions& options) {
-  Network network;
+Network readout_network(const NetworkOptions& options) {
+  Network network{.graph = {}, .input = {.multiple = 2 * kDinoPatch}};
   Graph& g = network.graph;
   const auto read = [&](NodeId picture) {
     std::vector<NodeId> depths = dinov2_small(g, picture, options.blocks);
@@ -20,13 +20,13 @@ Network readout_network(const ReadoutOptions& options) {
 
   NodeId x = read(Graph::kInput);
   for (const double scale : options.scales) {
-    const NodeId coarse = read(g.shrink(Graph::kInput, static_cast<float>(scale)));
+    const NodeId coarse = read(g.apply(op::Downsample{static_cast<float>(scale)}, {Graph::kInput}));
     x = g.add(x, g.resize_like(coarse, x));
   }
-  x = mix(g, "decoder.1", x, options.width);
-  x = mix(g, "decoder.2", x, options.width);
+  x = separable_block(g, "decoder.1", x, options.width);
+  x = separable_block(g, "decoder.2", x, options.width);
   // A token knows where in its patch a face is, which this turns into finer cells.
-  x = g.relu(g.deconv("decoder.up", x, 16, {.kernel = 4, .stride = 2, .padding = 1}));
+  x = g.relu(g.conv_transpose("decoder.up", x, 16, {.kernel = 4, .stride = 2, .padding = 1}));
   g.conv("decoder.logits", x, {.channels = 1, .kernel = 3});
   return network;
 }

@@ -2,7 +2,7 @@
 // paper's figure draws it. The released code is a smaller network. A fully connected layer is a
 // conv that covers its input.
 
-#include "networks/network.h"
+#include "networks/published.h"
 
 namespace fovea {
 
@@ -16,13 +16,15 @@ Network shallownet() {
   x = g.max_pool(x, kOverlapping);
   x = g.relu(g.conv("convs.3", x, {.channels = 128, .kernel = 3, .padding = 0}));
   x = g.max_pool(x, kOverlapping);
-  x = g.maxout(g.conv("dense.1", x, {.channels = 2 * kSide * kSide, .kernel = 10, .padding = 0}));
-  g.unflatten(g.conv("dense.2", x, {.channels = kSide * kSide}), kSide);
+  x = g.conv("dense.1", x, {.channels = 2 * kSide * kSide, .kernel = 10, .padding = 0});
+  x = g.apply(op::Maxout{}, {x});
+  x = g.conv("dense.2", x, {.channels = kSide * kSide});
+  g.apply(op::DepthToSpace{kSide}, {x});
   return {.graph = g,
           .input = {.fixed = Size{96, 96}, .mean = {0, 0, 0}, .deviation = {1, 1, 1}},
           .resizable = false,
           .output = {.kind = OutputKind::stretched, .blur = 3, .refine = 1},
-          .start = Network::Start{.deviation = 0.01, .bias = 0.1F}};
+          .initialisation = Network::Initialisation{.deviation = 0.01, .bias = 0.1F}};
 }
 
 }  // namespace fovea

@@ -34,7 +34,7 @@ NodeId vgg16_branch(Graph& g, const std::array<NodeId, 5>& ends, int block, int 
   if (block == 1) x = g.relu(g.conv(name + "conv", x, {.channels = 64, .kernel = 3}));
   for (int above = block - 1; above >= 1; --above) {
     const int width = g.channels(ends.at(above - 1));
-    x = g.relu(g.deconv(message(name, "up", above), x, width, {4, 2, 1}));
+    x = g.relu(g.conv_transpose(message(name, "up", above), x, width, {4, 2, 1}));
   }
   return g.conv(name + "logits", x, {.channels = classes, .kernel = 3});
 }

@@ -1,3 +1,5 @@
+// VGG-16 (Simonyan & Zisserman 2015) without its fully connected layers, and the decoder that two
+// of the published networks put on it.
 #pragma once
 
 #include <array>
@@ -6,8 +8,6 @@
 
 #include "graph/graph.h"
 
-// Simonyan & Zisserman 2015, without its fully connected layers, and the decoder that two of the
-// published networks put on it.
 namespace fovea {
 
 // The widths of each block's 3x3 convs.

@@ -1,12 +1,13 @@
 // The text of Ghariba, Shehata & McGuire 2019: a decoder on each of VGG-16's five blocks, and the
 // mean of their predictions. It gives no kernels or widths, so these are dva's.
 
-#include "networks/network.h"
+#include "networks/published.h"
 #include "networks/vgg16.h"
 
 namespace fovea {
 
-Network vgg16_fusion(const std::vector<int>& blocks) {
+Network vgg16_fusion(const NetworkOptions& options) {
+  const std::vector<int>& blocks = options.branches;
   Graph g;
   const auto ends = vgg16(g);
   std::vector<NodeId> branches;
@@ -16,7 +17,7 @@ Network vgg16_fusion(const std::vector<int>& blocks) {
   return {.graph = g,
           .output = {.kind = OutputKind::soft_mask, .refine = 2},
           .branches = branches,
-          .start = Network::Start{.deviation = 0.01}};
+          .initialisation = Network::Initialisation{.deviation = 0.01}};
 }
 
 }  // namespace fovea

@@ -7,11 +7,11 @@
 
 #include "base/fail.h"
 #include "base/parallel.h"
+#include "fovea/supervisor.h"
 #include "io/files.h"
 #include "pipeline/batch_plan.h"
 #include "pipeline/batch_worker.h"
 #include "pipeline/output_names.h"
-#include "pipeline/supervisor.h"
 
 namespace fovea {
 namespace {
@@ -39,13 +39,13 @@ class Runner {
       return describe_item(run(index, false), input, options_);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::disk_full) throw;
-      return {{}, input.file, about(input.file, error)};
+      return {{}, input.file, prefix_with_file(input.file, error)};
     } catch (const std::exception& error) {
       return {{},
               input.file,
               Error(ErrorCode::internal,
                     message(input.file, ": failed (", error.what(),
-                            "). If memory ran out, give a lower --max-memory-mb."))};
+                            "). If memory ran out, give a lower ", option("memory_mb"), "."))};
     }
   }
 
@@ -54,14 +54,14 @@ class Runner {
   }
 
  private:
-  Made run(std::size_t input, bool is_for_size) {
+  PictureResult run(std::size_t input, bool is_for_size) {
     if (!supervisor_) return run_here(input, is_for_size);
     Message request = {std::to_string(input)};
     if (is_for_size) request.emplace_back("size");
-    return Made::decode(supervisor_->run(request));
+    return PictureResult::decode(supervisor_->run(request));
   }
 
-  Made run_here(std::size_t input, bool is_for_size) {
+  PictureResult run_here(std::size_t input, bool is_for_size) {
     if (!is_for_size) return worker_.process(inputs_[input]);
     return {{Image::open(inputs_[input].file, options_.image).size(), {}}};
   }

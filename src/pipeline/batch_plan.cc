@@ -56,23 +56,23 @@ fs::path common_folder(const std::vector<Input>& inputs) {
 
 }  // namespace
 
-OwnQuestions::OwnQuestions(Questions all)
+QuestionsByInput::QuestionsByInput(Questions all)
     : regions_(all.regions ? std::exchange(all.regions->regions, {}) : std::vector<NamedBox>()),
       index_(regions_),
       common_(std::move(all)) {}
 
-Questions OwnQuestions::of(const Input& input) const {
+Questions QuestionsByInput::for_input(const Input& input) const {
   Questions own = common_;
   if (!own.regions) return own;
-  for (const std::size_t place : index_.of(input.file))
+  for (const std::size_t place : index_.find(input.file))
     own.regions->regions.push_back(regions_[place]);
   return own;
 }
 
-void OwnQuestions::require_pictures(const std::vector<Input>& inputs) const {
+void QuestionsByInput::require_pictures(const std::vector<Input>& inputs) const {
   std::vector<bool> used(regions_.size());
   for (const Input& input : inputs) {
-    for (const std::size_t place : index_.of(input.file)) used[place] = true;
+    for (const std::size_t place : index_.find(input.file)) used[place] = true;
   }
   for (std::size_t i = 0; i < regions_.size(); ++i) {
     if (used[i]) continue;
@@ -100,17 +100,17 @@ std::span<const CropShape> crop_shapes(const BatchOptions& options) {
   return options.questions.crop->shapes;
 }
 
-fs::path path_of(Output output, const Input& input, const BatchOptions& options) {
+fs::path output_path(Output output, const Input& input, const BatchOptions& options) {
   return options.folder / to_string(output) /
          (input.name + kExtensions.at(static_cast<std::size_t>(output)));
 }
 
-fs::path path_of(const CropShape& shape, FileFormat format, const Input& input,
-                 const BatchOptions& options) {
+fs::path output_path(const CropShape& shape, FileFormat format, const Input& input,
+                     const BatchOptions& options) {
   return options.folder / shape.name() / message(input.name, '.', extension_of(format));
 }
 
-Error about(const fs::path& file, const Error& error) {
+Error prefix_with_file(const fs::path& file, const Error& error) {
   return std::string_view(error.what()).starts_with(file.string())
              ? error
              : Error(error.code(), message(file, ": ", error.what()));
@@ -130,14 +130,14 @@ FoundInputs find_batch_inputs(const std::vector<fs::path>& arguments, const Batc
 
 std::vector<std::size_t> select_shard(const std::vector<Input>& inputs, Shard shard) {
   const fs::path common = shard.count > 1 ? common_folder(inputs) : fs::path();
-  const auto shard_of = [&](const Input& input) {
+  const auto find_shard = [&](const Input& input) {
     fs::path relative = fs::path(input.is_argument ? input.file : input.name).lexically_normal();
     if (relative.is_absolute()) relative = relative.lexically_relative(common);
-    return std::stoull(sha256_of(relative.native()).substr(0, 15), nullptr, 16) % shard.count;
+    return std::stoull(sha256_hex(relative.native()).substr(0, 15), nullptr, 16) % shard.count;
   };
   std::vector<std::size_t> own;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (shard.count == 1 || std::cmp_equal(shard_of(inputs[i]), shard.index)) own.push_back(i);
+    if (shard.count == 1 || std::cmp_equal(find_shard(inputs[i]), shard.index)) own.push_back(i);
   }
   return own;
 }
@@ -148,16 +148,17 @@ void check_boxes(const std::vector<Input>& inputs, const Questions& questions,
     questions.check({}, {1, 1});  // No picture need be opened.
     return;
   }
-  const OwnQuestions own(questions);
+  const QuestionsByInput own(questions);
   if (questions.regions) own.require_pictures(inputs);
   std::optional<Error> first;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Input& input = inputs[i];
     try {
-      own.of(input).check(input.file, read_size(i));
+      own.for_input(input).check(input.file, read_size(i));
       return;
     } catch (const Error& error) {
-      if (!first && error.code() == ErrorCode::invalid_argument) first = about(input.file, error);
+      if (!first && error.code() == ErrorCode::invalid_argument)
+        first = prefix_with_file(input.file, error);
     }
   }
   if (first) throw Error(*first);
@@ -178,10 +179,11 @@ void refuse_to_overwrite_inputs(const std::vector<Input>& inputs, const BatchOpt
            ": is an input, and would be replaced by an output of ", input.file,
            ". Choose another output folder.");
     };
-    for (const Output output : options.outputs) check(path_of(output, input, options));
+    for (const Output output : options.outputs) check(output_path(output, input, options));
     for (const CropShape& shape : crop_shapes(options)) {
       // Which format it will have is not known until it is opened.
-      for (const FileFormat format : kFileFormats) check(path_of(shape, format, input, options));
+      for (const FileFormat format : kFileFormats)
+        check(output_path(shape, format, input, options));
     }
   }
 }

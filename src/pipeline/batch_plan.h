@@ -1,3 +1,4 @@
+// What a batch will read and write.
 #pragma once
 
 #include <filesystem>
@@ -9,7 +10,6 @@
 #include "fovea/batch.h"
 #include "pipeline/inputs.h"
 
-// What a batch will read and write.
 namespace fovea {
 
 // Those of every shard, before name_outputs(). This and the next few throw Error for a wrong call.
@@ -25,11 +25,11 @@ void make_output_folder(const std::filesystem::path& folder);
 std::vector<std::size_t> select_shard(const std::vector<Input>& inputs, Shard shard);
 
 // Gives each picture the batch's questions, less the regions of other pictures.
-class OwnQuestions {
+class QuestionsByInput {
  public:
-  explicit OwnQuestions(Questions all);
+  explicit QuestionsByInput(Questions all);
 
-  [[nodiscard]] Questions of(const Input& input) const;
+  [[nodiscard]] Questions for_input(const Input& input) const;
   // Throws Error for a region that is for none of `inputs`.
   void require_pictures(const std::vector<Input>& inputs) const;
 
@@ -43,11 +43,11 @@ class OwnQuestions {
 std::vector<std::filesystem::path> output_trees(const BatchOptions& options);
 
 std::span<const CropShape> crop_shapes(const BatchOptions& options);  // Those that get files.
-std::filesystem::path path_of(Output output, const Input& input, const BatchOptions& options);
-std::filesystem::path path_of(const CropShape& shape, FileFormat format, const Input& input,
-                              const BatchOptions& options);
+std::filesystem::path output_path(Output output, const Input& input, const BatchOptions& options);
+std::filesystem::path output_path(const CropShape& shape, FileFormat format, const Input& input,
+                                  const BatchOptions& options);
 
 // The error, saying which picture it is about.
-Error about(const std::filesystem::path& file, const Error& error);
+Error prefix_with_file(const std::filesystem::path& file, const Error& error);
 
 }  // namespace fovea

@@ -7,11 +7,10 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "fovea/report.h"
+#include "fovea/footprint.h"
+#include "io/crc.h"
 #include "io/json.h"
-#include "net/digest.h"
 #include "pipeline/analysis_json.h"
-#include "pipeline/footprint.h"
 
 namespace fovea {
 namespace {
@@ -19,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // All that outputs depend on, beside their picture.
-std::string settings_of(const Predictor& predictor, const BatchOptions& options) {
+std::string describe_settings(const Predictor& predictor, const BatchOptions& options) {
   std::string settings = predictor.fingerprint();
   for (const Output output : options.outputs) settings += message(' ', to_string(output));
   if (const std::optional<CropOptions>& crop = options.questions.crop) {
@@ -63,11 +62,11 @@ std::uint64_t stamp_outputs(const BatchItem& item) {
   };
   for (const auto& [output, file] : item.outputs) add(file);
   for (const Crop& crop : item.crops) add(crop.output);
-  return crc_of(text);
+  return crc64(text);
 }
 
 // What the journal keeps of a finished picture.
-struct Finished {
+struct ResumeState {
   Analysis analysis = {};
   FileFormat crop_format = FileFormat::png;
   std::uint64_t outputs = 0;  // By stamp_outputs().
@@ -77,48 +76,48 @@ struct Finished {
     return nlohmann::json::array({analysis, crop_format, outputs, changed}).dump();
   }
 
-  static std::optional<Finished> decode(const std::string& text) try {
+  static std::optional<ResumeState> decode(const std::string& text) try {
     const nlohmann::json json = parse_json(text);
-    return Finished{json.at(0), json.at(1), json.at(2), json.at(3)};
+    return ResumeState{json.at(0), json.at(1), json.at(2), json.at(3)};
   } catch (const std::exception&) {
     return std::nullopt;
   }
 };
 
 // A copy with its times kept has another ctime, and so has a file that was rewritten in disguise.
-std::optional<Made> resume(const Journal::Record& record, const Input& input,
-                           const FileState& state, const BatchOptions& options) {
-  const std::optional<Finished> result = Finished::decode(record.result);
-  if (!result) return std::nullopt;
-  Made made{result->analysis, result->crop_format, true};
-  if (result->outputs != stamp_outputs(describe_item(made, input, options))) return std::nullopt;
-  if (result->changed != state.changed.count() && record.content != crc_of_file(input.file))
+std::optional<PictureResult> resume(const Journal::Record& record, const Input& input,
+                                    const FileState& state, const BatchOptions& options) {
+  const std::optional<ResumeState> saved = ResumeState::decode(record.result);
+  if (!saved) return std::nullopt;
+  PictureResult result{saved->analysis, saved->crop_format, true};
+  if (saved->outputs != stamp_outputs(describe_item(result, input, options))) return std::nullopt;
+  if (saved->changed != state.changed.count() && record.content != file_crc64(input.file))
     return std::nullopt;
-  return made;
+  return result;
 }
 
 }  // namespace
 
 // In CBOR, which takes names that are not UTF-8.
-Message Made::encode() const {
+Message PictureResult::encode() const {
   Message parts = {{}, figure};
   nlohmann::json::to_cbor(nlohmann::json::array({analysis, crop_format, was_resumed}), parts[0]);
   return parts;
 }
 
-Made Made::decode(Message parts) {
+PictureResult PictureResult::decode(Message parts) {
   const nlohmann::json json = nlohmann::json::from_cbor(parts.at(0));
   return {json.at(0), json.at(1), json.at(2), std::move(parts.at(1))};
 }
 
-BatchItem describe_item(Made made, const Input& input, const BatchOptions& options) {
-  BatchItem item{std::move(made.analysis), input.file};
-  item.resumed = made.was_resumed;
-  item.figure = std::move(made.figure);
+BatchItem describe_item(PictureResult result, const Input& input, const BatchOptions& options) {
+  BatchItem item{std::move(result.analysis), input.file};
+  item.resumed = result.was_resumed;
+  item.figure = std::move(result.figure);
   for (const Output output : options.outputs)
-    item.outputs[output] = path_of(output, input, options);
+    item.outputs[output] = output_path(output, input, options);
   for (std::size_t i = 0; const CropShape& shape : crop_shapes(options))
-    item.crops.at(i++).output = path_of(shape, made.crop_format, input, options);
+    item.crops.at(i++).output = output_path(shape, result.crop_format, input, options);
   return item;
 }
 
@@ -129,60 +128,61 @@ BatchWorker::BatchWorker(const Predictor& predictor, const BatchOptions& options
       journal_(journal),
       threads_(threads),
       questions_(options.questions),
-      settings_(settings_of(predictor, options)),
+      settings_(describe_settings(predictor, options)),
       budget_(options.memory_mb) {}
 
-Made BatchWorker::process(const Input& input) {
+PictureResult BatchWorker::process(const Input& input) {
   if (options_.folder.empty()) return compute(input, Image::open(input.file, options_.image), {});
 
   const FileState state(input.file);  // First, so that a change from now on is noticed.
-  const std::uint64_t stamp = crc_of(message(settings_, ' ', input.source, ' ', input.name, ' ',
-                                             state.bytes, ' ', state.modified.count()));
+  const std::uint64_t stamp = crc64(message(settings_, ' ', input.source, ' ', input.name, ' ',
+                                            state.bytes, ' ', state.modified.count()));
   const bool can_resume = !options_.questions.regions;
   if (const Journal::Record* earlier = journal_.find_finished(stamp);
       earlier != nullptr && options_.resume && can_resume) {
-    if (std::optional<Made> made = resume(*earlier, input, state, options_))
-      return std::move(*made);
+    if (std::optional<PictureResult> result = resume(*earlier, input, state, options_))
+      return std::move(*result);
   }
 
   const Image image = Image::open(input.file, options_.image);
   Journal::Record record;
-  Made made = compute(input, image, [&](const Journal::Files& files) {
-    record = journal_.write_outputs(input, crc_of_file(input.file), files, options_.overwrite);
+  PictureResult result = compute(input, image, [&](const Journal::Files& files) {
+    record = journal_.write_outputs(input, file_crc64(input.file), files, options_.overwrite);
   });
-  if (!can_resume || FileState(input.file).changed != state.changed) return made;
+  if (!can_resume || FileState(input.file).changed != state.changed) return result;
   record.stamp = stamp;
   record.result =
-      Finished{made.analysis, made.crop_format, stamp_outputs(describe_item(made, input, options_)),
-               state.changed.count()}
+      ResumeState{result.analysis, result.crop_format,
+                  stamp_outputs(describe_item(result, input, options_)), state.changed.count()}
           .encode();
   journal_.append(std::move(record));
-  return made;
+  return result;
 }
 
-Made BatchWorker::compute(const Input& input, const Image& image,
-                          const std::function<void(const Journal::Files&)>& write) {
-  const Questions questions = questions_.of(input);
+PictureResult BatchWorker::compute(const Input& input, const Image& image,
+                                   const std::function<void(const Journal::Files&)>& write) {
+  const Questions questions = questions_.for_input(input);
   questions.check(input.file, image.size());
-  const Reservation reservation(
-      budget_, footprint(predictor_, image, questions, options_.outputs, static_cast<bool>(write)),
+  const Admission admission(
+      budget_,
+      estimate_footprint(predictor_, image, questions, options_.outputs, static_cast<bool>(write)),
       input.file);
   auto [prediction, analysis] =
       analyse(predictor_, image, input.file, questions, {.threads = threads_});
-  Made made{std::move(analysis),
-            questions.crop.value_or(CropOptions()).format.value_or(image.format())};
-  const BatchItem item = describe_item(made, input, options_);
-  if (options_.figures) made.figure = regions_figure(item, prediction, image);
+  PictureResult result{std::move(analysis),
+                       questions.crop.value_or(CropOptions()).format.value_or(image.format())};
+  const BatchItem item = describe_item(result, input, options_);
+  if (options_.figures) result.figure = regions_figure(item, prediction, image);
   // All are made before any is written, so that a picture that fails leaves nothing.
   Journal::Files files;
   for (const auto& [output, path] : item.outputs)
     files[path] = encode_output(output, predictor_, prediction, image);
   for (std::size_t i = 0; const CropShape& shape : crop_shapes(options_)) {
     const Crop& crop = item.crops[i++];
-    files[crop.output] = encode_crop(image, crop, shape, made.crop_format);
+    files[crop.output] = encode_crop(image, crop, shape, result.crop_format);
   }
   if (write) write(files);
-  return made;
+  return result;
 }
 
 }  // namespace fovea

@@ -1,25 +1,25 @@
+// A batch's work on one picture: resume it, or decode, predict and write it.
 #pragma once
 
 #include <functional>
 #include <string>
 
-#include "base/budget.h"
 #include "fovea/batch.h"
+#include "fovea/budget.h"
 #include "pipeline/batch_plan.h"
 #include "pipeline/journal.h"
 #include "pipeline/worker_process.h"
 
 namespace fovea {
 
-// What was made of one picture.
-struct Made {
+struct PictureResult {
   Analysis analysis = {};
   FileFormat crop_format = FileFormat::png;
   bool was_resumed = false;
   std::string figure = {};
 
   [[nodiscard]] Message encode() const;
-  static Made decode(Message parts);
+  static PictureResult decode(Message parts);
 };
 
 // Takes pictures from file to file. Several threads may use it at once.
@@ -29,22 +29,22 @@ class BatchWorker {
   BatchWorker(const Predictor& predictor, const BatchOptions& options, Journal& journal,
               int threads);
 
-  Made process(const Input& input);  // Throws Error.
+  PictureResult process(const Input& input);  // Throws Error.
 
  private:
-  Made compute(const Input& input, const Image& image,
-               const std::function<void(const Journal::Files&)>& write);
+  PictureResult compute(const Input& input, const Image& image,
+                        const std::function<void(const Journal::Files&)>& write);
 
   const Predictor& predictor_;
   const BatchOptions& options_;
   Journal& journal_;
   int threads_;
-  OwnQuestions questions_;
+  QuestionsByInput questions_;
   std::string settings_;
   MemoryBudget budget_;
 };
 
-// `made`, with the paths of its files.
-BatchItem describe_item(Made made, const Input& input, const BatchOptions& options);
+// `result`, with the paths of its files.
+BatchItem describe_item(PictureResult result, const Input& input, const BatchOptions& options);
 
 }  // namespace fovea

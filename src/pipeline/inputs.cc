@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "codecs/format.h"
-#include "net/digest.h"
+#include "io/crc.h"
 #include "pipeline/journal.h"
 
 namespace fovea {
@@ -24,7 +24,7 @@ fs::path resolved(const fs::path& path) {
 }
 
 // As tar stores it: with no root, and no way up.
-fs::path with_folders(const fs::path& file) {
+fs::path relative_name(const fs::path& file) {
   fs::path name;
   for (const fs::path& part : file.lexically_normal().relative_path()) {
     if (part != "..") name /= part;
@@ -45,16 +45,16 @@ class Search {
       if (fs::is_directory(path, error)) {
         search_argument(path);
       } else {
-        add_file(path, options_.keep_folders ? with_folders(path) : path.filename(), true);
+        add_file(path, options_.keep_folders ? relative_name(path) : path.filename(), true);
       }
     }
-    return {std::move(found_), strays_};
+    return {std::move(found_), skipped_count_};
   }
 
  private:
   void add_file(const fs::path& file, const fs::path& relative, bool is_argument = false) {
     const auto [entry, is_new] = files_.insert(entry_path_(file));
-    if (is_new) found_.push_back({file, relative, crc_of(*entry), is_argument});
+    if (is_new) found_.push_back({file, relative, crc64(*entry), is_argument});
   }
 
   // Whoever points at a folder of nothing but outputs means those, unless this run writes there.
@@ -72,7 +72,7 @@ class Search {
     found_.resize(first);
     for (std::size_t i = 0; i < own.size(); ++i) {
       if (outputs_.contains(first + i) || in_skipped_.contains(first + i)) {
-        strays_ += outputs_.contains(first + i) ? 0 : 1;
+        skipped_count_ += outputs_.contains(first + i) ? 0 : 1;
         files_.erase(entry_path_(own[i].file));  // It may yet be named itself.
       } else {
         found_.push_back(std::move(own[i]));
@@ -106,7 +106,7 @@ class Search {
       has_journal |= name.starts_with(Journal::kFileName);
       if (name.starts_with('.')) continue;
       if (entry.is_directory(error)) {
-        if (!leads_back_up(entry, real))
+        if (!is_link_to_ancestor(entry, real))
           entries.emplace_back(entry.is_symlink(error), name, Kind::subfolder);
       } else if (!entry.is_other(error) && looks_like_picture(entry.path())) {
         entries.emplace_back(false, name, Kind::picture);
@@ -115,8 +115,11 @@ class Search {
     std::ranges::sort(entries);
     const std::size_t first = found_.size();
     for (const auto& [is_link, name, kind] : entries) {
-      kind == Kind::subfolder ? add_folder(folder / name, relative / name)
-                              : add_file(folder / name, relative / name);
+      if (kind == Kind::subfolder) {
+        add_folder(folder / name, relative / name);
+      } else {
+        add_file(folder / name, relative / name);
+      }
     }
     if (has_journal) mark_outputs(folder, first);
     if (relative.empty() || !skipped_.contains(real)) return;
@@ -125,7 +128,7 @@ class Search {
   }
 
   // A link to a folder above would bring in pictures that the user did not point at.
-  static bool leads_back_up(const fs::directory_entry& entry, const fs::path& real_folder) {
+  static bool is_link_to_ancestor(const fs::directory_entry& entry, const fs::path& real_folder) {
     return real_folder.string().starts_with((resolved(entry.path()) / "").string());
   }
 
@@ -137,7 +140,7 @@ class Search {
   std::vector<Input> found_;
   std::set<std::size_t> outputs_;     // Their places in found_.
   std::set<std::size_t> in_skipped_;  // Likewise.
-  std::size_t strays_ = 0;
+  std::size_t skipped_count_ = 0;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+// Finds the pictures of a batch.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +7,6 @@
 #include <string>
 #include <vector>
 
-// Finds the pictures of a batch.
 namespace fovea {
 
 // In strings, since a path takes several times the memory and a batch may have millions.
@@ -26,13 +26,13 @@ struct SearchOptions {
   bool keep_folders = false;                   // In the names of files that are arguments.
 };
 
-// The pictures that `arguments` name, each once, and those in its folders, in the order of their
-// paths. Earlier outputs in a folder are left out, unless it holds nothing else. What cannot be
-// read is listed too, so that opening it gives the error.
 struct FoundInputs {
   std::vector<Input> inputs;
   std::size_t skipped = 0;  // The pictures in skipped folders that are no known outputs.
 };
+// The pictures that `arguments` name, each once, and those in its folders, in the order of their
+// paths. Earlier outputs in a folder are left out, unless it holds nothing else. What cannot be
+// read is listed too, so that opening it gives the error.
 FoundInputs find_inputs(const std::vector<std::filesystem::path>& arguments,
                         const SearchOptions& options);
 

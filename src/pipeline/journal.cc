@@ -14,8 +14,8 @@
 
 #include "base/fail.h"
 #include "fovea/image.h"
+#include "io/crc.h"
 #include "io/json.h"
-#include "net/digest.h"
 
 namespace fovea {
 namespace {
@@ -24,31 +24,31 @@ namespace fs = std::filesystem;
 using Record = Journal::Record;
 using Owners = std::unordered_map<std::uint64_t, std::shared_ptr<const Record>>;
 
-auto fields_of(Record& r) {
+auto tie_fields(Record& r) {
   return std::tie(r.family, r.time, r.naming, r.number, r.source, r.content, r.files, r.checksums,
                   r.stamp, r.result);
 }
 
-std::string encode(Record record) { return nlohmann::json(fields_of(record)).dump() + '\n'; }
+std::string encode(Record record) { return nlohmann::json(tie_fields(record)).dump() + '\n'; }
 
 std::optional<Record> decode(const std::string& line) try {
   const nlohmann::json values = parse_json(line);
   Record record;
   std::size_t next = 0;
-  std::apply([&](auto&... field) { (values.at(next++).get_to(field), ...); }, fields_of(record));
+  std::apply([&](auto&... field) { (values.at(next++).get_to(field), ...); }, tie_fields(record));
   return record;
 } catch (const std::exception&) {
   return std::nullopt;
 }
 
 // The same for a file's name and for every name that it may become: a.jpg, a, a~2 and a.jpg.png.
-std::uint64_t family_of(std::string_view name) {
+std::uint64_t hash_family(std::string_view name) {
   name.remove_prefix(name.rfind('/') + 1);
-  return crc_of(name.substr(0, name.find_first_of(".~")));
+  return crc64(name.substr(0, name.find_first_of(".~")));
 }
 
-std::uint64_t naming_of(std::uint64_t source, std::string_view name) {
-  return crc_of(message(source, '/', name));
+std::uint64_t hash_naming(std::uint64_t source, std::string_view name) {
+  return crc64(message(source, '/', name));
 }
 
 // Gives each file the latest record that lists it, and returns how many were read.
@@ -86,7 +86,7 @@ void compact(const fs::path& file) {
   write_file(file, lines);
 }
 
-bool is_whole_picture(const fs::path& file) try {
+bool is_decodable(const fs::path& file) try {
   return !Image::open(file).rgb({1, 1}).values.empty();
 } catch (const Error&) {
   return false;
@@ -99,7 +99,7 @@ Journal::Journal(fs::path folder, std::span<const Input> inputs, std::optional<i
       file_(folder_ / (shard ? message(kFileName, '-', *shard) : message(kFileName))) {
   if (folder_.empty()) return;
   std::unordered_set<std::uint64_t> families;
-  for (const Input& input : inputs) families.insert(family_of(input.name));
+  for (const Input& input : inputs) families.insert(hash_family(input.name));
   const auto is_wanted = [&](std::uint64_t family) { return families.contains(family); };
   std::error_code missing;
   // It is compacted when most of it is dead, unless that would be much work beside this run's own.
@@ -122,12 +122,12 @@ Journal::Journal(fs::path folder, std::span<const Input> inputs, std::optional<i
 }
 
 bool Journal::is_output(const fs::path& below_folder) const {
-  return by_file_.contains(crc_of(below_folder.native()));
+  return by_file_.contains(crc64(below_folder.native()));
 }
 
 std::optional<int> Journal::find_number(std::uint64_t source, const std::string& name) const {
   const auto found =
-      by_naming_.empty() ? by_naming_.end() : by_naming_.find(naming_of(source, name));
+      by_naming_.empty() ? by_naming_.end() : by_naming_.find(hash_naming(source, name));
   return found == by_naming_.end() ? std::nullopt : std::optional(found->second->number);
 }
 
@@ -147,8 +147,8 @@ FolderLock Journal::begin_run() const {
 Record Journal::write_outputs(const Input& input, std::uint64_t content, const Files& files,
                               bool overwrite) {
   const std::size_t unnumbered = input.number > 1 ? input.name.rfind('~') : input.name.size();
-  Record record{.family = family_of(input.name),
-                .naming = naming_of(input.source, input.name.substr(0, unnumbered)),
+  Record record{.family = hash_family(input.name),
+                .naming = hash_naming(input.source, input.name.substr(0, unnumbered)),
                 .number = input.number,
                 .source = input.source,
                 .content = content,
@@ -157,25 +157,25 @@ Record Journal::write_outputs(const Input& input, std::uint64_t content, const F
                 .result = {}};
   for (const auto& [path, bytes] : files) {
     const auto found =
-        by_file_.find(record.files.emplace_back(crc_of(path.lexically_relative(folder_).native())));
+        by_file_.find(record.files.emplace_back(crc64(path.lexically_relative(folder_).native())));
     const Record* owner = found == by_file_.end() ? nullptr : found->second.get();
-    const std::uint64_t checksum = record.checksums.emplace_back(crc_of(bytes));
+    const std::uint64_t checksum = record.checksums.emplace_back(crc64(bytes));
     std::error_code missing;
     const bool exists = fs::is_regular_file(path, missing);
     if (overwrite || (!exists && !fs::is_symlink(path, missing))) continue;
-    const std::uint64_t present = record.checksums.emplace_back(exists ? crc_of_file(path) : 0);
+    const std::uint64_t present = record.checksums.emplace_back(exists ? file_crc64(path) : 0);
     if (present == checksum) continue;
 
     const auto refuse = [&](const char* cause) {
       fail(ErrorCode::write_failed, input.file, ": its output would replace ", path, ", which ",
-           cause, ". Choose another folder, or add --overwrite.");
+           cause, ". Choose another folder, or add ", option("overwrite"), ".");
     };
     if (owner == nullptr)
       refuse("no run into this folder is known to have written");
     else if (owner->source != input.source && owner->content != content)
       refuse("was made from another picture");
     // One that was cut off or damaged is nobody's work.
-    else if (std::ranges::count(owner->checksums, present) == 0 && is_whole_picture(path))
+    else if (std::ranges::count(owner->checksums, present) == 0 && is_decodable(path))
       refuse("has been edited since it was written");
   }
   append(record);

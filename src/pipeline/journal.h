@@ -1,3 +1,4 @@
+// An output folder's log of what was written, and from what.
 #pragma once
 
 #include <cstdint>
@@ -26,8 +27,9 @@ class Journal {
 
   struct Record {
     std::int64_t time = 0;
-    std::uint64_t family = 0;  // Of the name. It lets a reader skip the records of other names.
-    std::uint64_t naming = 0;  // Of the source, and of the name less its number.
+    // The unsigned numbers are CRC-64 hashes.
+    std::uint64_t family = 0;  // Of the name's stem, so that a reader can skip other names.
+    std::uint64_t naming = 0;  // Of the source, and of the name without its number.
     int number = 1;
     std::uint64_t source = 0;
     std::uint64_t content = 0;             // Of the source's bytes.

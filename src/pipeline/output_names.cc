@@ -19,12 +19,12 @@ std::string file_key(const std::string& name) {
 #endif
 }
 
-std::string less_extension(const std::string& name) {
+std::string strip_extension(const std::string& name) {
   return std::filesystem::path(name).replace_extension();
 }
 
 // The inputs that share a name, once it has lost its extension.
-struct Namesakes {
+struct NameCollision {
   std::string first;
   int count = 0;
   bool are_spelt_alike = true;
@@ -32,17 +32,17 @@ struct Namesakes {
 
 // Says of each input whether its name was its own from the start.
 std::vector<bool> drop_extensions(std::vector<Input>& inputs) {
-  std::map<std::string, Namesakes> by_stem;
+  std::map<std::string, NameCollision> by_stem;
   for (const Input& input : inputs) {
-    Namesakes& own =
-        by_stem.try_emplace(file_key(less_extension(input.name)), input.name).first->second;
+    NameCollision& own =
+        by_stem.try_emplace(file_key(strip_extension(input.name)), input.name).first->second;
     ++own.count;
     own.are_spelt_alike &= own.first == input.name;
   }
   std::vector<bool> is_alone;
   for (Input& input : inputs) {
-    const Namesakes& own = by_stem.at(file_key(less_extension(input.name)));
-    if (own.are_spelt_alike) input.name = less_extension(input.name);
+    const NameCollision& own = by_stem.at(file_key(strip_extension(input.name)));
+    if (own.are_spelt_alike) input.name = strip_extension(input.name);
     is_alone.push_back(own.count == 1);
   }
   return is_alone;

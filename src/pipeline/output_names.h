@@ -1,3 +1,4 @@
+// Gives every input of a batch a name of its own for its outputs.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-#include "pipeline/supervisor.h"
+#include "fovea/supervisor.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/machine.h"
+#include "pipeline/worker_process.h"
 
 namespace fovea {
 namespace {
@@ -23,7 +24,7 @@ struct Attempt {
   bool is_overdue = false;
   bool was_abandoned = false;
 
-  Attempt(WorkerProcess& worker, int thread, const Message& request, double patience,
+  Attempt(WorkerProcess& worker, int thread, const Message& request, double deadline_factor,
           const IsAbandoned& is_abandoned) {
     constexpr int kTicksASecond = 10;
     const WorkerProcess::Deadline& deadline = worker.deadline(thread);
@@ -32,8 +33,9 @@ struct Attempt {
     int ticks_in_all = 0;
     answer = worker.call(thread, request, [&] {
       const std::uint32_t latest = deadline.version;
-      ticks = std::exchange(version, latest) == latest ? ticks + 1 : 0;
-      is_overdue = ticks >= kTicksASecond * patience * deadline.seconds;
+      ticks = latest == version ? ticks + 1 : 0;  // Setting a deadline restarts the count.
+      version = latest;
+      is_overdue = ticks >= kTicksASecond * deadline_factor * deadline.seconds;
       // Stopping costs the others a second try, so what is nearly done may finish.
       was_abandoned = ++ticks_in_all >= kTicksASecond && is_abandoned && is_abandoned();
       return !is_overdue && !was_abandoned;
@@ -59,9 +61,9 @@ struct Attempt {
 }  // namespace
 
 // The use of one of the worker's threads.
-class Supervisor::Turn {
+class Supervisor::ThreadLease {
  public:
-  Turn(Supervisor& owner, const IsAbandoned& is_abandoned) : owner_(owner) {
+  ThreadLease(Supervisor& owner, const IsAbandoned& is_abandoned) : owner_(owner) {
     std::unique_lock lock(owner.mutex_);
     auto& threads = owner.busy_since_;
     const auto first_free = [&] { return std::ranges::find_if(threads, std::logical_not()); };
@@ -77,9 +79,9 @@ class Supervisor::Turn {
     thread_ = static_cast<int>(first_free() - threads.begin());
     threads[thread_] = Clock::now();
   }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() {
+  ThreadLease(const ThreadLease&) = delete;
+  ThreadLease& operator=(const ThreadLease&) = delete;
+  ~ThreadLease() {
     const std::scoped_lock lock(owner_.mutex_);
     owner_.busy_since_[thread_].reset();
     owner_.changed_.notify_all();
@@ -94,7 +96,7 @@ class Supervisor::Turn {
 
 Supervisor::Supervisor(int threads, Handler handler)
     : handler_(std::move(handler)),
-      patience_(std::max(1.0, 1.0 * threads / usable_cores())),
+      deadline_factor_(std::max(1.0, 1.0 * threads / usable_cores())),
       worker_(std::make_shared<WorkerProcess>(threads, handler_)),
       busy_since_(threads) {}
 
@@ -106,15 +108,14 @@ std::shared_ptr<WorkerProcess> Supervisor::shared_worker() {
 
 std::size_t Supervisor::count_stuck_threads() {
   const std::scoped_lock lock(mutex_);
-  const auto long_ago =
-      Clock::now() - std::chrono::duration<double>(WorkerProcess::kFirstSeconds / 2);
+  const auto long_ago = Clock::now() - std::chrono::duration<double>(kFirstDeadline / 2);
   return std::ranges::count_if(busy_since_, [&](auto since) { return since && *since < long_ago; });
 }
 
 Message Supervisor::run(const Message& request, const IsAbandoned& is_abandoned) {
-  const Turn turn(*this, is_abandoned);
+  const ThreadLease lease(*this, is_abandoned);
   const std::shared_ptr<WorkerProcess> worker = shared_worker();
-  Attempt attempt(*worker, turn.thread(), request, patience_, is_abandoned);
+  Attempt attempt(*worker, lease.thread(), request, deadline_factor_, is_abandoned);
   if (attempt.answer) return std::move(*attempt.answer);
 
   has_lost_a_worker_ = true;
@@ -122,7 +123,7 @@ Message Supervisor::run(const Message& request, const IsAbandoned& is_abandoned)
   const bool is_to_blame = attempt.is_overdue && count_stuck_threads() <= 1 && worker->responds();
   const WorkerProcess::Ending ending = worker->end(attempt.was_given_up());
   if (is_to_blame || attempt.was_abandoned) attempt.fail_with_cause(ending);
-  const bool was_waiting_for_memory = std::isinf(worker->deadline(turn.thread()).seconds.load());
+  const bool was_waiting_for_memory = std::isinf(worker->deadline(lease.thread()).seconds.load());
   return run_alone(request, is_abandoned,
                    was_waiting_for_memory || (!ending.was_asked_for && ending.signal == SIGKILL));
 }
@@ -133,7 +134,7 @@ Message Supervisor::run_alone(const Message& request, const IsAbandoned& is_aban
   if (may_need_all_memory) lock.lock();
   if (is_abandoned && is_abandoned()) fail_as_abandoned();
   WorkerProcess worker(1, handler_);
-  Attempt attempt(worker, 0, request, patience_, is_abandoned);
+  Attempt attempt(worker, 0, request, deadline_factor_, is_abandoned);
   if (!attempt.answer) attempt.fail_with_cause(worker.end(attempt.was_given_up()));
   return std::move(*attempt.answer);
 }

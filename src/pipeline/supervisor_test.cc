@@ -1,4 +1,4 @@
-#include "pipeline/supervisor.h"
+#include "fovea/supervisor.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -28,7 +28,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "io/partial.h"
+#include "fovea/files.h"
 
 namespace fovea {
 namespace {
@@ -170,7 +170,7 @@ void close_all_but(const std::vector<int>& kept) {
 }
 
 // Linux can kill the child the moment that the forking thread ends, and the main one lives longest.
-pid_t fork_for_life() {
+pid_t fork_tied_to_parent() {
 #ifdef __linux__
   const bool is_main_thread = syscall(SYS_gettid) == getpid();
   const pid_t child = fork();
@@ -236,7 +236,7 @@ WorkerProcess::WorkerProcess(int threads, const Handler& handler) : threads_(thr
     sockets_.push_back(pair[0]);
     theirs.push_back(pair[1]);
   }
-  pid_ = fork_for_life();
+  pid_ = fork_tied_to_parent();
   require(pid_ >= 0);
   if (pid_ == 0) run_worker(theirs, deadlines_, handler);
   for (const int socket : theirs) close(socket);
@@ -255,7 +255,7 @@ void WorkerProcess::release() {
 
 std::optional<Message> WorkerProcess::call(int thread, const Message& request,
                                            const KeepWaiting& keep_waiting) {
-  set(deadlines_[thread], kFirstSeconds);
+  set(deadlines_[thread], kFirstDeadline);
   Channel channel(sockets_[thread], keep_waiting);
   std::optional<Message> answer;
   try {

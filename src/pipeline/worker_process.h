@@ -1,3 +1,4 @@
+// A fork of this process that answers requests, so that a crash or a hang there can be survived.
 #pragma once
 
 #include <sys/types.h>
@@ -9,30 +10,12 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "fovea/supervisor.h"
 
-// A fork of this process that answers requests, so that a crash or a hang there can be survived.
 namespace fovea {
-
-using Message = std::vector<std::string>;
-
-// Runs in the worker, and calls `reply` once, or throws. What it holds is held until the answer is
-// sent.
-using Handler =
-    std::function<void(Message request, const std::function<void(const Message&)>& reply)>;
-
-// In a worker: the calling thread's request may take this much longer. Elsewhere they do nothing.
-void set_deadline(double seconds);
-void suspend_deadline();
-
-// For a process that is about to end. Its workers delete their partial files and end, and any
-// thread that would start or miss one waits for ever.
-void stop_workers();
 
 class WorkerProcess {
  public:
-  // A request has this long until it sets a deadline of its own.
-  static constexpr double kFirstSeconds = 20;
-
   // A thread's deadline, in memory that both processes share.
   struct Deadline {
     std::atomic<std::uint32_t> version;  // Rises whenever it is set.

@@ -64,7 +64,7 @@ Benchmark benchmark(const Predictor& predictor, const BenchmarkOptions& options)
   }
   Benchmark result;
   result.cpu = cpu_name();
-  result.instructions = onednn_instruction_set();
+  result.instructions = cpu_instruction_set();
   result.threads = resolve_threads(options.threads);
   result.picture = {1024, 768};
   result.input = predictor.input_size(result.picture);

@@ -1,6 +1,6 @@
 #include "predict/bundled.h"
 
-#include "bundled_models.h"
+#include <bundled_models.h>
 
 #ifdef __APPLE__
 #define FOVEA_CONSTANTS "__TEXT,__const"

@@ -1,3 +1,4 @@
+// The weights that are embedded in the library.
 #pragma once
 
 #include <string_view>

@@ -1,17 +1,17 @@
 #include "fovea/export.h"
 
 #include "fovea/predictor.h"
+#include "graph/weights.h"
 #include "io/files.h"
 #include "model/model.h"
-#include "networks/network.h"
-#include "networks/readout.h"
+#include "networks/architectures.h"
 #include "testing/helpers.h"
 #include "testing/onnx_runtime.h"
 
 namespace fovea {
 namespace {
 
-// The largest difference between the file's density and fovea's, as a share of the peak.
+// The largest difference between the file's density and fovea's, as a fraction of the peak.
 double disagreement(const std::string& model, Size shape) {
   const test::Scratch scratch;
   const Size size = export_onnx(model, {.file = scratch / "model.onnx", .picture = shape});
@@ -45,7 +45,7 @@ TEST(Export, TheBundledModelGivesTheSameDensityInOnnxRuntime) {
 }
 
 TEST(Export, SoDoesATransformer) {
-  Network network = readout_network({.blocks = {0}, .scales = {0.5}});
+  Network network = build_network("dinov2_small", {.blocks = {0}, .scales = {0.5}});
   network.input = {.pixels = 112 * 84, .min_side = 28, .multiple = 28};
   EXPECT_LT(disagreement(network), 1e-3);
 }
@@ -63,7 +63,7 @@ TEST(Export, SoDoFactorsAndAMasksThreshold) {
 class PublishedExport : public testing::TestWithParam<std::string> {};
 
 TEST_P(PublishedExport, GivesTheSameDensityInOnnxRuntime) {
-  Network network = published_network(GetParam());
+  Network network = build_network(GetParam());
   if (network.resizable) network.input.fixed = {64, 48};
   network.output.offset = 0.3;
   // fovea rounds a mosaic to 8 bits, and the file does not.

@@ -12,9 +12,9 @@
 #include "io/files.h"
 #include "io/json.h"
 #include "io/safetensors.h"
+#include "model/pretrained.h"
 #include "net/digest.h"
 #include "net/hub_client.h"
-#include "networks/backbone.h"
 
 namespace fovea {
 namespace {
@@ -24,7 +24,7 @@ namespace fs = std::filesystem;
 constexpr const char* kFileName = "model.safetensors";
 
 bool has_hash(const std::string& bytes, const std::string& sha256) {
-  return sha256.empty() || lower_case(sha256) == sha256_of(bytes);
+  return sha256.empty() || lower_case(sha256) == sha256_hex(bytes);
 }
 
 // The backbones that the recipes name. All were trained with ImageNet's mean and deviation.
@@ -41,7 +41,7 @@ const std::map<std::string, std::string>& pinned_commits() {
 bool is_on_hub(const std::string& source) { return is_hub_name(source) && !fs::exists(source); }
 
 // In the order to try them. A mirror may have only the main branch.
-std::vector<HubFile> revisions_of(const std::string& name) {
+std::vector<HubFile> list_revisions(const std::string& name) {
   if (const std::size_t at = name.find('@'); at != std::string::npos)
     return {{name.substr(0, at), name.substr(at + 1), kFileName}};
   if (!is_known_backbone(name)) return {{name, "main", kFileName}};
@@ -49,15 +49,15 @@ std::vector<HubFile> revisions_of(const std::string& name) {
 }
 
 // For a copy that was fetched by hand, or from a server that names no commit.
-fs::path own_copy(const std::string& name) { return cache_folder() / "hub" / name / kFileName; }
+fs::path manual_copy(const std::string& name) { return cache_folder() / "hub" / name / kFileName; }
 
 // With a hash to tell the right one by, any revision may do.
 std::vector<fs::path> cached_copies(const std::string& name, bool of_any_revision) {
   std::vector<fs::path> files;
-  for (const HubFile& file : revisions_of(name)) files.push_back(file.cached_path());
-  files.push_back(own_copy(name));
+  for (const HubFile& file : list_revisions(name)) files.push_back(file.cached_path());
+  files.push_back(manual_copy(name));
   if (of_any_revision) {
-    for (const fs::path& file : revisions_of(name).front().all_cached()) {
+    for (const fs::path& file : list_revisions(name).front().all_cached()) {
       if (std::ranges::count(files, file) == 0) files.push_back(file);
     }
   }
@@ -73,7 +73,7 @@ nlohmann::json read_settings(const std::string& source, const std::string& name)
   fs::path weights = source;
   if (is_on_hub(source)) {
     const std::vector<fs::path> copies = cached_copies(source, true);
-    weights = copies.empty() ? own_copy(source) : copies.front();
+    weights = copies.empty() ? manual_copy(source) : copies.front();
   }
   if (fs::is_directory(weights)) weights /= kFileName;
   if (weights.filename() != kFileName) return {};  // Its folder may hold another model's settings.
@@ -84,9 +84,9 @@ nlohmann::json read_settings(const std::string& source, const std::string& name)
   if (fs::exists(beside)) return parse(beside);
   if (!is_on_hub(source)) return {};
 
-  HubFile file = revisions_of(source).back();
+  HubFile file = list_revisions(source).back();
   file.name = name;
-  if (weights != own_copy(source))
+  if (weights != manual_copy(source))
     file.revision = weights.parent_path().filename();  // Their commit.
   try {
     return parse(file.download(
@@ -118,17 +118,17 @@ std::string read_from_hub(const std::string& name, const std::string& sha256) {
   const auto verify = [&](const fs::path& whole, const Headers& headers) {
     verify_weights(bytes = read_file(whole), sha256, headers);
   };
-  const std::vector<HubFile> revisions = revisions_of(name);
+  const std::vector<HubFile> revisions = list_revisions(name);
   for (const HubFile& file : revisions) {
     try {
-      std::ignore = file.download(own_copy(name), {limits::kModel, verify});
+      std::ignore = file.download(manual_copy(name), {limits::kModel, verify});
       break;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::disk_full) throw;
       if (error.code() == ErrorCode::not_found && &file != &revisions.back()) continue;
       fail(error.code(), file.url(), ": the download failed (", error.what(),
            "). A private or gated model needs HF_TOKEN. Or fetch the file by hand and save it as ",
-           own_copy(name), ", or give its folder with --backbone.");
+           manual_copy(name), ", or give its folder as ", option("backbone"), '.');
     }
   }
   return bytes;
@@ -181,7 +181,7 @@ std::optional<Normalisation> read_normalisation(const std::string& source) {
   } catch (const Error& error) {
     refuse(error.code(), error.what());
   } catch (const nlohmann::json::exception& error) {
-    refuse(ErrorCode::corrupt, cause_of(error));
+    refuse(ErrorCode::corrupt, describe_json_error(error));
   }
   return {{input.mean, input.deviation}};
 }

@@ -1,3 +1,4 @@
+// Pretrained backbones, from the Hugging Face hub or from disk.
 #pragma once
 
 #include <filesystem>

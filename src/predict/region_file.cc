@@ -1,5 +1,4 @@
 #include <array>
-#include <format>
 #include <tuple>
 
 #include "base/fail.h"
@@ -13,17 +12,13 @@ namespace fovea {
 namespace {
 
 // `place` is where it was read.
-NamedBox region_of(const std::string& place, std::string_view name, std::string_view image,
-                   const std::array<double, 4>& numbers) {
-  if (trimmed(name).empty())
+NamedBox make_region(const std::string& place, std::string_view name, std::string_view image,
+                     const std::array<double, 4>& numbers) {
+  if (trim(name).empty())
     fail(ErrorCode::invalid_argument, place, ": a region has no name. Name it, or delete it.");
-  if (const std::string remedy = encoding_remedy(message(name, image)); !remedy.empty())
-    fail(ErrorCode::invalid_argument, place, ": a name cannot be read.", remedy);
   try {
-    NamedBox region = NamedBox::parse(
-        std::format("{}={},{},{},{}", name, numbers[0], numbers[1], numbers[2], numbers[3]));
-    region.image = image;
-    return region;
+    return {std::string(name), round_box(numbers[0], numbers[1], numbers[2], numbers[3]),
+            std::string(image)};
   } catch (const Error& error) {
     fail(error.code(), place, ": ", error.what());
   }
@@ -36,12 +31,13 @@ std::vector<NamedBox> from_json(const TextFile& file) {
     // An object is a line of `fovea regions --json`.
     for (const nlohmann::json& item : whole.is_object() ? whole.at("regions") : whole) {
       regions.push_back(
-          region_of(file.path, item.at("name").get<std::string>(),
-                    item.value("image", item.value("file", item.value("filename", ""))),
-                    {item.at("x"), item.at("y"), item.at("width"), item.at("height")}));
+          make_region(file.path, item.at("name").get<std::string>(),
+                      item.value("image", item.value("file", item.value("filename", ""))),
+                      {item.at("x"), item.at("y"), item.at("width"), item.at("height")}));
     }
   } catch (const nlohmann::json::exception& error) {
-    fail(ErrorCode::invalid_argument, file.path, ": ", cause_of(error), ". Write it like ",
+    fail(ErrorCode::invalid_argument, file.path, ": ", describe_json_error(error),
+         ". Write it like ",
          R"([{"name": "logo", "x": 40, "y": 20, "width": 300, "height": 120}].)");
   }
   return regions;
@@ -68,7 +64,7 @@ std::vector<NamedBox> from_table(const TextFile& file) {
     std::ignore = table.point(columns[0], columns[1]);  // It may settle the decimal mark.
     std::array<double, 4> numbers{};
     for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = table.number(columns[i]);
-    regions.push_back(region_of(table.place(), table.text(name), table.text(image), numbers));
+    regions.push_back(make_region(table.place(), table.text(name), table.text(image), numbers));
   }
   return regions;
 }

@@ -1,8 +1,8 @@
+// Finds and loads a model by its name or its file.
 #pragma once
 
 #include <string>
 
-#include "classical/methods.h"
 #include "model/model.h"
 
 namespace fovea {
@@ -13,11 +13,5 @@ Model load_model(const std::string& name_or_file, const std::string& backbone = 
 
 // For the name of a published network: whose training `model` is, and on what. Otherwise empty.
 std::string describe_retraining(const std::string& name, const Model& model);
-
-// Decodes each picture.
-TrainingPictures hash_pictures(const std::vector<const Stimulus*>& pictures, int threads);
-
-// What runs a model that has a `method`. Throws Error, with the cause alone.
-classical::Method method_of(const Model& model);
 
 }  // namespace fovea

@@ -3,30 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "attention/hot_spots.h"
+#include "attention/screens.h"
 #include "base/limits.h"
 #include "fovea/regions.h"
 #include "imgproc/boxes.h"
+#include "imgproc/integral_image.h"
 #include "imgproc/resample.h"
 
 namespace fovea {
 
-std::vector<Box> screens_of(Size page, Size viewport) {
-  constexpr int kMostScreens = 200;
-  const double exact = static_cast<double>(page.width) * viewport.height / viewport.width;
-  const auto height = static_cast<int>(std::clamp<double>(std::round(exact), 1, page.height));
-  if (viewport.width < 1 || viewport.height < 1 || (page.height - 1) / height >= kMostScreens) {
-    fail(ErrorCode::invalid_argument, "a viewport of ", viewport, " makes more than ", kMostScreens,
-         " screens of this ", page, " page. Give a taller one.");
-  }
-  std::vector<Box> screens;
-  for (int top = 0; top < page.height; top += height)
-    screens.push_back({0, std::min(top, page.height - height), page.width, height});
-  return screens;
-}
-
 ScreenPlan plan_screens(const Predictor& predictor, Size page, Size viewport) {
-  const std::vector<Box> places = screens_of(page, viewport);
+  const std::vector<Box> places = divide_into_screens(page, viewport);
   const Size own = places.front().size();
   const Size input = predictor.input_size(own);
   if (places.size() * input.area() > limits::kScreenPixels) {
@@ -47,23 +34,23 @@ std::vector<Screen> measure_screens(const Predictor& predictor, const Image& pag
   const auto [width, height] = plan.screen;
   const double scale = static_cast<double>(height) / plan.places.front().height;
   const Rgb scaled = page.rgb(plan.page);
-  const BoxSums sums(whole.grid(), whole.size());
+  const IntegralImage sums(whole.grid(), whole.size());
 
   std::vector<Screen> screens;
   for (const Box& place : plan.places) {
-    Screen& screen = screens.emplace_back(place, std::min(1.0, sums.within(place)));
-    std::vector<NamedBox> showing;
+    Screen& screen = screens.emplace_back(place, std::min(1.0, sums.sum(place)));
+    std::vector<NamedBox> visible;
     for (NamedBox region : boxes) {
-      region.box = overlap(region.box, place);
+      region.box = intersection(region.box, place);
       region.box.y -= place.y;
-      if (region.box.height > 0) showing.push_back(region);
+      if (region.box.height > 0) visible.push_back(region);
     }
-    if (showing.empty() && !boxes.empty()) continue;
+    if (visible.empty() && !boxes.empty()) continue;
     const int top =
         std::min(static_cast<int>(std::lround(scale * place.y)), scaled.size.height - height);
     const Prediction seen =
-        predictor.predict(Image::from_pixels(cropped(scaled, {0, top, width, height})), options);
-    screen.regions = measure_regions({seen.grid(), place.size()}, showing);
+        predictor.predict(Image::from_pixels(crop_box(scaled, {0, top, width, height})), options);
+    screen.regions = measure_regions({seen.grid(), place.size()}, visible);
     for (Region& region : screen.regions) region.box.y += place.y;
   }
   return screens;

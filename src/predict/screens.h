@@ -1,13 +1,11 @@
+// Plans the sizes at which a long page and its screens are decoded. Throws Error past a limit.
 #pragma once
 
 #include <vector>
 
 #include "fovea/predictor.h"
 
-// How a long page is divided into what a window shows of it. Both calls throw Error past a limit.
 namespace fovea {
-
-std::vector<Box> screens_of(Size page, Size viewport);
 
 struct ScreenPlan {
   std::vector<Box> places;

@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "fovea/report.h"
+#include "pipeline/figure.h"
 #include "report/page.h"
 #include "report/short_names.h"
 #include "tables/escape.h"
@@ -17,14 +18,11 @@ namespace {
 
 constexpr std::string_view kCaveats =
     "<p><small>A share is the part of all first glances that a model expects inside a box. Lift is "
-    "that share over the box's share of the area, so 1× is what its size alone would get. Hot "
-    "spots "
-    "are ranked by share, which is not the order in which people see them.</small></p>\n"
+    "that share over the box's share of the area, so 1× is what its size alone would get. "
+    "Hot spots are ranked by share, which is not the order in which people see them.</small></p>\n"
     "<p><small>This is a prediction, and no recording. The models learned from the gaze of people "
     "who freely viewed photographs, and are untested against gaze on web pages and "
     "designs.</small></p>\n";
-
-std::string percent(double share) { return std::format("{:.1f}%", 100 * share); }
 
 struct Column {
   std::string label;
@@ -32,7 +30,7 @@ struct Column {
 };
 
 // A row for each name.
-Sheet compared(std::string caption, const std::vector<Column>& columns) {
+Sheet tabulate_regions(std::string caption, const std::vector<Column>& columns) {
   Sheet sheet{std::move(caption), {{{"region"}}}};
   std::map<std::string_view, std::size_t> rows;
   for (const auto& [label, regions] : columns) {
@@ -58,16 +56,17 @@ std::vector<std::vector<Column>> group_by_names(const std::vector<Column>& draft
     for (const Region& region : *draft.regions) own.insert(*all.insert(region.name).first);
     filled += own.size();
     const auto [entry, is_new] = numbers.try_emplace(std::move(own), groups.size());
-    (is_new ? groups.emplace_back() : groups[entry->second]).push_back(draft);
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(draft);
   }
   constexpr std::size_t kFewCells = 100;
   if (groups.size() > 1 && all.size() * drafts.size() <= kFewCells + 4 * filled) return {drafts};
   return groups;
 }
 
-Sheet spots_of(const BatchItem& draft, const std::string& name) {
-  Sheet sheet =
-      compared(name + ": hot spots, by share of attention", {{"share and lift", &draft.regions}});
+Sheet tabulate_hot_spots(const BatchItem& draft, const std::string& name) {
+  Sheet sheet = tabulate_regions(name + ": hot spots, by share of attention",
+                                 {{"share and lift", &draft.regions}});
   sheet.rows.front().push_back({"x,y,width,height"});
   for (std::size_t i = 0; i < draft.regions.size(); ++i)
     sheet.rows[i + 1].push_back({to_string(draft.regions[i].box)});
@@ -75,27 +74,28 @@ Sheet spots_of(const BatchItem& draft, const std::string& name) {
 }
 
 // Hot spots of one name in two drafts are not one thing, so only named regions are compared.
-std::vector<Sheet> sheets_of(const std::vector<BatchItem>& drafts,
-                             const std::function<std::string(const BatchItem&)>& name_of) {
+std::vector<Sheet> make_sheets(const std::vector<BatchItem>& drafts,
+                               const std::function<std::string(const BatchItem&)>& get_name) {
   std::vector<Sheet> sheets;
   std::vector<Column> named;
   for (const BatchItem& draft : drafts) {
     if (draft.regions.front().is_hot_spot) {
-      sheets.push_back(spots_of(draft, name_of(draft)));
+      sheets.push_back(tabulate_hot_spots(draft, get_name(draft)));
     } else {
-      named.push_back({name_of(draft), &draft.regions});
+      named.push_back({get_name(draft), &draft.regions});
     }
     std::vector<Column> screens;
     screens.reserve(draft.screens.size());
     for (const Screen& screen : draft.screens)
       screens.push_back({message("from y = ", screen.box.y), &screen.regions});
     if (screens.empty()) continue;
-    sheets.push_back(compared(name_of(draft) + ": shares of each screen", screens).transposed());
+    sheets.push_back(
+        tabulate_regions(get_name(draft) + ": shares of each screen", screens).transposed());
     sheets.back().rows[0][0] = {"screen"};
   }
   std::vector<Sheet> all;
   for (const std::vector<Column>& group : group_by_names(named))
-    all.push_back(compared("Share of attention, and lift", group));
+    all.push_back(tabulate_regions("Share of attention, and lift", group));
   std::ranges::move(sheets, std::back_inserter(all));
   return all;
 }
@@ -105,42 +105,25 @@ std::vector<Sheet> sheets_of(const std::vector<BatchItem>& drafts,
 std::string regions_table(const std::vector<BatchItem>& drafts) {
   std::string text;
   for (const Sheet& sheet :
-       sheets_of(drafts, [](const BatchItem& draft) { return draft.image.string(); }))
-    text += (text.empty() ? "" : "\n") + as_text(sheet.transposed());
+       make_sheets(drafts, [](const BatchItem& draft) { return draft.image.string(); }))
+    text += (text.empty() ? "" : "\n") + format_text(sheet.transposed());
   return text;
-}
-
-std::string regions_figure(const BatchItem& draft, const Prediction& prediction,
-                           const Image& image) {
-  std::string boxes;
-  for (const Region& region : draft.regions) {
-    const Box box = region.box;
-    const auto across = [&](int pixels) { return 100.0 * pixels / draft.size.width; };
-    const auto down = [&](int pixels) { return 100.0 * pixels / draft.size.height; };
-    boxes += std::format(
-        "<div style=\"left:{:.2f}%;top:{:.2f}%;width:{:.2f}%;height:{:.2f}%\"><span>{} "
-        "<b>{}</b></span></div>\n",
-        across(box.x), down(box.y), across(box.width), down(box.height), as_html(region.name),
-        percent(region.attention));
-  }
-  return std::format("<div class=\"marked\">{}{}</div>",
-                     html_overlay(prediction, image, {1000, 12000}, "Its heat map"), boxes);
 }
 
 std::string regions_report(const std::vector<BatchItem>& drafts) {
   std::vector<std::string> paths;
   paths.reserve(drafts.size());
   for (const BatchItem& draft : drafts) paths.push_back(draft.image);
-  const auto name_of = [names = shorten_paths(paths)](const BatchItem& draft) {
+  const auto get_name = [names = shorten_paths(paths)](const BatchItem& draft) {
     return names.at(draft.image);
   };
   std::string body = "<div class=\"drafts\">\n";
   for (const BatchItem& draft : drafts) {
     body += std::format("<figure><figcaption><p>{}</p></figcaption>{}</figure>\n",
-                        as_html(name_of(draft)), draft.figure);
+                        escape_html(get_name(draft)), draft.figure);
   }
   body += "</div>\n";
-  for (const Sheet& sheet : sheets_of(drafts, name_of)) body += html_table(sheet);
+  for (const Sheet& sheet : make_sheets(drafts, get_name)) body += html_table(sheet);
   return html_page("Where attention goes", body.append(kCaveats));
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "fovea/report.h"
+#include "pipeline/figure.h"
 #include "report/page.h"
 #include "report/plot.h"
 #include "report/sheet.h"
@@ -16,15 +17,15 @@ namespace {
 
 constexpr std::string_view kKey =
     "<p><small><b>centre</b> ignores the picture, and is fitted on the other pictures. "
-    "<b>human</b> "
-    "predicts each observer from the others. <b>background</b> marks nothing as salient. "
+    "<b>human</b> predicts each observer from the others. <b>background</b> marks nothing as "
+    "salient. "
     "<b>explained</b> is how far ig has come from centre to human.</small></p>\n";
 
 std::string roc_curves(const Evaluation& evaluation) {
   Plot plot{"Mean over pictures",
             {"Share of pixels taken, from the highest", {0, 1}},
             {"Share of fixations found", {0, 1}}};
-  for (const Result* result : rows_of(evaluation)) {
+  for (const Result* result : list_rows(evaluation)) {
     if (result->roc.empty()) continue;
     Plot::Line& line = plot.lines.emplace_back(result->name);
     line.dashed = result->fitted.has_value();
@@ -33,7 +34,7 @@ std::string roc_curves(const Evaluation& evaluation) {
       line.points.push_back({static_cast<double>(line.points.size()) / steps, found});
     }
   }
-  return plot.lines.empty() ? "" : "<h2>ROC curves</h2>\n" + as_svg({plot});
+  return plot.lines.empty() ? "" : "<h2>ROC curves</h2>\n" + draw_svg({plot});
 }
 
 constexpr Size kThumbnail = {400, 400};
@@ -54,7 +55,7 @@ std::string figures(std::span<const Ranked> pictures, const Candidate& candidate
         "<figure>{}{}<figcaption>{}: {} {:.3f}</figcaption></figure>\n",
         html_overlay(predicted, image, kThumbnail, "Predicted"),
         html_overlay(recorded_gaze(*stimulus, data.sigma_px), image, kThumbnail, "Recorded"),
-        as_html(stimulus->name), to_string(metric), score);
+        escape_html(stimulus->name), to_string(metric), score);
   }
   return html + "</div>\n";
 }
@@ -77,7 +78,7 @@ std::string best_and_worst(const Result& result, const Candidate& candidate, con
   std::string html = std::format(
       "<h2>{}</h2>\n<p>The prediction is on the left, and the recorded gaze on the right.</p>\n"
       "<h3>Best by {}</h3>\n{}",
-      as_html(result.name), to_string(metric),
+      escape_html(result.name), to_string(metric),
       figures(std::span(ranked).first(best), candidate, data, metric));
   if (worst == 0) return html;
   std::ranges::reverse(ranked);
@@ -102,8 +103,8 @@ Evaluation with_short_paths(Evaluation evaluation, const Dataset& data) {
   for (Comparison& comparison : evaluation.comparisons) comparison.name = names.at(comparison.name);
   evaluation.notes.insert(evaluation.notes.begin(), data.notes.begin(), data.notes.end());
   for (std::string& note : evaluation.notes) {
-    for (const auto& [path, name] :
-         std::views::reverse(names)) {  // A folder comes after what it holds.
+    // In reverse, so that a folder comes after what it holds.
+    for (const auto& [path, name] : std::views::reverse(names)) {
       if (note.starts_with(path)) note.replace(0, path.size(), name);
     }
   }
@@ -120,10 +121,10 @@ std::string html_report(const Evaluation& evaluation, const std::vector<Candidat
          shown.results.size(), " results. Give those that were evaluated.");
   }
   std::string html;
-  for (const Sheet& sheet : sheets_of(shown)) html += html_table(sheet.transposed());
+  for (const Sheet& sheet : make_sheets(shown)) html += html_table(sheet.transposed());
   html += kKey;
   for (const std::string& note : shown.notes)
-    html += "<p><small>" + as_html(note) + "</small></p>\n";
+    html += "<p><small>" + escape_html(note) + "</small></p>\n";
   html += roc_curves(shown);
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     html += best_and_worst(shown.results[i], candidates[i], data, ranking_metric(shown.metrics));

@@ -8,7 +8,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string dumped(const Json& value) {
+std::string dump_line(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -73,7 +73,7 @@ std::string json_line(const BatchItem& item) {
   if (item.error) {
     line["error"] = item.error->what();
     line["code"] = to_string(item.error->code());
-    return dumped(line);
+    return dump_line(line);
   }
   line["width"] = item.size.width;
   line["height"] = item.size.height;
@@ -92,7 +92,7 @@ std::string json_line(const BatchItem& item) {
     line["screens"].emplace_back(to_json(screen.box, screen.attention))["regions"] =
         to_json(screen.regions);
   }
-  return dumped(line);
+  return dump_line(line);
 }
 
 std::string json_line(const Evaluation& evaluation, const Dataset& data) {
@@ -109,7 +109,7 @@ std::string json_line(const Evaluation& evaluation, const Dataset& data) {
       {"fixations", data.dropped_fixations},
       {"images", data.stimuli.size() - evaluation.centre.images.size() - evaluation.skipped_seen}};
   if (evaluation.skipped_seen > 0) out["dropped"]["seen"] = evaluation.skipped_seen;
-  return dumped(out);
+  return dump_line(out);
 }
 
 std::string json_line(const std::vector<ModelInfo>& models) {
@@ -123,7 +123,7 @@ std::string json_line(const std::vector<ModelInfo>& models) {
                     {"user_trained", model.user_trained}});
     if (!model.file.empty()) list.back()["file"] = model.file.string();
   }
-  return dumped(list);
+  return dump_line(list);
 }
 
 }  // namespace fovea

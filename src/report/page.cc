@@ -1,7 +1,5 @@
 #include "report/page.h"
 
-#include <glib.h>
-
 #include <algorithm>
 #include <cmath>
 #include <format>
@@ -39,35 +37,22 @@ figure { margin: 0; }
 }  // namespace
 
 std::string html_page(std::string_view title, const std::string& body) {
-  return std::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n{2}</html>\n", kHead, as_html(title),
+  return std::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n{2}</html>\n", kHead, escape_html(title),
                      body);
 }
 
 std::string html_table(const Sheet& sheet) {
-  std::string html = "<p>" + as_html(sheet.caption) + "</p>\n<div class=\"scroll\"><table>\n";
+  std::string html = "<p>" + escape_html(sheet.caption) + "</p>\n<div class=\"scroll\"><table>\n";
   for (const std::vector<Cell>& row : sheet.rows) {
     html += "<tr>";
     for (const Cell& cell : row) {
       const bool heads = &row == &sheet.rows.front() || &cell == &row.front();
-      html += heads ? "<th>" + as_html(cell.value) + "</th>"
+      html += heads ? "<th>" + escape_html(cell.value) + "</th>"
                     : std::format("<td>{} <small>{}</small></td>", cell.value, cell.detail);
     }
     html += "</tr>\n";
   }
   return html + "</table></div>\n";
-}
-
-std::string html_overlay(const Prediction& heat, const Image& image, Size most,
-                         std::string_view what) {
-  const Size full = image.size();
-  const double scale =
-      std::min({1.0, 1.0 * most.width / full.width, 1.0 * most.height / full.height});
-  const Size small = {static_cast<int>(std::ceil(full.width * scale)),
-                      static_cast<int>(std::ceil(full.height * scale))};
-  const std::string jpeg = encode_jpeg(Prediction(heat.grid(), small).overlay(image));
-  g_autofree const gchar* base64 =
-      g_base64_encode(reinterpret_cast<const guchar*>(jpeg.data()), jpeg.size());
-  return std::format("<img alt=\"{}\" src=\"data:image/jpeg;base64,{}\">\n", as_html(what), base64);
 }
 
 }  // namespace fovea

@@ -43,7 +43,7 @@ std::vector<double> ticks(Bounds range) {
 
 std::string label(Point at, std::string_view anchor, std::string_view text) {
   return std::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", at.x, at.y,
-                     anchor, as_html(text));
+                     anchor, escape_html(text));
 }
 
 std::string axes(const Plot& plot) {
@@ -83,7 +83,7 @@ std::string curves(const Plot& plot) {
 
 }  // namespace
 
-std::string as_svg(const std::vector<Plot>& plots) {
+std::string draw_svg(const std::vector<Plot>& plots) {
   constexpr std::size_t kHeight = 444;
   std::string svg = std::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 800 {0}" font-family="sans-serif" )"

@@ -1,3 +1,4 @@
+// Line plots as SVG.
 #pragma once
 
 #include <string>
@@ -26,6 +27,6 @@ struct Plot {
 };
 
 // One above another, as an <svg> element that is also a whole file.
-std::string as_svg(const std::vector<Plot>& plots);
+std::string draw_svg(const std::vector<Plot>& plots);
 
 }  // namespace fovea

@@ -10,10 +10,11 @@ namespace fovea {
 namespace {
 
 // Never "-0.000".
-double rounded(double value) { return std::round(value * 1000) / 1000 + 0.0; }
+double round_for_display(double value) { return std::round(value * 1000) / 1000 + 0.0; }
 
 std::string interval(Bounds bounds) {
-  return std::format("[{:.3f}, {:.3f}]", rounded(bounds.low), rounded(bounds.high));
+  return std::format("[{:.3f}, {:.3f}]", round_for_display(bounds.low),
+                     round_for_display(bounds.high));
 }
 
 std::vector<Cell> header(const std::string& label, const Evaluation& evaluation) {
@@ -62,12 +63,12 @@ Sheet scores(const Evaluation& evaluation) {
   Sheet sheet{caption(evaluation), {header("", evaluation)}};
   if (explains) sheet.rows.back().push_back({"explained"});
   if (scores_a_model(evaluation)) sheet.rows.back().push_back({"seen in training"});
-  for (const Result* result : rows_of(evaluation)) {
+  for (const Result* result : list_rows(evaluation)) {
     std::vector<Cell>& row = sheet.rows.emplace_back(1, Cell{result->name});
     for (const Metric metric : evaluation.metrics) {
       row.emplace_back();
       if (!result->mean.contains(metric)) continue;
-      row.back() = {std::format("{:.3f}", rounded(result->mean.at(metric))),
+      row.back() = {std::format("{:.3f}", round_for_display(result->mean.at(metric))),
                     interval(result->ci95.at(metric))};
     }
     if (explains)
@@ -87,7 +88,7 @@ Sheet differences(const Evaluation& evaluation) {
       row.emplace_back();
       if (!comparison.differences.contains(metric)) continue;
       const auto& [mean, ci95, p] = comparison.differences.at(metric);
-      row.back() = {std::format("{:+.3f}", rounded(mean)),
+      row.back() = {std::format("{:+.3f}", round_for_display(mean)),
                     std::format("{} p={:.4f}", interval(ci95), p)};
     }
   }
@@ -104,7 +105,7 @@ Sheet Sheet::transposed() const {
   return out;
 }
 
-std::vector<Sheet> sheets_of(const Evaluation& evaluation) {
+std::vector<Sheet> make_sheets(const Evaluation& evaluation) {
   std::vector<Sheet> sheets = {scores(evaluation)};
   if (!evaluation.comparisons.empty()) sheets.push_back(differences(evaluation));
   return sheets;
@@ -137,7 +138,7 @@ std::vector<std::string> seen_warnings(const Evaluation& evaluation) {
   return warnings;
 }
 
-std::vector<const Result*> rows_of(const Evaluation& evaluation) {
+std::vector<const Result*> list_rows(const Evaluation& evaluation) {
   std::vector<const Result*> rows;
   rows.reserve(evaluation.results.size() + 3);
   for (const Result& result : evaluation.results) rows.push_back(&result);

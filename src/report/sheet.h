@@ -1,3 +1,4 @@
+// What the tables say, whatever their format.
 #pragma once
 
 #include <string>
@@ -5,7 +6,6 @@
 
 #include "fovea/evaluate.h"
 
-// What the tables say, whatever their format.
 namespace fovea {
 
 struct Cell {
@@ -22,15 +22,15 @@ struct Sheet {
 };
 
 // A terminal is narrow and the metrics are many, so here the rows run down.
-std::string as_text(const Sheet& sheet);
+std::string format_text(const Sheet& sheet);
 
 // The scores, and the paired tests if there are any. Metrics run across.
-std::vector<Sheet> sheets_of(const Evaluation& evaluation);
+std::vector<Sheet> make_sheets(const Evaluation& evaluation);
 
 // Whether any row can say which pictures it has seen.
 bool scores_a_model(const Evaluation& evaluation);
 
 // The candidates, and then whichever of the centre, the ceiling and the background there are.
-std::vector<const Result*> rows_of(const Evaluation& evaluation);
+std::vector<const Result*> list_rows(const Evaluation& evaluation);
 
 }  // namespace fovea

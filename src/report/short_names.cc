@@ -7,7 +7,7 @@ namespace fovea {
 namespace {
 
 // From the shortest: c, b/c, a/b/c.
-std::vector<std::string_view> endings_of(std::string_view path) {
+std::vector<std::string_view> list_suffixes(std::string_view path) {
   while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
   std::vector<std::string_view> endings;
   for (std::size_t i = path.size(); i-- > 0;) {
@@ -22,13 +22,13 @@ std::map<std::string, std::string> shorten_paths(const std::vector<std::string>&
   std::map<std::string_view, int> counts;
   const std::set<std::string_view> distinct(names.begin(), names.end());
   for (const std::string_view name : distinct) {
-    for (const std::string_view ending : endings_of(name)) ++counts[ending];
+    for (const std::string_view ending : list_suffixes(name)) ++counts[ending];
   }
   std::map<std::string, std::string> shortened;
   for (const std::string& name : names) {
     std::string& own = shortened[name] = name;
     if (!name.starts_with('/')) continue;
-    for (const std::string_view ending : endings_of(name)) {
+    for (const std::string_view ending : list_suffixes(name)) {
       if (counts.at(ending) > 1) continue;
       own = ending;
       break;

@@ -1,3 +1,4 @@
+// Shortens paths, so that a report does not show its author's folders.
 #pragma once
 
 #include <map>

@@ -1,14 +1,14 @@
+// Escapes users' text for each output format. All give valid UTF-8 with no control characters.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-// Text, made to stay text. Each gives valid UTF-8 with no control characters.
 namespace fovea {
 
-std::string as_plain(std::string_view text);
-std::string as_html(std::string_view text);  // Also for attributes, and for SVG.
-std::string as_markdown(std::string_view text);
-std::string as_latex(std::string_view text);
+std::string sanitise_text(std::string_view text);
+std::string escape_html(std::string_view text);  // Also for attributes, and for SVG.
+std::string escape_markdown(std::string_view text);
+std::string escape_latex(std::string_view text);
 
 }  // namespace fovea

@@ -20,7 +20,7 @@ bool is_formula(std::string_view text) {
 }
 
 // For a number that cannot be read without taking its marks for thousands, such as 1,234.5.
-std::string without_thousands(std::string cell) {
+std::string remove_thousands_marks(std::string cell) {
   static const std::regex grouped(
       "[-+]?\\d{1,3}([,.']|\u00A0|\u202F|\u2019)\\d{3}(\\1\\d{3})*((?!\\1)[,.]\\d+)?");
   std::smatch match;
@@ -31,7 +31,7 @@ std::string without_thousands(std::string cell) {
   return cell;
 }
 
-std::optional<double> with_either_mark(std::string cell) {
+std::optional<double> parse_decimal(std::string cell) {
   std::ranges::replace(cell, ',', '.');
   return parse_number(cell);
 }
@@ -48,7 +48,7 @@ std::string column_key(std::string_view name) {
 std::string csv_cell(std::string_view text) {
   std::string cell = is_formula(text) ? "'" : "";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  const bool plain = cell.find_first_of(",;\"\t\r\n") == std::string::npos && trimmed(cell) == cell;
+  const bool plain = cell.find_first_of(",;\"\t\r\n") == std::string::npos && trim(cell) == cell;
   return plain ? cell : '"' + cell + '"';
 }
 
@@ -92,8 +92,8 @@ Column Table::column(Names names) const {
     const auto found = std::ranges::find_if(header_, matches);
     if (found == header_.end()) continue;
     if (std::none_of(found + 1, header_.end(), matches)) return found - header_.begin();
-    // Data Viewer's TRIAL_INDEX stands beside Experiment Builder's Trial_Index_. But X may be any
-    // x.
+    // An exact spelling settles it, as for Data Viewer's TRIAL_INDEX beside Experiment Builder's
+    // Trial_Index_. Columns that differ only in case, such as X and x, stay ambiguous.
     const auto is_rival = [&](const std::string& other) {
       return other == name || lower_case(other) == name;
     };
@@ -138,8 +138,7 @@ std::size_t Table::closing_quote() const {
       cell.find_first_of("\r\n") != std::string::npos)
     return std::string::npos;
   const char next = content[std::min(content.size(), content.find_first_not_of(' ', at + 1))];
-  const bool ends = next == separator_ || next == '\r' || next == '\n' || next == '\0';
-  return ends ? at : std::string::npos;
+  return ends_cell(next) ? at : std::string::npos;
 }
 
 void Table::read_cell(std::string& cell) {
@@ -154,11 +153,9 @@ void Table::read_cell(std::string& cell) {
     }
   }
   const std::size_t start = offset_;
-  for (char c = content[offset_]; c != separator_ && c != '\r' && c != '\n' && c != '\0';) {
-    c = content[++offset_];
-  }
+  while (!ends_cell(content[offset_])) ++offset_;
   if (close == std::string::npos) {
-    cell = trimmed(std::string_view(content).substr(start, offset_ - start));
+    cell = trim(std::string_view(content).substr(start, offset_ - start));
   }
   if (cell.starts_with('\'') && is_formula(cell)) cell.erase(0, 1);
 }
@@ -168,11 +165,11 @@ bool Table::read_row() {
   if (offset_ >= content.size()) return false;
   line_ = next_line_++;
   std::size_t count = 0;
-  for (bool more = true; more; more = content[offset_++] == separator_) {
+  do {
     count = std::min(count, limits::kTableColumns);  // All past the limit go into one cell.
     if (count == cells_.size()) cells_.emplace_back();
     read_cell(cells_[count++]);
-  }
+  } while (content[offset_++] == separator_);
   cells_.resize(count);
   if (content.compare(offset_ - 1, 2, "\r\n") == 0) ++offset_;
   return true;
@@ -181,7 +178,7 @@ bool Table::read_row() {
 bool Table::next() {
   while (read_row()) {
     std::size_t filled = cells_.size();
-    while (filled > 0 && trimmed(cells_[filled - 1]).empty()) --filled;
+    while (filled > 0 && trim(cells_[filled - 1]).empty()) --filled;
     if (filled == 0 || cells_ == header_) continue;
     if (!any_length_ && (filled > header_.size() || cells_.size() < least_cells_)) {
       fail(ErrorCode::corrupt, place(), ": has ", cells_.size(), " cells where the header has ",
@@ -189,7 +186,8 @@ bool Table::next() {
     }
     return true;
   }
-  if (!mark_is_certain_ && !doubt_.empty()) throw Error(ErrorCode::corrupt, doubt_);
+  if (!mark_is_certain_ && !ambiguity_error_.empty())
+    throw Error(ErrorCode::corrupt, ambiguity_error_);
   return false;
 }
 
@@ -211,17 +209,21 @@ void Table::check_decimal_mark(std::size_t column, std::string_view cell) {
   const std::size_t sign = cell.starts_with('-') ? 1 : 0;
   const bool may_be_thousands = cell.size() - at == 4 && at <= sign + 3 && cell[sign] != '0';
   mark_is_certain_ |= !may_be_thousands || (separator_ == ',' && decimal_mark_ == '.');
-  if (doubt_.empty()) {
-    doubt_ = message(place(), ": ", header_[column], " is \"", cell,
-                     "\", which may mark decimals or thousands. Save the file with commas between "
-                     "cells, decimal points, and no thousands separator.");
+  if (ambiguity_error_.empty()) {
+    ambiguity_error_ =
+        message(place(), ": ", header_[column], " is \"", cell,
+                "\", which may mark decimals or thousands. Save the file with commas between "
+                "cells, decimal points, and no thousands separator.");
   }
 }
 
 double Table::number(std::size_t column) {
-  std::string cell(trimmed(text(column)));
-  std::optional<double> value = with_either_mark(cell);
-  if (!value) value = with_either_mark(cell = without_thousands(cell));
+  std::string cell(trim(text(column)));
+  std::optional<double> value = parse_decimal(cell);
+  if (!value) {
+    cell = remove_thousands_marks(cell);
+    value = parse_decimal(cell);
+  }
   if (!value) {
     fail(ErrorCode::corrupt, place(), ": ", header_[column], " is \"", text(column),
          "\", which is not a number. Correct the row, or delete it.");
@@ -232,7 +234,7 @@ double Table::number(std::size_t column) {
 
 std::optional<double> Table::optional_number(Column column) {
   constexpr auto kMissing = std::to_array<std::string_view>({"", ".", "-", "na", "nan"});
-  const std::string cell = lower_case(std::string(trimmed(text(column))));
+  const std::string cell = lower_case(std::string(trim(text(column))));
   if (!column || std::ranges::count(kMissing, cell) > 0) return std::nullopt;
   return number(*column);
 }
@@ -258,7 +260,7 @@ std::optional<Point> Table::optional_point(Column x, Column y) {
 }
 
 bool Table::flag(std::size_t column) const {
-  const std::string cell = lower_case(std::string(trimmed(text(column))));
+  const std::string cell = lower_case(std::string(trim(text(column))));
   if (cell == "true" || parse_number(cell) == 1) return true;
   if (cell == "false" || parse_number(cell) == 0) return false;
   fail(ErrorCode::corrupt, place(), ": ", header_[column], " is \"", text(column),

@@ -1,3 +1,4 @@
+// A reader for CSV and TSV, and the quoting of a cell.
 #pragma once
 
 #include <cstddef>
@@ -54,6 +55,9 @@ class Table {
 
  private:
   Table(const TextFile& file, char separator) : file_(&file), separator_(separator) {}
+  [[nodiscard]] bool ends_cell(char c) const {
+    return c == separator_ || c == '\r' || c == '\n' || c == '\0';
+  }
   bool read_row();
   void read_cell(std::string& cell);
   [[nodiscard]] std::size_t closing_quote() const;
@@ -71,8 +75,8 @@ class Table {
   std::size_t line_ = 0;
   std::vector<std::string> cells_;
 
-  char decimal_mark_ = 0;  // Once a number has shown it.
-  std::string doubt_;      // An error for the first number that may have thousands marked.
+  char decimal_mark_ = 0;        // Once a number has shown it.
+  std::string ambiguity_error_;  // An error for the first number that may have thousands marked.
   bool mark_is_certain_ = false;
 };
 

@@ -1,3 +1,4 @@
+// Text files, decoded to UTF-8.
 #pragma once
 
 #include <filesystem>
@@ -9,33 +10,31 @@
 
 namespace fovea {
 
+// What a text with no BOM is in.
+struct Encoding {
+  // As iconv knows it. Empty to keep the bytes, for a list of files: their names need not be text.
+  std::string name = "UTF-8";
+  std::string remedy = "Save the file as text in UTF-8, which a spreadsheet calls \"CSV UTF-8\".";
+};
+
+// UTF-8 with no BOM. Throws Error, with `source` and the line, for bytes that are not in the
+// encoding.
+std::string decode_text(const std::string& source, std::string bytes, Encoding encoding = {});
+
 struct TextFile {
   std::filesystem::path path;
-  std::string content;  // With no BOM.
+  std::string content;
 
-  // UTF-8, or what a BOM or else `encoding` names. Throws Error for anything that is not text.
+  // Throws Error for anything that is not text.
   static TextFile read(const std::filesystem::path& path,
-                       const limits::File& limit = limits::kTable,
-                       const std::string& encoding = {});
+                       const limits::File& limit = limits::kTable, const Encoding& encoding = {});
 
   [[nodiscard]] nlohmann::json json() const;  // As parse_json(), whose Error then names the file.
 };
 
-// Without a BOM, and in UTF-8 if that or `encoding` names another. Other bytes stay as they are.
-std::string decoded(const std::filesystem::path& name, std::string bytes,
-                    std::string encoding = {});
-
-inline constexpr std::string_view kSaveAsUtf8 =
-    "Save the file as text in UTF-8, which a spreadsheet calls \"CSV UTF-8\".";
-inline constexpr std::string_view kNameEncoding =
-    "Name the file's encoding, as in --encoding windows-1252.";
-
 bool is_utf8(std::string_view text);
 
-// For the end of a message about `text` from a file: empty, unless its encoding is the cause.
-std::string encoding_remedy(std::string_view text, std::string_view remedy = kSaveAsUtf8);
-
-// With each accent and its letter as one character. macOS keeps them apart in files' names.
-std::string composed(const std::string& text);
+// To NFC, with each accent and its letter as one character. macOS keeps them apart in files' names.
+std::string normalise_unicode(const std::string& text);
 
 }  // namespace fovea

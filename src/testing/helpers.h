@@ -1,3 +1,4 @@
+// Temporary folders and assertions for tests.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -14,9 +15,10 @@
 #include <system_error>
 
 #include "base/fail.h"
+#include "base/random.h"
 #include "fovea/error.h"
 #include "fovea/raster.h"
-#include "testing/synthetic_gaze.h"
+#include "testing/blob.h"
 
 namespace fovea::test {
 

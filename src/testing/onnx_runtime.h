@@ -1,3 +1,4 @@
+// Runs an exported model in ONNX Runtime, for tests.
 #pragma once
 
 #include <core/session/onnxruntime_cxx_api.h>

@@ -1,3 +1,4 @@
+// Pictures and gaze whose truth is known. It needs no test framework.
 #pragma once
 
 #include <cmath>
@@ -8,22 +9,10 @@
 #include "base/random.h"
 #include "imgproc/resample.h"
 #include "imgproc/tensor.h"
+#include "testing/blob.h"
 #include "train/core/gaze_set.h"
 
-// Pictures and gaze whose truth is known. It needs no test framework.
 namespace fovea::test {
-
-// A Gaussian with a peak of 1.
-inline Map blob(Size size, Point centre, double sigma) {
-  Map map(size);
-  for (int y = 0; y < size.height; ++y) {
-    for (int x = 0; x < size.width; ++x) {
-      const double distance = std::hypot(x + 0.5 - centre.x, y + 0.5 - centre.y) / sigma;
-      map.at(x, y) = static_cast<float>(std::exp(-0.5 * distance * distance));
-    }
-  }
-  return map;
-}
 
 inline constexpr Size kSpotPicture{96, 64};
 
@@ -59,6 +48,12 @@ inline GazeSet spots(std::uint64_t seed, std::optional<Point> fixed = {}) {
 // Its density lies round the example's first fixation.
 inline void add_teacher(Example& example) {
   example.teacher = [at = example.fixations[0]] { return blob(kSpotPicture, at, 4); };
+}
+
+// A stand-in for lossy saving.
+inline Rgb coarsen(Rgb picture, Random& /*random*/) {
+  for (std::uint8_t& value : picture.values) value = value / 16 * 16;
+  return picture;
 }
 
 // A stand-in for a teacher's features: the picture itself, at a small size.

@@ -11,7 +11,7 @@ namespace fovea {
 namespace {
 
 // Batches are noisy, so each point is the mean of a hundredth of the run.
-Plot::Line smoothed(std::span<const LogRow> log, double LogRow::* measure) {
+Plot::Line moving_average(std::span<const LogRow> log, double LogRow::* measure) {
   Plot::Line line{"training", {}};
   for (const std::size_t width = log.size() / 100 + 1; !log.empty();) {
     const std::span<const LogRow> part = log.first(std::min(width, log.size()));
@@ -23,7 +23,7 @@ Plot::Line smoothed(std::span<const LogRow> log, double LogRow::* measure) {
   return line;
 }
 
-Plot plot_of(const std::string& title, const std::vector<Plot::Line>& lines, int steps) {
+Plot make_plot(const std::string& title, const std::vector<Plot::Line>& lines, int steps) {
   std::vector<double> values;
   for (const Plot::Line& line : lines) {
     for (const Point point : line.points) values.push_back(point.y);
@@ -53,8 +53,8 @@ std::string log_as_csv(const std::vector<LogRow>& log, const Recipe& recipe) {
 std::string log_as_svg(const std::vector<LogRow>& log, const Recipe& recipe) {
   const int steps = log.back().step;
   const char* score = recipe.learns_density() ? "Bits over uniform" : "Pixel accuracy";
-  std::vector<Plot> plots = {plot_of("Loss", {smoothed(log, &LogRow::loss)}, steps),
-                             plot_of(score, {smoothed(log, &LogRow::score)}, steps)};
+  std::vector<Plot> plots = {make_plot("Loss", {moving_average(log, &LogRow::loss)}, steps),
+                             make_plot(score, {moving_average(log, &LogRow::score)}, steps)};
   std::vector<Plot::Line> validation;
   for (const LogRow& row : log) {
     for (std::size_t set = 0; set < row.nss.size(); ++set) {
@@ -62,8 +62,8 @@ std::string log_as_svg(const std::vector<LogRow>& log, const Recipe& recipe) {
       validation[set].points.push_back({static_cast<double>(row.step), row.nss[set]});
     }
   }
-  if (!validation.empty()) plots.push_back(plot_of("NSS", validation, steps));
-  return as_svg(plots);
+  if (!validation.empty()) plots.push_back(make_plot("NSS", validation, steps));
+  return draw_svg(plots);
 }
 
 }  // namespace fovea

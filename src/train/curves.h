@@ -1,3 +1,4 @@
+// A run's log as CSV, and its learning curves as SVG.
 #pragma once
 
 #include <string>

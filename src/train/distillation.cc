@@ -4,8 +4,11 @@
 #include <mutex>
 #include <utility>
 
+#include "backends/cpu/cpu_backend.h"
 #include "base/fail.h"
-#include "inference/loaded_network.h"
+#include "graph/dataflow.h"
+#include "model/loaded_network.h"
+#include "model/postprocessor.h"
 #include "predict/registry.h"
 #include "train/feature_cache.h"
 
@@ -28,7 +31,7 @@ Model load_teacher(const std::string& name, const std::string& role, TrainingDat
 struct Teacher {
   LoadedNetwork network;
   InputStage input;
-  OutputStage output;
+  Postprocessor postprocessor;
   TensorCache* cache;
   fs::path folder;  // In the cache.
 };
@@ -46,7 +49,7 @@ class SoftLabel {
       made.shape.push_back(1);
       return made;
     });
-    return teacher_->output.density(to_map(logits));
+    return teacher_->postprocessor.run(logits).map;
   }
 
  private:
@@ -71,9 +74,9 @@ void attach_teacher(const Recipe& recipe, TrainingData& data, TensorCache& cache
     for (float& value : data.centre_bias.values)
       value *= static_cast<float>(recipe.teacher->centre_bias);
   }
-  const auto teacher =
-      std::make_shared<const Teacher>(LoadedNetwork(model, Precision::automatic), model.input,
-                                      output, &cache, data.digests.at("the teacher"));
+  const auto teacher = std::make_shared<const Teacher>(
+      LoadedNetwork(model, cpu_backend()), model.input, Postprocessor(output, cpu_backend()),
+      &cache, data.digests.at("the teacher"));
   for (GazeSet& set : data.train) {
     for (Example& example : set.examples) {
       example.teacher = [label = std::make_shared<SoftLabel>(teacher, example)] {
@@ -89,9 +92,9 @@ HintSource load_hints(const Recipe::Hints& hints, TrainingData& data) {
   std::vector<LoadedNetwork> parts;
   for (const auto& [student_layer, teacher_layer] : hints.layers) {
     try {
-      const NodeId map = layer_result(model.graph, teacher_layer);
+      const NodeId map = find_layer_output(model.graph, teacher_layer);
       source.channels.push_back(model.graph.channels(map));
-      parts.emplace_back(truncate_model(model, map), Precision::automatic);
+      parts.emplace_back(truncate_model(model, map), cpu_backend());
     } catch (const Error& error) {
       fail(error.code(), hints.model, ": ", error.what(), ". Correct the recipe's [hints].");
     }

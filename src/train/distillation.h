@@ -1,9 +1,9 @@
+// Knowledge distillation: the targets that trained models give to the one that learns.
 #pragma once
 
 #include "train/core/training.h"
 #include "train/tensor_cache.h"
 
-// Knowledge distillation: the targets that trained models give to the one that learns.
 namespace fovea {
 
 // Each of these loads a model that the recipe names, and records in `data` its digest and the

@@ -2,9 +2,10 @@
 
 #include <utility>
 
+#include "backends/cpu/cpu_backend.h"
 #include "base/fail.h"
 #include "graph/low_rank.h"
-#include "inference/loaded_network.h"
+#include "model/loaded_network.h"
 #include "net/digest.h"
 
 namespace fovea {
@@ -34,13 +35,13 @@ Model truncate_model(const Model& model, NodeId map) {
 std::string cache_key(const Model& model) {
   Model weights_alone = model;
   weights_alone.provenance = {};
-  return sha256_of(encode_model(weights_alone, Storage::fp32)).substr(0, 16);
+  return sha256_hex(encode_model(weights_alone, Storage::fp32)).substr(0, 16);
 }
 
 std::string cache_key(const Rgb& picture) {
   const std::string_view pixels(reinterpret_cast<const char*>(picture.values.data()),
                                 picture.values.size());
-  return message(sha256_of(pixels), '-', picture.size, ".safetensors");
+  return message(sha256_hex(pixels), '-', picture.size, ".safetensors");
 }
 
 FeatureSource cached_features(const Network& network, const Weights& weights, TensorCache& cache) {
@@ -48,7 +49,7 @@ FeatureSource cached_features(const Network& network, const Weights& weights, Te
   std::vector<std::pair<LoadedNetwork, fs::path>> parts;
   for (const NodeId map : network.features) {
     const Model part = truncate_model(whole, map);
-    parts.emplace_back(LoadedNetwork(part, Precision::automatic), cache_key(part));
+    parts.emplace_back(LoadedNetwork(part, cpu_backend()), cache_key(part));
   }
   return [parts, &cache](const Rgb& picture) {
     const std::string name = cache_key(picture);

@@ -1,3 +1,6 @@
+// What a frozen network gives for a picture, computed once by oneDNN and cached on disk. A file's
+// name is a hash of the network and of the pixels that it read, so runs share files, and none is
+// ever stale.
 #pragma once
 
 #include <string>
@@ -6,9 +9,6 @@
 #include "train/core/training.h"
 #include "train/tensor_cache.h"
 
-// What a frozen network gives for a picture, computed once by oneDNN and cached on disk. A file's
-// name is a hash of the network and of the pixels that it read, so runs share files, and none is
-// ever stale.
 namespace fovea {
 
 // The part of `model` that computes `map`. Its hash is the same whatever reads that map.

@@ -13,7 +13,7 @@ namespace {
 
 // MPI counts in ints. Its default handler ends the job on any error.
 template <typename T>
-void in_parts(std::span<T> values, const std::function<void(T*, int)>& call) {
+void in_chunks(std::span<T> values, const std::function<void(T*, int)>& call) {
   constexpr std::size_t kMost = std::size_t{1} << 24U;
   for (std::size_t first = 0; first < values.size(); first += kMost) {
     call(&values[first], static_cast<int>(std::min(kMost, values.size() - first)));
@@ -21,7 +21,7 @@ void in_parts(std::span<T> values, const std::function<void(T*, int)>& call) {
 }
 
 void sum(std::span<float> values) {
-  in_parts<float>(values, [](float* part, int count) {
+  in_chunks<float>(values, [](float* part, int count) {
     MPI_Allreduce(MPI_IN_PLACE, part, count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
   });
 }
@@ -30,7 +30,7 @@ void broadcast(std::string& bytes) {
   std::uint64_t length = bytes.size();
   MPI_Bcast(&length, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
   bytes.resize(length);
-  in_parts<char>(
+  in_chunks<char>(
       bytes, [](char* part, int count) { MPI_Bcast(part, count, MPI_CHAR, 0, MPI_COMM_WORLD); });
 }
 
@@ -55,7 +55,7 @@ void refuse_other_launchers() {
 
 }  // namespace
 
-Team join_mpi_team() {
+ProcessGroup join_mpi_group() {
   // Launchers set this. Without one, starting MPI would only cost time and open sockets.
   if (std::getenv("PMIX_RANK") == nullptr) {
     refuse_other_launchers();
@@ -63,18 +63,18 @@ Team join_mpi_team() {
   }
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-  Team team{.sum = sum, .broadcast = broadcast};
-  MPI_Comm_rank(MPI_COMM_WORLD, &team.rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &team.size);
+  ProcessGroup group{.all_reduce = sum, .broadcast = broadcast};
+  MPI_Comm_rank(MPI_COMM_WORLD, &group.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &group.size);
   MPI_Comm machine = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, team.rank, MPI_INFO_NULL, &machine);
-  MPI_Comm_rank(machine, &team.rank_on_machine);
-  MPI_Comm_size(machine, &team.size_on_machine);
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, group.rank, MPI_INFO_NULL, &machine);
+  MPI_Comm_rank(machine, &group.local_rank);
+  MPI_Comm_size(machine, &group.local_size);
   MPI_Comm_free(&machine);
-  return team;
+  return group;
 }
 
-void leave_mpi_team() {
+void leave_mpi_group() {
   int joined = 0;
   MPI_Initialized(&joined);
   if (joined != 0) MPI_Finalize();

@@ -1,3 +1,4 @@
+// A ProcessGroup over MPI, for data-parallel training.
 #pragma once
 
 #include "train/core/process_group.h"
@@ -5,9 +6,9 @@
 namespace fovea {
 
 // The processes that mpirun or srun started, or else this one alone. Call it once.
-Team join_mpi_team();
+ProcessGroup join_mpi_group();
 
 // After all went well. A process that ends without it makes the launcher stop the others.
-void leave_mpi_team();
+void leave_mpi_group();
 
 }  // namespace fovea

@@ -12,8 +12,9 @@ namespace {
 
 void check_rates(const Recipe& recipe, const Graph& graph) {
   std::vector<std::string> names;
+  const bool has_frozen_backbone = recipe.has_frozen_backbone();
   for (const Parameter& parameter : graph.parameters()) {
-    const bool is_frozen = recipe.readout && !is_within(parameter.name, "decoder");
+    const bool is_frozen = has_frozen_backbone && !is_within(parameter.name, "decoder");
     if (recipe.may_learn(parameter) && !is_frozen) names.push_back(parameter.name);
   }
   for (const std::string& layer : std::views::keys(recipe.ranks))
@@ -39,7 +40,7 @@ void check_rates(const Recipe& recipe, const Graph& graph) {
 
 void check_layers(const Recipe& recipe, const Graph& graph) {
   const auto require_layer = [&](const char* table, const std::string& layer) {
-    const auto is_it = [&](const Node& node) { return node.has_kernel() && node.name == layer; };
+    const auto is_it = [&](const Node& node) { return node.is<op::Conv>() && node.name == layer; };
     if (std::ranges::any_of(graph.nodes(), is_it)) return;
     fail(ErrorCode::invalid_argument, table, " names \"", layer,
          "\", which is no layer of the network");
@@ -57,12 +58,12 @@ void check_layers(const Recipe& recipe, const Graph& graph) {
 
 void check_sizes(const Recipe& recipe) {
   if (recipe.learns_density()) return;
-  const Network paper = published_network(recipe.published);
+  const Network paper = build_network(recipe.architecture);
   std::vector<Size> sizes = {recipe.input.size_for({})};
   for (const Recipe::Stage& stage : recipe.stages) sizes.push_back(stage.input.value_or(sizes[0]));
   for (const Size size : sizes) {
     if (!paper.resizable && size != paper.input.fixed) {
-      fail(ErrorCode::invalid_argument, recipe.published,
+      fail(ErrorCode::invalid_argument, recipe.architecture,
            " has only one input size. Leave out [input], and every width and height");
     }
     if (size.width % 16 != 0 || size.height % 16 != 0)
@@ -82,8 +83,8 @@ void check_recipe(const Recipe& recipe) {
   if (!recipe.teacher && !std::ranges::all_of(recipe.data, &Recipe::Data::gaze)) {
     fail(ErrorCode::invalid_argument, "pictures without gaze need a [teacher]");
   }
-  if (recipe.readout &&
-      (recipe.augment.crop < 1 || recipe.augment.colour > 0 || recipe.twins.count > 0)) {
+  if (recipe.has_frozen_backbone() &&
+      (recipe.augment.crop < 1 || recipe.augment.colour > 0 || recipe.consistency.count > 0)) {
     fail(ErrorCode::invalid_argument,
          "the features of dinov2_small are computed once for each picture, so leave out crop, "
          "colour and [twins]");

@@ -1,3 +1,4 @@
+// Checks that a recipe's keys agree with each other.
 #pragma once
 
 #include "train/core/recipe.h"

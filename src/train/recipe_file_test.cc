@@ -1,4 +1,4 @@
-#include "train/core/recipe.h"
+#include "train/recipe_file.h"
 
 #include <map>
 
@@ -51,7 +51,7 @@ TEST(Recipe, NamesTheLineAndTheKeyOfAMistake) {
   EXPECT_TRUE(refuses("= 4", "4", "r.toml:1: not TOML"));
   EXPECT_TRUE(refuses("steps = 10", "", "r.toml:9: the key steps is missing"));
   EXPECT_TRUE(refuses("cosine", "steps", "decay must be one of none, cosine, linear"));
-  EXPECT_TRUE(refuses("resnet18", "resnet19", "there is no backbone \"resnet19\""));
+  EXPECT_TRUE(refuses("resnet18", "resnet19", "r.toml:3: backbone must be one of dinov2_small,"));
   EXPECT_TRUE(refuses("layer1", "layer", "a rate for \"backbone.layer\", which is no part"));
   EXPECT_TRUE(refuses("decoder = 1 }", "decoder = 0 }", "stage frozen has no rate above 0"));
 }
@@ -97,22 +97,22 @@ TEST(Recipe, AllInTheRepositoryLearnFromTrainSplitsOnly) {
   EXPECT_GE(count, 14);
 }
 
-TEST(Rates, WarmUpDecayAndFollowTheLongestMatch) {
+TEST(LearningRates, WarmUpDecayAndFollowTheLongestMatch) {
   const Recipe recipe = read();
-  EXPECT_EQ(Rates(recipe, 0).of("decoder.8.read.weight"), 0.25);
-  EXPECT_EQ(Rates(recipe, 9).of("decoder.8.read.weight"), 1);
-  EXPECT_EQ(Rates(recipe, 9).of("backbone.layer2.0.conv1.weight"), 0);
-  EXPECT_EQ(Rates(recipe, 10).of("backbone.layer2.0.conv1.weight"), 0.5);
-  EXPECT_EQ(Rates(recipe, 10).of("backbone.layer1.0.conv1.weight"), 0);
-  EXPECT_NEAR(Rates(recipe, 20).of("decoder.8.read.weight"), 0.5, 1e-9);
+  EXPECT_EQ(LearningRates(recipe, 0).of("decoder.8.read.weight"), 0.25);
+  EXPECT_EQ(LearningRates(recipe, 9).of("decoder.8.read.weight"), 1);
+  EXPECT_EQ(LearningRates(recipe, 9).of("backbone.layer2.0.conv1.weight"), 0);
+  EXPECT_EQ(LearningRates(recipe, 10).of("backbone.layer2.0.conv1.weight"), 0.5);
+  EXPECT_EQ(LearningRates(recipe, 10).of("backbone.layer1.0.conv1.weight"), 0);
+  EXPECT_NEAR(LearningRates(recipe, 20).of("decoder.8.read.weight"), 0.5, 1e-9);
 }
 
-TEST(Rates, FallAlongALineToTheirFloorWhileTheMomentumRises) {
+TEST(LearningRates, FallAlongALineToTheirFloorWhileTheMomentumRises) {
   const Recipe falling = read("\"cosine\"", "\"linear\"\nfloor = 0.2");
-  EXPECT_NEAR(Rates(falling, 15).of("decoder.8.read.weight"), 0.8, 1e-9);
+  EXPECT_NEAR(LearningRates(falling, 15).of("decoder.8.read.weight"), 0.8, 1e-9);
   const Recipe rising = read("batch = 4", "final_momentum = 0.99\nmomentum_steps = 10");
-  EXPECT_NEAR(Rates(rising, 5).momentum(), 0.945, 1e-9);
-  EXPECT_NEAR(Rates(rising, 25).momentum(), 0.99, 1e-9);
+  EXPECT_NEAR(LearningRates(rising, 5).momentum(), 0.945, 1e-9);
+  EXPECT_NEAR(LearningRates(rising, 25).momentum(), 0.99, 1e-9);
 }
 
 TEST(Batches, AnEpochShowsEachPictureAsOftenAsAskedAndNeverMixesShapes) {

@@ -39,16 +39,21 @@ struct Area {
     Area strip = *this;
     int& own = from_top ? height : width;
     length = std::min(length, own);
-    (from_top ? strip.height : strip.width) = length;
-    (from_top ? top : left) += length;
+    if (from_top) {
+      strip.height = length;
+      top += length;
+    } else {
+      strip.width = length;
+      left += length;
+    }
     own -= length;
     return strip;
   }
 };
 
-class Designer {
+class LayoutGenerator {
  public:
-  Designer(Size size, const std::vector<Example>& pictures, Random random)
+  LayoutGenerator(Size size, const std::vector<Example>& pictures, Random random)
       : pictures_(pictures),
         random_(random),
         page_(size),
@@ -73,7 +78,7 @@ class Designer {
   }
 
  private:
-  bool chance(double share) { return random_.uniform() < share; }
+  bool chance(double probability) { return random_.uniform() < probability; }
   int between(int least, int most) {
     return least + static_cast<int>(random_.below(most - least + 1));
   }
@@ -175,7 +180,8 @@ class Designer {
 
   void block(Area area, Colour ground) {
     if (chance(0.25)) {
-      fill(area, ground = chance(0.5) ? colour(200, 255) : colour(0, 255));
+      ground = chance(0.5) ? colour(200, 255) : colour(0, 255);
+      fill(area, ground);
       area = area.inset(type_size_);
     }
     const double kind = random_.uniform();
@@ -226,8 +232,8 @@ std::vector<Example> make_layouts(int count, const std::vector<GazeSet>& sets, s
     const Size shape = kShapes.at(i % kShapes.size());
     layouts.push_back({shape, [=, drawn = std::make_shared<Drawn>()](Size size) {
                          std::call_once(drawn->once, [&] {
-                           drawn->jpeg =
-                               encode_jpeg(Designer(shape, *pictures, Random(~seed, i)).draw());
+                           drawn->jpeg = encode_jpeg(
+                               LayoutGenerator(shape, *pictures, Random(~seed, i)).draw());
                          });
                          return Image::from_bytes(drawn->jpeg, "a layout").rgb(size);
                        }});

@@ -1,3 +1,4 @@
+// Generates unlabelled designs for distillation.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 
 namespace fovea {
 
-// Made-up web pages, posters and slides, of rendered nonsense and of pictures from `sets`. They
+// Synthetic web pages, posters and slides, of rendered nonsense and of pictures from `sets`. They
 // have no gaze. Each is drawn when it is first asked for, with the fonts that the machine has.
 std::vector<Example> make_layouts(int count, const std::vector<GazeSet>& sets, std::uint64_t seed);
 

@@ -1,3 +1,4 @@
+// A disk cache of tensors, with least-recently-used eviction.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Reads typed and range-checked values from TOML.
 #pragma once
 
 #include <toml++/toml.h>

@@ -4,35 +4,43 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "base/fail.h"
 #include "base/parallel.h"
-#include "common/command.h"
 #include "dataset/map_files.h"
+#include "fovea/dataset.h"
 #include "fovea/image.h"
+#include "io/crc.h"
 #include "net/digest.h"
 #include "train/synthetic_layouts.h"
 
-namespace fovea::cli {
+namespace fovea {
 namespace {
 
 namespace fs = std::filesystem;
 
 template <typename T>
 std::string digest_values(const std::vector<T>& values) {
-  return sha256_of({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+  return sha256_hex({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
 }
 
 class SetReader {
  public:
-  SetReader(fs::path root, int threads) : root_(std::move(root)), threads_(threads) {}
+  SetReader(fs::path root, int threads, NoteHandler on_note)
+      : root_(std::move(root)), threads_(threads), on_note_(std::move(on_note)) {}
 
   GazeSet read(const std::string& name, bool with_gaze) {
     if (!fs::exists(root_ / name)) {
       fail(ErrorCode::not_found, root_ / name,
-           ": no such data set. Give the folder that holds the recipe's sets with --data-root.");
+           ": no such data set. Give the folder that holds the recipe's sets as ",
+           option("data_root"), '.');
     }
     GazeSet set{name, {}};
-    const Dataset data = with_gaze ? open_dataset(root_ / name) : Dataset::open(root_ / name);
+    const Dataset data = Dataset::open(root_ / name);
+    if (with_gaze) {
+      data.require_gaze();
+      std::ranges::for_each(data.notes, on_note_);
+    }
     for (const Stimulus& stimulus : data.stimuli) {
       if (with_gaze && !stimulus.has_gaze()) continue;
       Example& example = set.examples.emplace_back();
@@ -55,7 +63,7 @@ class SetReader {
   [[nodiscard]] std::map<std::string, std::string> digests() const {
     return {{"the pictures", digest_files(pictures_)},
             {"the maps", digest_files(maps_)},
-            {"the fixations", sha256_of(fixations_)},
+            {"the fixations", sha256_hex(fixations_)},
             {"the blur", digest_values(sigmas_)}};
   }
 
@@ -63,12 +71,13 @@ class SetReader {
   [[nodiscard]] std::string digest_files(const std::vector<fs::path>& files) const {
     std::vector<std::uint64_t> checksums(files.size());
     parallel_for(files.size(), threads_,
-                 [&](std::size_t i) { checksums[i] = crc_of_file(files[i]); });
+                 [&](std::size_t i) { checksums[i] = file_crc64(files[i]); });
     return digest_values(checksums);
   }
 
   fs::path root_;
   int threads_;
+  NoteHandler on_note_;
   std::vector<fs::path> pictures_;
   std::vector<fs::path> maps_;
   std::string fixations_;
@@ -81,13 +90,14 @@ std::string digest_layouts(std::span<const Example> layouts) {
   std::string digests;
   for (const Example& layout : layouts.first(std::min(kFew, layouts.size())))
     digests += digest_values(layout.picture(layout.size).values);
-  return sha256_of(digests);
+  return sha256_hex(digests);
 }
 
 }  // namespace
 
-TrainingData read_training_data(const Recipe& recipe, const fs::path& root, int threads) {
-  SetReader reader(root, resolve_threads(threads));
+TrainingData read_training_data(const Recipe& recipe, const fs::path& root, int threads,
+                                const NoteHandler& on_note) {
+  SetReader reader(root, resolve_threads(threads), on_note);
   TrainingData data;
   for (const Recipe::Data& set : recipe.data) {
     if (set.layouts == 0) {
@@ -107,4 +117,4 @@ TrainingData read_training_data(const Recipe& recipe, const fs::path& root, int 
   return data;
 }
 
-}  // namespace fovea::cli
+}  // namespace fovea

@@ -3,11 +3,13 @@
 #include <stdexcept>
 
 #include "fovea/predictor.h"
-#include "inference/loaded_network.h"
+#include "graph/weights.h"
 #include "io/files.h"
 #include "metrics/metrics.h"
 #include "model/model.h"
+#include "testing/backends.h"
 #include "testing/helpers.h"
+#include "testing/synthetic_gaze.h"
 #include "train/core/output_head.h"
 #include "train/feature_cache.h"
 
@@ -22,10 +24,11 @@ class Training : public testing::Test {
  protected:
   Training() {
     recipe.batch = 4;
-    recipe.pyramid = {.backbone = "resnet18", .width = 16, .dropout = 0.1F};
+    recipe.architecture = "resnet18";
+    recipe.network_options = {.width = 16, .dropout = 0.1F};
     recipe.input = {.pixels = 96 * 64, .min_side = 32};
     recipe.augment = {.flip = true, .crop = 0.8, .colour = 0.1};
-    recipe.twins = {.count = 1, .weight = 1};
+    recipe.consistency = {.count = 1, .weight = 1};
     recipe.storage = Storage::fp32;
     recipe.data = {{.name = "spots"}};
     recipe.validation = {"others"};
@@ -36,6 +39,7 @@ class Training : public testing::Test {
 
   TrainingSummary run(const std::string& name, TrainingOptions options = {}) {
     options.model = scratch / name;
+    options.degrade = test::coarsen;
     return train(recipe, data, options);
   }
 
@@ -71,10 +75,11 @@ TEST_F(Training, LearnsFromATeacherWhereThereIsNoGaze) {
 }
 
 TEST_F(Training, AReadoutLearnsTheSameFromCachedFeaturesAsFromItsBackbone) {
-  recipe.readout = {.blocks = {0}, .scales = {0.5}, .width = 16};
+  recipe.architecture = "dinov2_small";
+  recipe.network_options = {.width = 16, .blocks = {0}, .scales = {0.5}};
   recipe.input = {.pixels = 84 * 56, .min_side = 28, .multiple = 28};
   recipe.augment = {.flip = false};
-  recipe.twins = {};
+  recipe.consistency = {};
   recipe.stages = {{"readout", 100, 5, Recipe::Decay::cosine, {{"decoder", 1e-2}}}};
   std::vector<double> losses;
   TrainingOptions keeping;
@@ -107,9 +112,9 @@ TEST_F(Training, AKilledOrStoppedRunEndsWhereAnUnbrokenOneDoes) {
   };
   EXPECT_THROW(run("broken", dying), std::logic_error);
   EXPECT_FALSE(std::filesystem::exists(scratch / "broken"));
-  EXPECT_TRUE(test::fails_with("stopped at step 3. Add --resume", [&] { run("broken"); }));
+  EXPECT_TRUE(test::fails_with("stopped at step 3. Add resume", [&] { run("broken"); }));
   run("broken", {.model = {}, .steps = 7, .resume = true});
-  EXPECT_TRUE(test::fails_with("stopped at step 7. Add --resume", [&] { run("broken"); }));
+  EXPECT_TRUE(test::fails_with("stopped at step 7. Add resume", [&] { run("broken"); }));
   run("broken", {.model = {}, .resume = true});
 
   for (const std::string suffix : {"", ".checkpoint"}) {
@@ -128,6 +133,24 @@ TEST_F(Training, DoesNotResumeWithAnotherRecipeOrOtherData) {
   EXPECT_TRUE(test::fails_with("made with another recipe", resume));
 }
 
+// Computes in fp32. If it is not faithful, its network gives the same logit everywhere.
+class FakeInt8 : public Backend {
+ public:
+  explicit FakeInt8(bool is_faithful) : is_faithful_(is_faithful) {}
+
+  [[nodiscard]] std::shared_ptr<const CompiledGraph> compile(
+      const Graph& graph, Weights weights, Precision precision,
+      const Calibration& calibration) const override {
+    EXPECT_EQ(precision, Precision::int8);
+    EXPECT_FALSE(calibration.empty());
+    if (!is_faithful_) std::ranges::fill(weights.at("decoder.logits.weight").values, 0);
+    return cpu_backend().compile(graph, std::move(weights), Precision::fp32, {});
+  }
+
+ private:
+  bool is_faithful_;
+};
+
 TEST_F(Training, ValidatesInInt8AndDropsACalibrationThatLosesTooMuch) {
   recipe.int8_pictures = 8;
   recipe.stages = {{"frozen", 30, 5, Recipe::Decay::cosine, {{"decoder", 1e-2}}}};
@@ -135,12 +158,8 @@ TEST_F(Training, ValidatesInInt8AndDropsACalibrationThatLosesTooMuch) {
     if (!has_validation) data.validation.clear();
     for (const bool is_faithful : {true, false}) {
       TrainingOptions options;
-      options.serve_int8 = [&](const Model& calibrated) {
-        EXPECT_FALSE(calibrated.calibration.empty());
-        return [&, network = LoadedNetwork(calibrated, Precision::fp32)](const Rgb& seen) {
-          return network.run(is_faithful ? seen : Rgb(seen.size), 1);
-        };
-      };
+      const FakeInt8 backend(is_faithful);
+      options.int8_backend = &backend;
       std::vector<double> validated;
       options.on_step = [&](const LogRow& row, int) { validated = row.nss; };
       const TrainingSummary summary = run("model", options);
@@ -182,7 +201,8 @@ TEST_F(Training, EachSetHasItsOwnCentreBiasAndTheModelTheirBlend) {
     recipe.data = {{.name = "left", .blend = 1.0 - favoured},
                    {.name = "right", .blend = 1.0 * favoured}};
     run("model");
-    const double x = Prediction(model("model").output.density(Map({12, 8})), kSize).focus().x;
+    const double x =
+        Prediction(test::postprocess(model("model").output, Map({12, 8})), kSize).focus().x;
     EXPECT_NEAR(x, favoured == 0 ? 16 : 80, 10);
   }
 }
@@ -191,11 +211,11 @@ TEST_F(Training, EachSetHasItsOwnCentreBiasAndTheModelTheirBlend) {
 class MaskTraining : public Training {
  protected:
   MaskTraining() {
-    recipe.published = "vgg16-fusion";
-    recipe.branches = {1, 2};
+    recipe.architecture = "vgg16-fusion";
+    recipe.network_options.branches = {1, 2};
     recipe.precision = Precision::fp32;
     recipe.input = {.fixed = Size{48, 32}};
-    recipe.twins = {};
+    recipe.consistency = {};
     recipe.optimiser = Recipe::Optimiser::muon;
     recipe.ranks = {{"decoder.2.up1", {8, 8}}};
     recipe.stages = {{"some", 40, 2, Recipe::Decay::linear, {{"decoder", 2e-2}}}};
@@ -211,8 +231,9 @@ TEST_F(MaskTraining, TheMaskIsAsLargeAsTheTrueOneDespiteTheClassWeights) {
   for (const Example& example : data.validation[0].examples) {
     const Grey mask = predictor.predict(Image::from_pixels(example.picture(kSize))).mask();
     marked += static_cast<double>(std::ranges::count(mask.values, 255));
-    salient += static_cast<double>(std::ranges::count_if(
-        levels_of(example, kSize).values, [](float level) { return level >= kSalientLevel; }));
+    salient += static_cast<double>(
+        std::ranges::count_if(saliency_target(example, kSize).values,
+                              [](float level) { return level >= kSalientLevel; }));
   }
   EXPECT_NEAR(marked / salient, 1, 0.2);
 }
@@ -254,24 +275,24 @@ TEST_F(MaskTraining, LearnsFeaturesFromHintsAlone) {
   EXPECT_LT(losses.back(), 0.3);
 }
 
-struct Lesson {
+struct TrainingCase {
   const char* network;
   std::map<std::string, double> rates;  // Of few layers, to be quick.
   int steps = 20;
 };
 
-void PrintTo(const Lesson& l, std::ostream* out) {
+void PrintTo(const TrainingCase& l, std::ostream* out) {
   *out << l.network;
 }  // NOLINT(*-identifier-naming)
 
-class PublishedTraining : public Training, public testing::WithParamInterface<Lesson> {};
+class PublishedTraining : public Training, public testing::WithParamInterface<TrainingCase> {};
 
 TEST_P(PublishedTraining, LearnsAndOneDnnServesTheSame) {
-  recipe.published = GetParam().network;
-  const Network network = published_network(recipe.published);
+  recipe.architecture = GetParam().network;
+  const Network network = build_network(recipe.architecture);
   recipe.input = network.input;
   if (network.resizable) recipe.input.fixed = {48, 32};
-  recipe.twins = {};
+  recipe.consistency = {};
   recipe.batch = network.patch_graph ? 1 : 4;
   recipe.precision = Precision::fp32;
   recipe.stages = {{"some", GetParam().steps, 2, Recipe::Decay::none, GetParam().rates}};
@@ -295,12 +316,12 @@ TEST_P(PublishedTraining, LearnsAndOneDnnServesTheSame) {
 
 INSTANTIATE_TEST_SUITE_P(
     Networks, PublishedTraining,
-    testing::Values(Lesson{"vgg16-fusion", {{"decoder.1", 2e-3}, {"decoder.2", 1e-3}}},
-                    Lesson{"segnet", {{"decoder.1", 1e-2}}, 50},
-                    Lesson{"dva", {{"decoder.3", 1e-3}, {"decoder.fusion", 3e-2}}},
-                    Lesson{"shallownet", {{"dense.2", 3e-4}}},
-                    Lesson{"deepnet", {{"decoder.conv8", 2e-4}, {"decoder.conv9", 1e-3}}},
-                    Lesson{"mr-cnn", {{"dense", 3e-4}}}));
+    testing::Values(TrainingCase{"vgg16-fusion", {{"decoder.1", 2e-3}, {"decoder.2", 1e-3}}},
+                    TrainingCase{"segnet", {{"decoder.1", 1e-2}}, 50},
+                    TrainingCase{"dva", {{"decoder.3", 1e-3}, {"decoder.fusion", 3e-2}}},
+                    TrainingCase{"shallownet", {{"dense.2", 3e-4}}},
+                    TrainingCase{"deepnet", {{"decoder.conv8", 2e-4}, {"decoder.conv9", 1e-3}}},
+                    TrainingCase{"mr-cnn", {{"dense", 3e-4}}}));
 
 TEST(OutputHead, TrainsTheStageThatPredictionRuns) {
   Random random(1);
@@ -313,12 +334,12 @@ TEST(OutputHead, TrainsTheStageThatPredictionRuns) {
   for (float& value : logits.values) value = static_cast<float>(random.uniform(-3, 3));
 
   const Sample whole{
-      .set = 1, .picture = {}, .twin = {}, .target = {}, .across = {0, 1}, .down = {0, 1}};
+      .set = 1, .picture = {}, .degraded = {}, .target = {}, .across = {0, 1}, .down = {0, 1}};
   const at::Tensor trained =
       log_densities(to_torch(to_tensor(logits)).unsqueeze(0), weights, {&whole, 1});
   OutputStage stage = blended_output_stage(weights, std::vector<double>{0, 3});
   stage.refine = 1;
-  Map served = stage.density(logits);
+  Map served = test::postprocess(stage, logits);
   for (float& value : served.values) value = std::log(value);
   EXPECT_LT(test::largest_difference(from_torch(trained).values, served.values), 0.03);
 }

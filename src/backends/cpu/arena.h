@@ -1,10 +1,11 @@
+// Static memory planning for a program's buffers.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <map>
 
-namespace fovea {
+namespace fovea::cpu {
 
 // Lays out buffers with known lifetimes in one block, reusing the room of those that have ended.
 // It hands out offsets, and owns no memory.
@@ -32,4 +33,4 @@ class Arena {
   std::size_t size_ = 0;
 };
 
-}  // namespace fovea
+}  // namespace fovea::cpu

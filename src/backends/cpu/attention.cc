@@ -1,55 +1,55 @@
+#include "backends/cpu/attention.h"
+
 #include <cmath>
 #include <cstdint>
 #include <utility>
 
-#include "backends/cpu/program.h"
 #include "base/thread_pool.h"
 
-namespace fovea {
+namespace fovea::cpu {
 namespace {
 
-using Buffer = OneDnnProgram::Buffer;
+using Buffer = Program::Buffer;
 using Layout = dnnl::memory::desc;
 using Tag = dnnl::memory::format_tag;
 using Type = dnnl::memory::data_type;
 
-// A thread's share of a block's scores fits in its cache.
+// A thread's part of a block's scores fits in its cache.
 constexpr std::int64_t kScoresAThread = 1 << 17;
 
 // The primitives for a block of so many queries of one head.
 struct Block {
   Layout rows;  // Its part of the queries, and of the result.
-  dnnl::matmul::primitive_desc compare;
-  dnnl::softmax_forward::primitive_desc weigh;
-  dnnl::matmul::primitive_desc mix;
+  dnnl::matmul::primitive_desc query_key;
+  dnnl::softmax_forward::primitive_desc softmax;
+  dnnl::matmul::primitive_desc weighted_sum;
 
   Block(const dnnl::engine& engine, Layout queries, const Layout& keys, const Layout& values)
       : rows(std::move(queries)) {
     const dnnl::memory::dims dims = {rows.get_dims()[0], keys.get_dims()[1]};
     const Layout scores(dims, Type::f32, Tag::ab);
-    const Layout shares(dims, rows.get_data_type(), Tag::ab);
-    const dnnl::primitive_attr plain = OneDnnProgram::attributes();
-    dnnl::primitive_attr scaled = OneDnnProgram::attributes();
+    const Layout weights(dims, rows.get_data_type(), Tag::ab);
+    const dnnl::primitive_attr plain = Program::attributes();
+    dnnl::primitive_attr scaled = Program::attributes();
     dnnl::post_ops scale;
     scale.append_eltwise(dnnl::algorithm::eltwise_linear,
                          1 / std::sqrt(static_cast<float>(rows.get_dims()[1])), 0);
     scaled.set_post_ops(scale);
-    compare = {engine, rows, keys, scores, scaled};
-    weigh = {engine,
-             dnnl::prop_kind::forward_inference,
-             dnnl::algorithm::softmax_accurate,
-             scores,
-             shares,
-             1,
-             plain};
-    mix = {engine, shares, values, rows, plain};
+    query_key = {engine, rows, keys, scores, scaled};
+    softmax = {engine,
+               dnnl::prop_kind::forward_inference,
+               dnnl::algorithm::softmax_accurate,
+               scores,
+               weights,
+               1,
+               plain};
+    weighted_sum = {engine, weights, values, rows, plain};
   }
 };
 
 }  // namespace
 
-void add_attention(OneDnnProgram& program, std::span<const Buffer> inputs, int heads,
-                   const Buffer& out) {
+void add_attention(Program& program, std::span<const Buffer> inputs, int heads, const Buffer& out) {
   const dnnl::memory::dims dims = out.layout.get_dims();
   const Type type = out.layout.get_data_type();
   const std::int64_t channels = dims[1];
@@ -62,11 +62,11 @@ void add_attention(OneDnnProgram& program, std::span<const Buffer> inputs, int h
   // Each head's keys and values are packed once, for all of its blocks.
   const Block full(program.engine(), rows(height), {{width, cells}, type, Tag::any},
                    {{cells, width}, type, Tag::any});
-  const Buffer keys = program.allocate(full.compare.weights_desc());
-  const Buffer values = program.allocate(full.mix.weights_desc());
+  const Buffer keys = program.allocate(full.query_key.weights_desc());
+  const Buffer values = program.allocate(full.weighted_sum.weights_desc());
   const Block last(program.engine(), rows((cells - 1) % height + 1), keys.layout, values.layout);
-  const Buffer scores = program.allocate(full.weigh.src_desc());
-  const Buffer shares = program.allocate(full.weigh.dst_desc());
+  const Buffer scores = program.allocate(full.softmax.src_desc());
+  const Buffer weights = program.allocate(full.softmax.dst_desc());
 
   for (int head = 0; head < heads; ++head) {
     const auto part = [&](const Buffer& map, const Layout& layout, std::int64_t top) {
@@ -77,18 +77,18 @@ void add_attention(OneDnnProgram& program, std::span<const Buffer> inputs, int h
     program.add_copy(part(inputs[2], rows(cells), 0), values);
     for (std::int64_t top = 0; top < cells; top += height) {
       const Block& block = top + height < cells ? full : last;
-      const Buffer own_scores{block.weigh.src_desc(), scores.offset};
-      const Buffer own_shares{block.weigh.dst_desc(), shares.offset};
-      program.add_call(block.compare, {{DNNL_ARG_SRC, part(inputs[0], block.rows, top)},
-                                       {DNNL_ARG_WEIGHTS, keys},
-                                       {DNNL_ARG_DST, own_scores}});
-      program.add_call(block.weigh, {{DNNL_ARG_SRC, own_scores}, {DNNL_ARG_DST, own_shares}});
-      program.add_call(block.mix, {{DNNL_ARG_SRC, own_shares},
-                                   {DNNL_ARG_WEIGHTS, values},
-                                   {DNNL_ARG_DST, part(out, block.rows, top)}});
+      const Buffer own_scores{block.softmax.src_desc(), scores.offset};
+      const Buffer own_weights{block.softmax.dst_desc(), weights.offset};
+      program.add_call(block.query_key, {{DNNL_ARG_SRC, part(inputs[0], block.rows, top)},
+                                         {DNNL_ARG_WEIGHTS, keys},
+                                         {DNNL_ARG_DST, own_scores}});
+      program.add_call(block.softmax, {{DNNL_ARG_SRC, own_scores}, {DNNL_ARG_DST, own_weights}});
+      program.add_call(block.weighted_sum, {{DNNL_ARG_SRC, own_weights},
+                                            {DNNL_ARG_WEIGHTS, values},
+                                            {DNNL_ARG_DST, part(out, block.rows, top)}});
     }
   }
-  for (const Buffer& buffer : {keys, values, scores, shares}) program.release(buffer);
+  for (const Buffer& buffer : {keys, values, scores, weights}) program.release(buffer);
 }
 
-}  // namespace fovea
+}  // namespace fovea::cpu

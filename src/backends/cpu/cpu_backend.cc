@@ -7,22 +7,23 @@
 #include <mutex>
 #include <utility>
 
-#include "backends/cpu/plan.h"
+#include "backends/cpu/merge_factors.h"
+#include "backends/cpu/plan_builder.h"
 #include "backends/cpu/threads.h"
 #include "base/fail.h"
 
-namespace fovea {
+namespace fovea::cpu {
 namespace {
 
 using dnnl::cpu_isa;
 
-Precision resolve(Precision precision, bool is_calibrated) {
+Precision choose_precision(Precision precision, bool is_calibrated) {
   if (precision == Precision::int8 && !is_calibrated) {
     fail(ErrorCode::invalid_argument,
          "this model is not calibrated for int8. Use precision auto, or train it with an [int8] "
          "table.");
   }
-  if (!onednn_supports(precision)) {
+  if (!cpu_supports(precision)) {
     fail(ErrorCode::invalid_argument,
          "this CPU cannot compute in bf16. Use precision auto or fp32.");
   }
@@ -32,40 +33,39 @@ Precision resolve(Precision precision, bool is_calibrated) {
   return cpu_has(cpu_isa::avx512_core_bf16) ? Precision::bf16 : Precision::fp32;
 }
 
-}  // namespace
-
-class OneDnnInterpreter::Impl {
+// Keeps a plan for each size and number of threads that it has run lately.
+class PlanCache : public CompiledGraph {
  public:
-  Impl(const Graph& graph, const Weights& weights, Precision precision,
-       const Calibration& calibration)
-      : network_(graph, weights, resolve(precision, !calibration.empty()), calibration) {}
+  PlanCache(const Graph& graph, const Weights& weights, Precision precision,
+            const Calibration& calibration)
+      : packed_(graph, weights, precision, calibration) {}
 
-  Tensor run(const std::function<void(std::span<float>)>& write_input, Size size, int threads) {
+  [[nodiscard]] Outputs run(const InputWriter& write_input, Size size, int threads) const override {
     const OneDnnThreads limit(threads);
     const std::shared_ptr<Slot> slot = slot_for(size, threads);
     {
       const std::scoped_lock lock(slot->mutex);
-      if (!slot->plan) slot->plan = std::make_unique<OneDnnPlan>(network_, size);
+      if (!slot->plan) slot->plan = std::make_unique<Plan>(build_plan(packed_, size));
     }
-    OneDnnProgram::Workspace workspace = take_workspace();
-    Tensor output = slot->plan->run(write_input, workspace);
+    Program::Workspace workspace = take_workspace();
+    Outputs outputs = slot->plan->run(write_input, workspace);
     const std::scoped_lock lock(mutex_);
     idle_workspaces_.push_back(std::move(workspace));
-    return output;
+    return outputs;
   }
 
-  [[nodiscard]] Precision precision() const { return network_.precision(); }
+  [[nodiscard]] Precision precision() const override { return packed_.precision(); }
 
  private:
   // Each has its own lock, so that one thread can compile while the others predict.
   struct Slot {
     std::mutex mutex;
-    std::unique_ptr<OneDnnPlan> plan;
+    std::unique_ptr<Plan> plan;
   };
   using Key = std::pair<Size, int>;
   static constexpr std::size_t kMostPlans = 24;
 
-  std::shared_ptr<Slot> slot_for(Size size, int threads) {
+  std::shared_ptr<Slot> slot_for(Size size, int threads) const {
     const std::scoped_lock lock(mutex_);
     const Key key{size, threads};
     const auto found = std::ranges::find(slots_, key, &decltype(slots_)::value_type::first);
@@ -78,45 +78,49 @@ class OneDnnInterpreter::Impl {
     return slots_.front().second;
   }
 
-  OneDnnProgram::Workspace take_workspace() {
+  Program::Workspace take_workspace() const {
     const std::scoped_lock lock(mutex_);
     if (idle_workspaces_.empty()) return {};
-    OneDnnProgram::Workspace workspace = std::move(idle_workspaces_.back());
+    Program::Workspace workspace = std::move(idle_workspaces_.back());
     idle_workspaces_.pop_back();
     return workspace;
   }
 
-  OneDnnNetwork network_;
-  std::mutex mutex_;
-  std::list<std::pair<Key, std::shared_ptr<Slot>>> slots_;  // The most recently used first.
-  std::vector<OneDnnProgram::Workspace> idle_workspaces_;
+  mutable PackedGraph packed_;
+  mutable std::mutex mutex_;
+  mutable std::list<std::pair<Key, std::shared_ptr<Slot>>> slots_;  // The most recently used first.
+  mutable std::vector<Program::Workspace> idle_workspaces_;
 };
 
-OneDnnInterpreter::OneDnnInterpreter(const Graph& graph, const Weights& weights,
-                                     Precision precision, const Calibration& calibration)
-    : impl_(std::make_shared<Impl>(graph, weights, precision, calibration)) {}
+class CpuBackend : public Backend {
+ public:
+  [[nodiscard]] std::shared_ptr<const CompiledGraph> compile(
+      const Graph& graph, Weights weights, Precision precision,
+      const Calibration& calibration) const override {
+    const Precision chosen = choose_precision(precision, !calibration.empty());
+    return std::make_shared<PlanCache>(graph, merge_factors(graph, std::move(weights)), chosen,
+                                       calibration);
+  }
+};
 
-Tensor OneDnnInterpreter::run(std::span<const float> input, Size size, int threads) const {
-  const auto copy = [input](std::span<float> place) {
-    if (place.size() != input.size())
-      fail(ErrorCode::invalid_argument, "the network's input does not match its size");
-    std::ranges::copy(input, place.begin());
-  };
-  return run(copy, size, threads);
+}  // namespace
+}  // namespace fovea::cpu
+
+namespace fovea {
+
+using cpu::cpu_has;
+using dnnl::cpu_isa;
+
+const Backend& cpu_backend() {
+  static const cpu::CpuBackend backend;
+  return backend;
 }
 
-Tensor OneDnnInterpreter::run(const std::function<void(std::span<float>)>& write_input, Size size,
-                              int threads) const {
-  return impl_->run(write_input, size, threads);
-}
-
-Precision OneDnnInterpreter::precision() const { return impl_->precision(); }
-
-bool onednn_supports(Precision precision) {
+bool cpu_supports(Precision precision) {
   return precision != Precision::bf16 || cpu_has(cpu_isa::avx512_core);
 }
 
-std::string onednn_instruction_set() {
+std::string cpu_instruction_set() {
   constexpr std::array<std::pair<cpu_isa, const char*>, 8> kBestFirst = {{
       {cpu_isa::avx512_core_amx, "amx"},
       {cpu_isa::avx512_core_bf16, "avx512_bf16"},

@@ -4,10 +4,10 @@
 #include <bit>
 #include <vector>
 
+#include "backends/cpu/kernels.h"
 #include "base/thread_pool.h"
-#include "imgproc/simd.h"
 
-namespace fovea {
+namespace fovea::cpu {
 namespace {
 
 // As a type whose order is that of the values.
@@ -18,45 +18,34 @@ Value comparable(Value value) {
 float comparable(std::uint16_t bf16) { return std::bit_cast<float>(std::uint32_t{bf16} << 16U); }
 
 template <typename Value>
-void keep_larger(Value* peaks, const Value* others, int count) {
+void keep_larger(Value* maxima, const Value* others, int count) {
 #pragma omp simd
   for (int i = 0; i < count; ++i) {
-    peaks[i] = comparable(others[i]) > comparable(peaks[i]) ? others[i] : peaks[i];
-  }
-}
-
-template <typename Byte>
-FOVEA_VECTORISED void add_cells(MapView<Byte> in, std::int32_t* __restrict sums) {
-  for (const Byte* cell = in.values; cell != in.at(0, in.size.height); cell += in.channels) {
-    for (int c = 0; c < in.channels; ++c) sums[c] += cell[c];
+    maxima[i] = comparable(others[i]) > comparable(maxima[i]) ? others[i] : maxima[i];
   }
 }
 
 }  // namespace
 
-Node phase_conv(const Node& deconv) {
-  const int stride = deconv.window.stride;
-  const int taps = deconv.window.kernel / stride;
-  Node conv = deconv;
-  conv.op = Op::conv;
-  conv.channels *= stride * stride;
-  conv.window = {.kernel = taps, .stride = 1, .padding = taps - 1};
-  return conv;
+op::Conv sub_pixel_conv(const op::Conv& transposed) {
+  const int taps = transposed.window.kernel / transposed.window.stride;
+  return {.window = {.kernel = taps, .stride = 1, .padding = taps - 1}, .bias = true};
 }
 
 // Before the padding is cut off, pixel s * i + phase is the sum over j of input i - j times tap
 // s * j + phase. The conv's taps therefore run backwards.
-FoldedConv phase_weights(const Node& deconv, const Weights& weights) {
-  const Tensor& taps = weights.at(deconv.name + ".weight");  // [in, out, y, x]
-  const std::int64_t side = deconv.window.kernel;
-  const int stride = deconv.window.stride;
+FoldedConv sub_pixel_weights(const Node& transposed, const Weights& weights) {
+  const Tensor& taps = weights.at(transposed.name + ".weight");  // [in, out, y, x]
+  const auto& attributes = transposed.as<op::Conv>();
+  const std::int64_t side = attributes.window.kernel;
+  const int stride = attributes.window.stride;
   FoldedConv conv;
   conv.kernel.reserve(taps.values.size());
   for (int phase = 0; phase < stride * stride; ++phase) {
-    for (int out = 0; out < deconv.channels; ++out) {
-      conv.bias.push_back(deconv.bias ? weights.at(deconv.name + ".bias").values[out] : 0);
+    for (int out = 0; out < transposed.channels; ++out) {
+      conv.bias.push_back(attributes.bias ? weights.at(transposed.name + ".bias").values[out] : 0);
       for (std::int64_t in = 0; in < taps.shape[0]; ++in) {
-        const float* own = &taps.values[(in * deconv.channels + out) * side * side];
+        const float* own = &taps.values[(in * transposed.channels + out) * side * side];
         for (auto y = side - stride + phase / stride; y >= 0; y -= stride) {
           for (auto x = side - stride + phase % stride; x >= 0; x -= stride) {
             conv.kernel.push_back(own[y * side + x]);
@@ -69,12 +58,12 @@ FoldedConv phase_weights(const Node& deconv, const Weights& weights) {
 }
 
 template <typename Value>
-void spread_phases(MapView<Value> phases, Window deconv, MapView<Value> out) {
-  const int stride = deconv.stride;
+void depth_to_space(MapView<Value> phases, Window window, MapView<Value> out) {
+  const int stride = window.stride;
   fork_join(out.size.height, [&](int y) {
-    const int v = y + deconv.padding;
+    const int v = y + window.padding;
     for (int x = 0; x < out.size.width; ++x) {
-      const int u = x + deconv.padding;
+      const int u = x + window.padding;
       const std::ptrdiff_t phase = v % stride * stride + u % stride;
       std::copy_n(phases.at(u / stride, v / stride) + phase * out.channels, out.channels,
                   out.at(x, y));
@@ -83,19 +72,19 @@ void spread_phases(MapView<Value> phases, Window deconv, MapView<Value> out) {
 }
 
 template <typename Value>
-void unpool(MapView<Value> in, MapView<Value> source, int side, MapView<Value> out) {
+void max_unpool(MapView<Value> in, MapView<Value> source, int side, MapView<Value> out) {
   std::fill(out.values, out.at(0, out.size.height), Value());
   fork_join(in.size.height, [&](int y) {
     for (int x = 0; x < in.size.width; ++x) {
       for (int channel = 0; channel < in.channels; ++channel) {
-        const Value* peak = source.at(side * x, side * y) + channel;
+        const Value* largest = source.at(side * x, side * y) + channel;
         for (int down = 0; down < side; ++down) {
           for (int across = 0; across < side; ++across) {
             const Value* other = source.at(side * x + across, side * y + down) + channel;
-            peak = comparable(*other) > comparable(*peak) ? other : peak;
+            largest = comparable(*other) > comparable(*largest) ? other : largest;
           }
         }
-        out.values[peak - source.values] = in.at(x, y)[channel];
+        out.values[largest - source.values] = in.at(x, y)[channel];
       }
     }
   });
@@ -154,24 +143,24 @@ void average(std::span<const MapView<float>> parts, MapView<float> out) {
 }
 
 template <typename Byte>
-void channel_means(MapView<Byte> in, std::span<const float> units, MapView<float> out) {
+void channel_means(MapView<Byte> in, std::span<const float> scales, MapView<float> out) {
   std::vector<std::int32_t> sums(in.channels);
-  add_cells(in, sums.data());
-  const float share = 1 / static_cast<float>(in.size.area());
+  sum_channels(std::span<const Byte>(in.values, in.size.area() * in.channels), sums);
+  const float per_pixel = 1 / static_cast<float>(in.size.area());
   for (int c = 0; c < in.channels; ++c)
-    out.values[c] = static_cast<float>(sums[c]) * share * units[c];
+    out.values[c] = static_cast<float>(sums[c]) * per_pixel * scales[c];
 }
 
 template void channel_means(MapView<std::int8_t>, std::span<const float>, MapView<float>);
 template void channel_means(MapView<std::uint8_t>, std::span<const float>, MapView<float>);
 
 using Bf16Map = MapView<std::uint16_t>;
-template void spread_phases(MapView<float>, Window, MapView<float>);
-template void spread_phases(Bf16Map, Window, Bf16Map);
-template void spread_phases(MapView<std::int8_t>, Window, MapView<std::int8_t>);
-template void spread_phases(MapView<std::uint8_t>, Window, MapView<std::uint8_t>);
-template void unpool(MapView<float>, MapView<float>, int, MapView<float>);
-template void unpool(Bf16Map, Bf16Map, int, Bf16Map);
+template void depth_to_space(MapView<float>, Window, MapView<float>);
+template void depth_to_space(Bf16Map, Window, Bf16Map);
+template void depth_to_space(MapView<std::int8_t>, Window, MapView<std::int8_t>);
+template void depth_to_space(MapView<std::uint8_t>, Window, MapView<std::uint8_t>);
+template void max_unpool(MapView<float>, MapView<float>, int, MapView<float>);
+template void max_unpool(Bf16Map, Bf16Map, int, Bf16Map);
 template void max_pool(MapView<float>, Window, MapView<float>);
 template void max_pool(Bf16Map, Window, Bf16Map);
 template void max_pool(MapView<std::int8_t>, Window, MapView<std::int8_t>);
@@ -183,4 +172,4 @@ template void crop(Bf16Map, int, Bf16Map);
 template void concatenate(std::span<const MapView<float>>, MapView<float>);
 template void concatenate(std::span<const Bf16Map>, Bf16Map);
 
-}  // namespace fovea
+}  // namespace fovea::cpu

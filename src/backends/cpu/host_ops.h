@@ -1,16 +1,16 @@
+// The ops for which oneDNN has no primitive or no quick one. Maps are
+// channels-last, and `Value` is float, the bits of a bf16, or for some ops a byte of int8.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
-#include "backends/cpu/fusion.h"
 #include "fovea/raster.h"
+#include "graph/constant_folding.h"
 #include "graph/graph.h"
 
-// The ops for which oneDNN has no primitive or no quick one. Maps are
-// channels-last, and `Value` is float, the bits of a bf16, or for some ops a byte of int8.
-namespace fovea {
+namespace fovea::cpu {
 
 template <typename Value>
 struct MapView {
@@ -23,17 +23,19 @@ struct MapView {
   }
 };
 
-// A deconv of stride s is a plain conv that gives the s x s pixels of each cell as channels,
-// followed by spread_phases(). That conv has oneDNN's quickest kernels on every CPU.
-Node phase_conv(const Node& deconv);
-FoldedConv phase_weights(const Node& deconv, const Weights& weights);
+// A transposed conv of stride s is a sub-pixel conv (Shi et al. 2016), which gives the s x s pixels
+// of each cell as channels, followed by depth_to_space(). That conv has oneDNN's quickest kernels
+// on every CPU.
+op::Conv sub_pixel_conv(const op::Conv& transposed);
+FoldedConv sub_pixel_weights(const Node& transposed, const Weights& weights);
 
+// `window` is the transposed conv's.
 template <typename Value>
-void spread_phases(MapView<Value> phases, Window deconv, MapView<Value> out);
+void depth_to_space(MapView<Value> phases, Window window, MapView<Value> out);
 
 // Of equal values in a window of `source`, the first is its maximum.
 template <typename Value>
-void unpool(MapView<Value> in, MapView<Value> source, int side, MapView<Value> out);
+void max_unpool(MapView<Value> in, MapView<Value> source, int side, MapView<Value> out);
 
 template <typename Value>
 void concatenate(std::span<const MapView<Value>> parts, MapView<Value> out);
@@ -50,8 +52,8 @@ void crop(MapView<Value> in, int left, MapView<Value> out);
 
 void average(std::span<const MapView<float>> parts, MapView<float> out);
 
-// From int8 in `units` to true values.
+// From int8 with these scales to real values.
 template <typename Byte>
-void channel_means(MapView<Byte> in, std::span<const float> units, MapView<float> out);
+void channel_means(MapView<Byte> in, std::span<const float> scales, MapView<float> out);
 
-}  // namespace fovea
+}  // namespace fovea::cpu

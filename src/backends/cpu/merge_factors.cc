@@ -6,7 +6,7 @@
 #include "backends/cpu/threads.h"
 #include "graph/low_rank.h"
 
-namespace fovea {
+namespace fovea::cpu {
 namespace {
 
 // Changes the length of one of a kernel's two channel axes. `factor` is [new length, old length],
@@ -37,7 +37,7 @@ Weights merge_factors(const Graph& graph, Weights weights) {
     auto core = weights.extract(names.core);
     if (core.empty()) continue;
     Tensor kernel = std::move(core.mapped());
-    const int input_axis = layer.op == Op::deconv ? 0 : 1;
+    const int input_axis = layer.as<op::Conv>().transposed ? 0 : 1;
     for (const int axis : {1, 0}) {  // The many small products come while the kernel is small.
       const auto factor = weights.extract(axis == input_axis ? names.in : names.out);
       if (!factor.empty()) kernel = mode_product(kernel, axis, factor.mapped(), axis == input_axis);
@@ -49,4 +49,4 @@ Weights merge_factors(const Graph& graph, Weights weights) {
   return weights;
 }
 
-}  // namespace fovea
+}  // namespace fovea::cpu

@@ -5,7 +5,7 @@
 #include "backends/cpu/host_ops.h"
 #include "backends/cpu/threads.h"
 
-namespace fovea {
+namespace fovea::cpu {
 
 using dnnl::cpu_isa;
 using Type = dnnl::memory::data_type;
@@ -19,58 +19,63 @@ bool cpu_has([[maybe_unused]] cpu_isa wanted) {
 #endif
 }
 
-OneDnnNetwork::OneDnnNetwork(const Graph& graph, const Weights& weights, Precision precision,
-                             const Calibration& calibration)
+PackedGraph::PackedGraph(const Graph& graph, const Weights& weights, Precision precision,
+                         const Calibration& calibration)
     : graph_(graph), steps_(fuse(graph)), precision_(precision) {
-  if (precision == Precision::int8) int8_maps_ = int8_maps(graph, steps_, calibration);
+  if (precision == Precision::int8) quantised_maps_ = quantise_maps(graph, steps_, calibration);
   std::map<std::string, std::shared_ptr<Conv>> by_name;
   for (const FusedStep& step : steps_) {
     const Node& node = graph.nodes()[step.head];
-    if (!node.has_kernel()) {
-      for (const Parameter& own : graph.parameters_of(node))
+    if (!node.is<op::Conv>()) {
+      for (const Parameter& own : graph.parameters(node))
         other_weights_[own.name] = weights.at(own.name);
+      if (node.is<op::Postprocess>() && !node.name.empty())
+        other_weights_[node.name] = weights.at(node.name);
       continue;
     }
-    // In int8, nodes of one name differ by the units of their maps.
+    // In int8, nodes of one name differ by the scales of their maps.
     std::shared_ptr<Conv>& conv = by_name[node.name];
     if (!conv || precision == Precision::int8)
-      conv = std::make_shared<Conv>(prepared(step, weights, calibration));
+      conv = std::make_shared<Conv>(prepare_conv(step, weights, calibration));
     convs_[step.head] = conv;
   }
 }
 
-OneDnnNetwork::Conv OneDnnNetwork::prepared(const FusedStep& step, const Weights& weights,
+PackedGraph::Conv PackedGraph::prepare_conv(const FusedStep& step, const Weights& weights,
                                             const Calibration& calibration) const {
   const Node& node = graph_.nodes()[step.head];
-  Conv conv{node.op == Op::deconv ? phase_weights(node, weights) : fold(node, weights)};
-  if (int8_map(step.inputs[0]) == nullptr) return conv;
-  const Int8Map& in = int8_maps_.at(step.inputs[0]);
-  const Int8Map* out = extras_keep_units(graph_, step) ? stored_map(step.result) : nullptr;
+  const auto& attributes = node.as<op::Conv>();
+  Conv conv{attributes.transposed ? sub_pixel_weights(node, weights) : fold_conv(node, weights)};
+  if (quantised(step.inputs[0]) == nullptr) return conv;
+  const QuantisedMap& in = quantised_maps_.at(step.inputs[0]);
+  const QuantisedMap* out =
+      post_ops_commute_with_scaling(graph_, step) ? stored_in_int8(step.result) : nullptr;
   // Without VNNI, two products are summed in 16 bits, which weights of 7 bits cannot overflow. For
   // a signed input, oneDNN halves the weights itself.
   const bool has_vnni = cpu_has(cpu_isa::avx512_core_vnni) || cpu_has(cpu_isa::avx2_vnni);
-  conv.scales = quantise(conv.folded, node.groups, in, calibration.at(step.inputs[0]).means, out,
-                         has_vnni || in.is_signed ? 127 : 63);
+  conv.scales =
+      quantise_conv(conv.folded, attributes.groups, in, calibration.at(step.inputs[0]).mean, out,
+                    has_vnni || in.is_signed ? 127 : 63);
   return conv;
 }
 
-Type OneDnnNetwork::float_type() const {
+Type PackedGraph::float_type() const {
   const bool is_bf16 = precision_ == Precision::bf16 ||
                        (precision_ == Precision::int8 && cpu_has(cpu_isa::avx512_core_bf16));
   return is_bf16 ? Type::bf16 : Type::f32;
 }
 
-const Int8Map* OneDnnNetwork::int8_map(NodeId map) const {
-  const auto found = int8_maps_.find(map);
-  return found == int8_maps_.end() ? nullptr : &found->second;
+const QuantisedMap* PackedGraph::quantised(NodeId map) const {
+  const auto found = quantised_maps_.find(map);
+  return found == quantised_maps_.end() ? nullptr : &found->second;
 }
 
-const Int8Map* OneDnnNetwork::stored_map(NodeId map) const {
-  const Int8Map* found = int8_map(map);
+const QuantisedMap* PackedGraph::stored_in_int8(NodeId map) const {
+  const QuantisedMap* found = quantised(map);
   return found != nullptr && found->is_stored ? found : nullptr;
 }
 
-dnnl::memory OneDnnNetwork::kernel(NodeId conv, const dnnl::memory::desc& layout) {
+dnnl::memory PackedGraph::kernel(NodeId conv, const dnnl::memory::desc& layout) {
   using Tag = dnnl::memory::format_tag;
   const std::scoped_lock lock(mutex_);
   Conv& own = *convs_.at(conv);
@@ -86,4 +91,4 @@ dnnl::memory OneDnnNetwork::kernel(NodeId conv, const dnnl::memory::desc& layout
   return own.packed.emplace_back(packed);
 }
 
-}  // namespace fovea
+}  // namespace fovea::cpu

@@ -1,3 +1,5 @@
+// A graph made ready for the CPU, whatever the input's size: fused, quantised, and with packed
+// weights.
 #pragma once
 
 #include <map>
@@ -11,17 +13,16 @@
 #include "fovea/precision.h"
 #include "graph/graph.h"
 
-namespace fovea {
+namespace fovea::cpu {
 
 // Whether oneDNN may use these x86 instructions. ONEDNN_MAX_CPU_ISA lowers what it may.
 bool cpu_has(dnnl::cpu_isa wanted);
 
-// What the plans for all input sizes share: the fused steps and the weights.
-class OneDnnNetwork {
+class PackedGraph {
  public:
   // `precision` is not automatic, and `calibration` matters only to int8.
-  OneDnnNetwork(const Graph& graph, const Weights& weights, Precision precision,
-                const Calibration& calibration);
+  PackedGraph(const Graph& graph, const Weights& weights, Precision precision,
+              const Calibration& calibration);
 
   [[nodiscard]] const dnnl::engine& engine() const { return engine_; }
   [[nodiscard]] const Graph& graph() const { return graph_; }
@@ -29,9 +30,10 @@ class OneDnnNetwork {
   [[nodiscard]] Precision precision() const { return precision_; }
   // Of the maps that are not in int8.
   [[nodiscard]] dnnl::memory::data_type float_type() const;
-  [[nodiscard]] const Int8Map* int8_map(NodeId map) const;    // Null if it has no such form.
-  [[nodiscard]] const Int8Map* stored_map(NodeId map) const;  // Null unless that is its only form.
-  // Those of the nodes that have no kernel.
+  [[nodiscard]] const QuantisedMap* quantised(NodeId map) const;  // Null if it has no such form.
+  // Null unless that is its only form.
+  [[nodiscard]] const QuantisedMap* stored_in_int8(NodeId map) const;
+  // Those of the nodes that are no convs.
   [[nodiscard]] const Weights& other_weights() const { return other_weights_; }
 
   // A conv's kernel in the layout that a primitive wants. Each layout is packed once.
@@ -50,17 +52,17 @@ class OneDnnNetwork {
     std::vector<float> scales = {};
     std::vector<dnnl::memory> packed = {};
   };
-  [[nodiscard]] Conv prepared(const FusedStep& step, const Weights& weights,
-                              const Calibration& calibration) const;
+  [[nodiscard]] Conv prepare_conv(const FusedStep& step, const Weights& weights,
+                                  const Calibration& calibration) const;
 
   dnnl::engine engine_{dnnl::engine::kind::cpu, 0};
   Graph graph_;
   std::vector<FusedStep> steps_;
   Precision precision_;
-  std::map<NodeId, Int8Map> int8_maps_;
+  std::map<NodeId, QuantisedMap> quantised_maps_;
   Weights other_weights_;
   std::map<NodeId, std::shared_ptr<Conv>> convs_;
   std::mutex mutex_;
 };
 
-}  // namespace fovea
+}  // namespace fovea::cpu

@@ -1,30 +1,23 @@
+// A graph compiled for one input size: its primitives, and a place in a workspace for every map.
 #pragma once
 
-#include <functional>
-#include <span>
+#include <map>
+#include <string>
 
-#include "backends/cpu/packed_graph.h"
+#include "backends/backend.h"
 #include "backends/cpu/program.h"
 
-namespace fovea {
+namespace fovea::cpu {
 
-// The primitives for one input size, and a place in a workspace for every map. Maps are
-// channels-last throughout. A plan runs on as many threads as OneDnnThreads allowed when it was
-// made.
-class OneDnnPlan {
- public:
-  OneDnnPlan(OneDnnNetwork& network, Size input);
+// Maps are channels-last throughout. It runs on as many threads as OneDnnThreads allowed when it
+// was built.
+struct Plan {
+  Program program;
+  Program::Buffer input = {};
+  std::map<std::string, Program::Buffer> outputs = {};
 
   // Calls with different workspaces may overlap.
-  Tensor run(const std::function<void(std::span<float>)>& write_input,
-             OneDnnProgram::Workspace& workspace) const;
-
- private:
-  class Builder;
-
-  OneDnnProgram program_;
-  OneDnnProgram::Buffer input_;
-  OneDnnProgram::Buffer output_;
+  Outputs run(const CompiledGraph::InputWriter& write_input, Program::Workspace& workspace) const;
 };
 
-}  // namespace fovea
+}  // namespace fovea::cpu

@@ -5,33 +5,33 @@
 
 #include "backends/cpu/threads.h"
 
-namespace fovea {
+namespace fovea::cpu {
 
-dnnl::primitive_attr OneDnnProgram::attributes() {
+dnnl::primitive_attr Program::attributes() {
   dnnl::primitive_attr attributes;
   attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
   return attributes;
 }
 
-dnnl::memory OneDnnProgram::constant(std::span<const float> values) const {
+dnnl::memory Program::constant(std::span<const float> values) const {
   dnnl::memory memory(
       {{std::ssize(values)}, dnnl::memory::data_type::f32, dnnl::memory::format_tag::a}, engine_);
   std::ranges::copy(values, static_cast<float*>(memory.get_data_handle()));
   return memory;
 }
 
-void OneDnnProgram::add_call(const dnnl::primitive_desc_base& description, Buffers buffers,
-                             Constants constants) {
+void Program::add_call(const dnnl::primitive_desc_base& description, Buffers buffers,
+                       Constants constants) {
   release(buffers[DNNL_ARG_SCRATCHPAD] = allocate(description.scratchpad_desc()));
   calls_.push_back({dnnl::primitive(description.get()), std::move(buffers), std::move(constants)});
 }
 
-void OneDnnProgram::add_copy(const Buffer& from, const Buffer& to) {
+void Program::add_copy(const Buffer& from, const Buffer& to) {
   add_call(dnnl::reorder::primitive_desc(engine_, from.layout, engine_, to.layout, attributes()),
            {{DNNL_ARG_SRC, from}, {DNNL_ARG_DST, to}});
 }
 
-std::byte* OneDnnProgram::prepare(Workspace& workspace) const {
+std::byte* Program::prepare(Workspace& workspace) const {
   constexpr std::size_t kMostPrograms = 6;
   if (workspace.arguments_.contains(number_)) return workspace.base_;
   if (std::size_t room = arena_.size() + Arena::kAlignment; workspace.bytes_.size() < room) {
@@ -55,7 +55,7 @@ std::byte* OneDnnProgram::prepare(Workspace& workspace) const {
   return workspace.base_;
 }
 
-void OneDnnProgram::run(const Workspace& prepared) const {
+void Program::run(const Workspace& prepared) const {
   const std::vector<Constants>& arguments = prepared.arguments_.at(number_);
   dnnl::stream stream = make_stream(engine_);
   for (std::size_t i = 0; i < calls_.size(); ++i) {
@@ -69,4 +69,4 @@ void OneDnnProgram::run(const Workspace& prepared) const {
   stream.wait();
 }
 
-}  // namespace fovea
+}  // namespace fovea::cpu

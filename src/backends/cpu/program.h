@@ -1,3 +1,4 @@
+// A compiled graph: a list of oneDNN primitives and host calls.
 #pragma once
 
 #include <atomic>
@@ -14,11 +15,11 @@
 #include "backends/cpu/arena.h"
 #include "backends/cpu/host_ops.h"
 
-namespace fovea {
+namespace fovea::cpu {
 
 // Calls in order, on buffers that are places in a workspace. Several threads can run one program at
 // once, each in a workspace of its own.
-class OneDnnProgram {
+class Program {
  public:
   struct Buffer {
     dnnl::memory::desc layout;
@@ -31,13 +32,13 @@ class OneDnnProgram {
   // Memory for any program, and the arguments that point the last few's primitives at it. Making
   // those anew would be a twentieth of a small network's time.
   class Workspace {
-    friend OneDnnProgram;
+    friend Program;
     std::vector<std::byte> bytes_;
     std::byte* base_ = nullptr;
     std::map<std::uint64_t, std::vector<Constants>> arguments_;  // By program, and then by call.
   };
 
-  explicit OneDnnProgram(dnnl::engine engine) : engine_(std::move(engine)) {}
+  explicit Program(dnnl::engine engine) : engine_(std::move(engine)) {}
 
   // What every primitive must be described with: its scratch memory is in the workspace.
   static dnnl::primitive_attr attributes();
@@ -92,8 +93,4 @@ class OneDnnProgram {
   std::vector<Call> calls_;
 };
 
-// softmax(Q K^T / sqrt(width of a head)) V, for each head. All four maps are channels-last.
-void add_attention(OneDnnProgram& program, std::span<const OneDnnProgram::Buffer> inputs, int heads,
-                   const OneDnnProgram::Buffer& out);
-
-}  // namespace fovea
+}  // namespace fovea::cpu

@@ -7,7 +7,7 @@
 #error "fovea needs oneDNN's threadpool build. On conda-forge that is onednn=*=threadpool*."
 #endif
 
-namespace fovea {
+namespace fovea::cpu {
 namespace {
 
 class ForkJoinPool : public dnnl::threadpool_interop::threadpool_iface {
@@ -33,4 +33,4 @@ dnnl::stream make_stream(const dnnl::engine& engine) {
   return dnnl::threadpool_interop::make_stream(engine, &pool);
 }
 
-}  // namespace fovea
+}  // namespace fovea::cpu

@@ -77,7 +77,7 @@ std::string OnnxFile::constant(const std::string& name, const Tensor& tensor) {
 }
 
 std::string OnnxFile::integers(const Shape& values) {
-  std::string name = fresh("integers");
+  std::string name = unique_name("integers");
   graph_ += initializer(name, {std::ssize(values)}, kInt64, raw<std::int64_t>(values));
   return name;
 }
@@ -85,7 +85,7 @@ std::string OnnxFile::integers(const Shape& values) {
 std::string OnnxFile::add(const std::string& op, const std::vector<std::string>& inputs,
                           const Attributes& attributes, int outputs) {
   std::vector<std::string> names(outputs);
-  for (std::string& name : names) name = fresh(op);
+  for (std::string& name : names) name = unique_name(op);
   add_node(op, inputs, names, attributes);
   return names.back();
 }

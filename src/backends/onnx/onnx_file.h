@@ -1,3 +1,4 @@
+// A writer of ONNX's protobuf encoding.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +23,7 @@ class OnnxFile {
 
   // A name that is already taken keeps its first tensor.
   std::string constant(const std::string& name, const Tensor& tensor);
-  std::string constant(const Tensor& tensor) { return constant(fresh("constant"), tensor); }
+  std::string constant(const Tensor& tensor) { return constant(unique_name("constant"), tensor); }
   std::string scalar(double value) { return constant({{}, {static_cast<float>(value)}}); }
   std::string integers(const Shape& values);
 
@@ -37,13 +38,15 @@ class OnnxFile {
   }
   std::string slice(const std::string& x, std::int64_t axis, std::int64_t start,
                     std::int64_t length);
+  // To [0, 1].
+  std::string clip(const std::string& x) { return add("Clip", {x, scalar(0), scalar(1)}); }
   // Bilinear, with pixel centres aligned.
   std::string resize(const std::string& x, const Shape& shape);
 
   [[nodiscard]] std::string bytes(const std::string& description) const;
 
  private:
-  std::string fresh(const std::string& stem) { return stem + '_' + std::to_string(names_++); }
+  std::string unique_name(const std::string& stem) { return stem + '_' + std::to_string(names_++); }
   void add_node(const std::string& op, const std::vector<std::string>& inputs,
                 const std::vector<std::string>& outputs, const Attributes& attributes);
 

@@ -4,176 +4,225 @@
 #include <numbers>
 #include <vector>
 
-#include "backends/cpu/fusion.h"
+#include "base/overloaded.h"
+#include "graph/constant_folding.h"
+#include "graph/dataflow.h"
 
 namespace fovea {
 namespace {
 
-OnnxFile::Attributes window_of(const Node& node) {
-  const auto [kernel, stride, padding, dilation, ceil] = node.window;
-  OnnxFile::Attributes attributes = {{"kernel_shape", Shape(2, kernel)},
-                                     {"strides", Shape(2, stride)},
-                                     {"pads", Shape(4, padding)},
-                                     {"dilations", Shape(2, dilation)}};
-  if (ceil) attributes["ceil_mode"] = 1;
-  if (node.op == Op::conv) attributes["group"] = node.groups;
+OnnxFile::Attributes window_attributes(Window window) {
+  OnnxFile::Attributes attributes = {{"kernel_shape", Shape(2, window.kernel)},
+                                     {"strides", Shape(2, window.stride)},
+                                     {"pads", Shape(4, window.padding)},
+                                     {"dilations", Shape(2, window.dilation)}};
+  if (window.ceil) attributes["ceil_mode"] = 1;
   return attributes;
 }
 
-class Writer {
+// A visitor of one node's operator. Each case returns the name of its result.
+class NodeWriter {
  public:
-  Writer(const Graph& graph, const Weights& weights, Size size, OnnxFile& file)
-      : graph_(graph), weights_(weights), sizes_(graph.sizes(size)), file_(file) {}
-
-  std::string write(const std::string& input) {
-    maps_ = {input};
-    for (NodeId id = 1; id <= graph_.output(); ++id) maps_.push_back(compute(id));
-    return maps_.back();
+  NodeWriter(const Node& node, Size size, const std::vector<OnnxMap>& maps, const Weights& weights,
+             OnnxFile& file)
+      : node_(node),
+        shape_{1, node.channels, size.height, size.width},
+        in_(maps[node.inputs.front()]),
+        weights_(weights),
+        file_(file) {
+    for (const NodeId input : node.inputs) inputs_.push_back(maps[input].name);
   }
 
- private:
-  [[nodiscard]] Shape shape(NodeId id) const {
-    return {1, graph_.channels(id), sizes_[id].height, sizes_[id].width};
+  std::string operator()(op::Input /*op*/) const { return in_.name; }
+  std::string operator()(op::Dropout /*op*/) const { return in_.name; }
+
+  std::string operator()(const op::Conv& conv) {
+    const auto [kernel, bias] = fold_conv(node_, weights_);
+    const std::string name = node_.name + ".weight";
+    OnnxFile::Attributes attributes = window_attributes(conv.window);
+    attributes["group"] = conv.groups;
+    return file_.add(conv.transposed ? "ConvTranspose" : "Conv",
+                     {in_.name, file_.constant(name, {weights_.at(name).shape, kernel}),
+                      file_.constant(node_.name + ".bias", {{node_.channels}, bias})},
+                     attributes);
   }
 
-  // Between a map and [cells, channels].
-  std::string listed(NodeId id) {
-    return file_.transpose(file_.reshape(maps_[id], {graph_.channels(id), -1}), {1, 0});
-  }
-  std::string unlisted(const std::string& list, NodeId id) {
-    return file_.reshape(file_.transpose(list, {1, 0}), shape(id));
-  }
-
-  std::string weight(const std::string& name) { return file_.constant(name, weights_.at(name)); }
-
-  std::string convolve(const Node& node, const std::string& x) {
-    const auto [kernel, bias] = fold(node, weights_);
-    const std::string name = node.name + ".weight";
-    return file_.add(node.op == Op::conv ? "Conv" : "ConvTranspose",
-                     {x, file_.constant(name, {weights_.at(name).shape, kernel}),
-                      file_.constant(node.name + ".bias", {{node.channels}, bias})},
-                     window_of(node));
-  }
-
-  std::string activate(Activation activation, const std::string& x) {
-    switch (activation) {
+  std::string operator()(op::Activate activate) {
+    switch (activate.function) {
       case Activation::hard_swish:
-        return file_.add("HardSwish", {x});
+        return file_.add("HardSwish", inputs_);
       case Activation::hard_sigmoid:
-        return file_.add("HardSigmoid", {x}, {{"alpha", 1.0F / 6}});
+        return file_.add("HardSigmoid", inputs_, {{"alpha", 1.0F / 6}});
       case Activation::gelu: {
         const std::string erf =
-            file_.add("Erf", {file_.add("Div", {x, file_.scalar(std::numbers::sqrt2)})});
-        const std::string twice = file_.add("Mul", {x, file_.add("Add", {erf, file_.scalar(1)})});
-        return file_.add("Mul", {twice, file_.scalar(0.5)});
+            file_.add("Erf", {with_scalar("Div", in_.name, std::numbers::sqrt2)});
+        return with_scalar("Mul", file_.add("Mul", {in_.name, with_scalar("Add", erf, 1)}), 0.5);
       }
       case Activation::relu:
         break;
     }
-    return file_.add("Relu", {x});
+    return file_.add("Relu", inputs_);
   }
 
-  // MaxUnpool does not say what becomes of the indices when a side is odd.
-  std::string unpool(NodeId id, const std::string& x, const std::string& source) {
-    const std::string places = file_.add("MaxPool", {source}, window_of(graph_.nodes()[id]), 2);
+  std::string operator()(op::MaxPool pool) {
+    return file_.add("MaxPool", inputs_, window_attributes(pool.window));
+  }
+
+  // ONNX's MaxUnpool does not say what becomes of the indices when a side is odd.
+  std::string operator()(op::MaxUnpool unpool) {
+    const std::string indices = file_.add("MaxPool", {inputs_.back()},
+                                          window_attributes({unpool.kernel, unpool.kernel}), 2);
     const std::string zeros =
-        file_.add("ConstantOfShape", {file_.integers({element_count(shape(id))})});
-    return file_.reshape(
-        file_.add("ScatterElements", {zeros, file_.reshape(places, {-1}), file_.reshape(x, {-1})}),
-        shape(id));
+        file_.add("ConstantOfShape", {file_.integers({element_count(shape_)})});
+    return file_.reshape(file_.add("ScatterElements", {zeros, file_.reshape(indices, {-1}),
+                                                       file_.reshape(in_.name, {-1})}),
+                         shape_);
   }
 
-  std::string attend(NodeId id) {
-    const Node& node = graph_.nodes()[id];
-    const int width = node.channels / node.groups;
-    const auto split = [&](int i) {
-      return file_.reshape(maps_[node.inputs[i]], {node.groups, width, -1});
+  std::string operator()(op::GlobalAveragePool /*op*/) {
+    return file_.add("GlobalAveragePool", inputs_);
+  }
+  std::string operator()(op::Add /*op*/) { return file_.add("Add", inputs_); }
+  std::string operator()(op::Mean /*op*/) { return file_.add("Mean", inputs_); }
+  std::string operator()(op::Concat /*op*/) { return file_.add("Concat", inputs_, {{"axis", 1}}); }
+  std::string operator()(op::Gate /*op*/) { return file_.add("Mul", inputs_); }
+  std::string operator()(op::ResizeLike /*op*/) { return file_.resize(in_.name, shape_); }
+  std::string operator()(op::Downsample /*op*/) { return file_.resize(in_.name, shape_); }
+
+  std::string operator()(op::LocalResponseNorm /*op*/) {
+    using Norm = op::LocalResponseNorm;
+    return file_.add("LRN", inputs_,
+                     {{"size", Norm::kChannels}, {"alpha", Norm::kAlpha}, {"beta", Norm::kBeta}});
+  }
+
+  std::string operator()(op::Maxout /*op*/) {
+    const int half = node_.channels;
+    return file_.add("Max",
+                     {file_.slice(in_.name, 1, 0, half), file_.slice(in_.name, 1, half, half)});
+  }
+
+  std::string operator()(op::DepthToSpace shuffle) {
+    return file_.add("DepthToSpace", inputs_, {{"blocksize", shuffle.block}});
+  }
+
+  std::string operator()(op::Crop crop) {
+    return file_.slice(file_.slice(in_.name, 2, 0, crop.side), 3, crop.left, crop.side);
+  }
+
+  std::string operator()(op::ToTokens /*op*/) {
+    const std::string tokens =
+        file_.add("Pad", {input_as_sequence(), file_.integers({1, 0, 0, 0})});
+    return sequence_as_map(file_.add(
+        "Add", {tokens, file_.constant(interpolate_embeddings(node_, weights_, in_.size))}));
+  }
+
+  std::string operator()(op::FromTokens /*op*/) {
+    return file_.reshape(file_.slice(in_.name, 3, 1, in_.size.width - 1), shape_);
+  }
+
+  std::string operator()(op::LayerNorm /*op*/) {
+    const auto own = [&](const char* part) {
+      return file_.constant(node_.name + part, weights_.at(node_.name + part));
     };
-    const std::string queries = file_.add("Div", {split(0), file_.scalar(std::sqrt(width))});
-    const std::string shares = file_.add(
-        "Softmax", {file_.add("MatMul", {file_.transpose(queries, {0, 2, 1}), split(1)})});
-    const std::string mixed = file_.add("MatMul", {shares, file_.transpose(split(2), {0, 2, 1})});
-    return file_.reshape(file_.transpose(mixed, {0, 2, 1}), shape(id));
+    return sequence_as_map(file_.add("LayerNormalization",
+                                     {input_as_sequence(), own(".weight"), own(".bias")},
+                                     {{"epsilon", kLayerNormEpsilon}}));
   }
 
-  std::string compute(NodeId id) {
-    const Node& node = graph_.nodes()[id];
-    const NodeId first = node.inputs.front();
-    std::vector<std::string> inputs;
-    inputs.reserve(node.inputs.size());
-    for (const NodeId input : node.inputs) inputs.push_back(maps_[input]);
-    const std::string& x = inputs.front();
-    switch (node.op) {
-      case Op::conv:
-      case Op::deconv:
-        return convolve(node, x);
-      case Op::activation:
-        return activate(node.activation, x);
-      case Op::max_pool:
-        return file_.add("MaxPool", {x}, window_of(node));
-      case Op::unpool:
-        return unpool(id, x, inputs.back());
-      case Op::add:
-        return file_.add("Add", inputs);
-      case Op::gate:
-        return file_.add("Mul", inputs);
-      case Op::mean:
-        return file_.add("Mean", inputs);
-      case Op::concat:
-        return file_.add("Concat", inputs, {{"axis", 1}});
-      case Op::global_mean:
-        return file_.add("GlobalAveragePool", {x});
-      case Op::resize_like:
-      case Op::shrink:
-        return file_.resize(x, shape(id));
-      case Op::response_norm:
-        return file_.add("LRN", {x},
-                         {{"size", ResponseNorm::kChannels},
-                          {"alpha", ResponseNorm::kAlpha},
-                          {"beta", ResponseNorm::kBeta}});
-      case Op::maxout:
-        return file_.add("Max", {file_.slice(x, 1, 0, node.channels),
-                                 file_.slice(x, 1, node.channels, node.channels)});
-      case Op::unflatten:
-        return file_.add("DepthToSpace", {x}, {{"blocksize", node.side}});
-      case Op::crop:
-        return file_.slice(file_.slice(x, 2, 0, node.side), 3, node.left, node.side);
-      case Op::tokens: {
-        const std::string row = file_.add("Pad", {listed(first), file_.integers({1, 0, 0, 0})});
-        return unlisted(
-            file_.add("Add",
-                      {row, file_.constant(token_embeddings(node, weights_, sizes_[first]))}),
-            id);
-      }
-      case Op::cells:
-        return file_.reshape(file_.slice(x, 3, 1, sizes_[first].width - 1), shape(id));
-      case Op::layer_norm:
-        return unlisted(
-            file_.add("LayerNormalization",
-                      {listed(first), weight(node.name + ".weight"), weight(node.name + ".bias")},
-                      {{"epsilon", kLayerNormEpsilon}}),
-            id);
-      case Op::attention:
-        return attend(id);
-      case Op::dropout:
-      case Op::input:
-        break;
-    }
-    return inputs.front();
+  std::string operator()(op::Attention attention) {
+    const int width = node_.channels / attention.heads;
+    const auto split = [&](int i) {
+      return file_.reshape(inputs_[i], {attention.heads, width, -1});
+    };
+    const auto swap_axes = [&](const std::string& x) { return file_.transpose(x, {0, 2, 1}); };
+    const std::string queries = with_scalar("Div", split(0), std::sqrt(width));
+    const std::string softmax =
+        file_.add("Softmax", {file_.add("MatMul", {swap_axes(queries), split(1)})});
+    return file_.reshape(swap_axes(file_.add("MatMul", {softmax, swap_axes(split(2))})), shape_);
   }
 
-  const Graph& graph_;
+  std::string operator()(const op::Postprocess& step) {
+    const std::string& x = in_.name;
+    const Size size = in_.size;
+    const auto scalar = [&] { return weights_.at(node_.name).values.at(0); };
+    return std::visit(
+        Overloaded{
+            [&](op::LogOdds) {
+              return file_.add("Sub", {file_.slice(x, 1, 1, 1), file_.slice(x, 1, 0, 1)});
+            },
+            [&](op::GaussianBlur blur) {
+              return write_filter(in_, blur.filter(size.width, scalar()),
+                                  blur.filter(size.height, scalar()), file_)
+                  .name;
+            },
+            [&](op::Upsample upsample) {
+              return write_filter(in_, upsample.filter(size.width), upsample.filter(size.height),
+                                  file_)
+                  .name;
+            },
+            [&](op::Gain) { return with_scalar("Mul", x, scalar()); },
+            [&](op::AddCentreBias) {
+              const Map bias = stretch_centre_bias(to_map(weights_.at(node_.name)), size);
+              return file_.add("Add", {x, file_.constant(to_tensor(bias))});
+            },
+            [&](op::Affine affine) {
+              return with_scalar("Add", with_scalar("Mul", x, affine.scale), affine.shift);
+            },
+            [&](op::Sigmoid) { return file_.add("Sigmoid", {x}); },
+            [&](op::Clip) { return file_.clip(x); },
+            [&](op::Step) { return file_.clip(file_.add("Sign", {x})); },
+            [&](op::SubtractMin) { return file_.add("Sub", {x, file_.add("ReduceMin", {x})}); },
+            [&](op::SpatialSoftmax) {
+              return file_.reshape(file_.add("Softmax", {file_.reshape(x, {-1})}), shape_);
+            }},
+        step);
+  }
+
+ private:
+  std::string with_scalar(const char* op, const std::string& x, double number) {
+    return file_.add(op, {x, file_.scalar(number)});
+  }
+
+  // A sequence is [cells, channels].
+  std::string input_as_sequence() {
+    return file_.transpose(file_.reshape(in_.name, {node_.channels, -1}), {1, 0});
+  }
+  std::string sequence_as_map(const std::string& sequence) {
+    return file_.reshape(file_.transpose(sequence, {1, 0}), shape_);
+  }
+
+  const Node& node_;
+  Shape shape_;  // Of the result.
+  std::vector<std::string> inputs_;
+  const OnnxMap& in_;  // The first of those.
   const Weights& weights_;
-  std::vector<Size> sizes_;
   OnnxFile& file_;
-  std::vector<std::string> maps_;  // By node.
 };
 
 }  // namespace
 
-std::string write_in_onnx(const Graph& graph, const Weights& weights, const std::string& input,
-                          Size size, OnnxFile& file) {
-  return Writer(graph, weights, size, file).write(input);
+std::map<std::string, OnnxMap> write_in_onnx(const Graph& graph, const Weights& weights,
+                                             const OnnxMap& input, OnnxFile& file) {
+  const Dataflow dataflow(graph);
+  const std::vector<Size> sizes = graph.sizes(input.size);
+  std::vector<OnnxMap> maps(sizes.size(), input);
+  for (NodeId id = 1; id <= graph.last(); ++id) {
+    const Node& node = graph.nodes()[id];
+    if (!dataflow.is_live(id) && !node.is<op::Dropout>()) continue;
+    maps[id] = {std::visit(NodeWriter(node, sizes[id], maps, weights, file), node.op), sizes[id]};
+  }
+  std::map<std::string, OnnxMap> outputs;
+  for (const auto& [name, id] : graph.outputs()) outputs[name] = maps[id];
+  return outputs;
+}
+
+OnnxMap write_filter(const OnnxMap& map, const AxisFilter& across, const AxisFilter& down,
+                     OnnxFile& file) {
+  const std::string left = file.constant(to_tensor(filter_matrix(down, map.size.height)));
+  const std::string right =
+      file.constant(to_tensor(transposed(filter_matrix(across, map.size.width))));
+  return {file.add("MatMul", {left, file.add("MatMul", {map.name, right})}),
+          {across.outputs(), down.outputs()}};
 }
 
 }  // namespace fovea

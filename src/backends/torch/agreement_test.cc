@@ -4,16 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "backends/cpu/cpu_backend.h"
 #include "backends/cpu/merge_factors.h"
 #include "backends/onnx/onnx_writer.h"
 #include "backends/torch/torch_backend.h"
+#include "backends/torch/torch_ops.h"
 #include "base/parallel.h"
-#include "base/random.h"
 #include "graph/low_rank.h"
-#include "networks/network.h"
-#include "networks/pyramid.h"
-#include "networks/readout.h"
+#include "graph/weights.h"
+#include "networks/architectures.h"
+#include "testing/backends.h"
 #include "testing/helpers.h"
 #include "testing/onnx_runtime.h"
 
@@ -44,29 +43,26 @@ Weights lively_weights(const Graph& graph) {
 
 at::Tensor as_batch(const Tensor& input) { return to_torch(input).permute({2, 0, 1}).unsqueeze(0); }
 
-Tensor on_torch(const Graph& graph, const Weights& weights, const Tensor& input) {
-  return from_torch(run_in_torch(graph, to_torch(weights), as_batch(input))[0].permute({1, 2, 0}));
+Tensor on_torch(const Graph& graph, const Weights& weights, const Tensor& input,
+                const char* output = Graph::kLogits) {
+  return torch_backend().compile(graph, weights, Precision::fp32, {})->run_on(input).at(output);
 }
 
-Tensor on_onednn(const OneDnnInterpreter& interpreter, const Tensor& input, int threads = 1) {
-  const Size size{static_cast<int>(input.shape[1]), static_cast<int>(input.shape[0])};
-  return interpreter.run(input.values, size, threads);
-}
-
-Tensor on_onnx_runtime(const Graph& graph, const Weights& weights, const Tensor& input) {
+Tensor on_onnx_runtime(const Graph& graph, const Weights& weights, const Tensor& input,
+                       const char* output = Graph::kLogits) {
   const Tensor batch = from_torch(as_batch(input));
   const Size size{static_cast<int>(input.shape[1]), static_cast<int>(input.shape[0])};
-  const Size out = graph.sizes(size).back();
   OnnxFile file;
   file.input("in", batch.shape);
-  file.output("out", write_in_onnx(graph, weights, "in", size, file),
-              {1, graph.channels(graph.output()), out.height, out.width});
+  const OnnxMap out = write_in_onnx(graph, weights, {"in", size}, file).at(output);
+  file.output("out", out.name,
+              {1, graph.channels(graph.output(output)), out.size.height, out.size.width});
   return from_torch(
       to_torch(test::run_in_onnx_runtime(file.bytes(""), batch))[0].permute({1, 2, 0}));
 }
 
 Calibration calibrated_on(const Graph& graph, const Weights& weights, const Tensor& input) {
-  return calibrate_in_torch(graph, to_torch(weights), stored_maps(graph), 1,
+  return calibrate_in_torch(graph, to_torch(weights), layer_outputs(graph), 1,
                             [&](int) { return as_batch(input); });
 }
 
@@ -83,8 +79,8 @@ void expect_agreement(const Graph& graph, Precision precision, Size size) {
   };
   const Calibration calibration =
       precision == Precision::int8 ? calibrated_on(graph, weights, input) : Calibration();
-  const OneDnnInterpreter interpreter(graph, weights, precision, calibration);
-  for (const int threads : {1, 2}) expect_near(on_onednn(interpreter, input, threads));
+  const auto compiled = cpu_backend().compile(graph, weights, precision, calibration);
+  for (const int threads : {1, 2}) expect_near(compiled->run_on(input, threads).at(Graph::kLogits));
   if (precision == Precision::fp32) expect_near(on_onnx_runtime(graph, weights, input));
 }
 
@@ -132,23 +128,23 @@ constexpr auto kCases = std::to_array<Case>({
        const NodeId x = g.conv("c", kIn, {.channels = 12});
        g.add(g.relu(x), x);
      }},
-    {"global_mean", [](Graph& g) { g.global_mean(g.relu(kIn)); }},
-    {"gate", [](Graph& g) { g.gate(kIn, g.global_mean(g.relu(kIn))); }},
+    {"global_average_pool", [](Graph& g) { g.apply(op::GlobalAveragePool{}, {g.relu(kIn)}); }},
+    {"gate", [](Graph& g) { g.apply(op::Gate{}, {kIn, g.apply(op::GlobalAveragePool{}, {g.relu(kIn)})}); }},
     {"resize_like", [](Graph& g) { g.resize_like(g.max_pool(kIn, {3, 2, 1}), kIn); }},
-    {"deconv", [](Graph& g) { g.relu(g.deconv("d", kIn, 5, {4, 2, 1})); }},
-    {"deconv_chain",
+    {"conv_transpose", [](Graph& g) { g.relu(g.conv_transpose("d", kIn, 5, {4, 2, 1})); }},
+    {"conv_transpose_chain",
      [](Graph& g) {
-       const NodeId x = g.relu(g.deconv("a", g.relu(g.conv("c", kIn, {.channels = 20})), 18, {4, 2, 1}));
-       const NodeId y = g.activate(Activation::hard_swish, g.deconv("b", x, 17, {4, 2, 1}));
+       const NodeId x = g.relu(g.conv_transpose("a", g.relu(g.conv("c", kIn, {.channels = 20})), 18, {4, 2, 1}));
+       const NodeId y = g.activate(Activation::hard_swish, g.conv_transpose("b", x, 17, {4, 2, 1}));
        g.conv("d", y, {.channels = 2});
      }},
-    {"deconv_unpadded", [](Graph& g) { g.deconv("d", kIn, 3, {3, 3, 0}); }},
-    {"deconv_wide", [](Graph& g) { g.deconv("d", kIn, 1, {8, 4, 2}); }},
+    {"conv_transpose_unpadded", [](Graph& g) { g.conv_transpose("d", kIn, 3, {3, 3, 0}); }},
+    {"conv_transpose_wide", [](Graph& g) { g.conv_transpose("d", kIn, 1, {8, 4, 2}); }},
     // The ReLU makes ties, and the odd width leaves a column that no window covers.
     {"unpool",
      [](Graph& g) {
        const NodeId source = g.relu(kIn);
-       g.unpool(g.conv("c", g.max_pool(source, {2, 2, 0}), {.channels = 12}), source, 2);
+       g.apply(op::MaxUnpool{2}, {g.conv("c", g.max_pool(source, {2, 2, 0}), {.channels = 12}), source});
      }},
     {"concat", [](Graph& g) { g.concat({kIn, g.conv("c", kIn, {.channels = 5}), g.relu(kIn)}); }},
     {"mean", [](Graph& g) { g.mean({g.conv("c", kIn, {.channels = 12}), g.relu(kIn), kIn}); }},
@@ -158,7 +154,7 @@ constexpr auto kCases = std::to_array<Case>({
      [](Graph& g) { g.conv("c", g.conv("c", kIn, {.channels = 12}), {.channels = 12}); }},
     {"fully_connected",
      [](Graph& g) {
-       g.conv("c", g.crop(kIn, 0, 14), {.channels = 500, .kernel = 14, .padding = 0});
+       g.conv("c", g.apply(op::Crop{0, 14}, {kIn}), {.channels = 500, .kernel = 14, .padding = 0});
      }},
     {"max_pool_ceil", [](Graph& g) { g.max_pool(kIn, {.kernel = 3, .stride = 2, .ceil = true}); }},
     {"max_pool_dilated", [](Graph& g) { g.max_pool(kIn, {.kernel = 2, .dilation = 4}); }},
@@ -169,17 +165,17 @@ constexpr auto kCases = std::to_array<Case>({
        const NodeId without = g.max_pool(g.relu(g.conv("b", with_signs, {.channels = 20})), kPool);
        g.conv("c", without, {.channels = 3});
      }},
-    {"response_norm", [](Graph& g) { g.response_norm(kIn); }},
-    {"maxout", [](Graph& g) { g.maxout(kIn); }},
-    {"unflatten", [](Graph& g) { g.unflatten(g.conv("c", kIn, {.channels = 9}), 3); }},
-    {"crop", [](Graph& g) { g.crop(kIn, 5, 11); }},
-    {"conv_scaled", [](Graph& g) { g.conv("c", kIn, {.channels = 8, .norm = "n", .scale = "s"}); }},
-    {"shrink", [](Graph& g) { g.shrink(kIn, 0.6F); }},
-    {"tokens_shrunk", [](Graph& g) { g.tokens("t", kIn, 37); }},
-    {"tokens_enlarged", [](Graph& g) { g.tokens("t", kIn, 5); }},
-    {"cells", [](Graph& g) { g.cells(g.tokens("t", kIn, 5), kIn); }},
+    {"response_norm", [](Graph& g) { g.apply(op::LocalResponseNorm{}, {kIn}); }},
+    {"maxout", [](Graph& g) { g.apply(op::Maxout{}, {kIn}); }},
+    {"depth_to_space", [](Graph& g) { g.apply(op::DepthToSpace{3}, {g.conv("c", kIn, {.channels = 9})}); }},
+    {"crop", [](Graph& g) { g.apply(op::Crop{5, 11}, {kIn}); }},
+    {"conv_scaled", [](Graph& g) { g.conv("c", kIn, {.channels = 8, .norm = "n", .layer_scale = "s"}); }},
+    {"downsample", [](Graph& g) { g.apply(op::Downsample{0.6F}, {kIn}); }},
+    {"tokens_shrunk", [](Graph& g) { g.apply(op::ToTokens{37}, {kIn}, "t"); }},
+    {"tokens_enlarged", [](Graph& g) { g.apply(op::ToTokens{5}, {kIn}, "t"); }},
+    {"from_tokens", [](Graph& g) { g.apply(op::FromTokens{}, {g.apply(op::ToTokens{5}, {kIn}, "t"), kIn}); }},
     {"layer_norm", [](Graph& g) { g.layer_norm("n", kIn); }},
-    {"attention", [](Graph& g) { g.attention(g.relu(kIn), g.activate(Activation::hard_sigmoid, kIn), kIn, 3); }},
+    {"attention", [](Graph& g) { g.apply(op::Attention{3}, {g.relu(kIn), g.activate(Activation::hard_sigmoid, kIn), kIn}); }},
     // In int8, the maps between these convs are never floats.
     {"residual_chain",
      [](Graph& g) {
@@ -192,8 +188,8 @@ constexpr auto kCases = std::to_array<Case>({
     {"squeeze_and_excite",
      [](Graph& g) {
        const NodeId x = g.activate(Activation::hard_swish, g.conv("a", kIn, {.channels = 20}));
-       const NodeId shares = g.activate(Activation::hard_sigmoid, g.conv("b", g.global_mean(x), {.channels = 20}));
-       g.conv("c", g.gate(x, shares), {.channels = 3});
+       const NodeId gates = g.activate(Activation::hard_sigmoid, g.conv("b", g.apply(op::GlobalAveragePool{}, {x}), {.channels = 20}));
+       g.conv("c", g.apply(op::Gate{}, {x, gates}), {.channels = 3});
      }},
     {"unused_branch",
      [](Graph& g) {
@@ -215,31 +211,52 @@ class EachOp : public testing::TestWithParam<Case> {
 TEST_P(EachOp, AgreesInFp32) { check(Precision::fp32); }
 
 TEST_P(EachOp, AgreesInBf16) {
-  if (!onednn_supports(Precision::bf16)) GTEST_SKIP() << "This CPU has no bf16.";
+  if (!cpu_supports(Precision::bf16)) GTEST_SKIP() << "This CPU has no bf16.";
   check(Precision::bf16);
 }
 
 TEST_P(EachOp, AgreesInInt8) { check(Precision::int8); }
 
-INSTANTIATE_TEST_SUITE_P(Interpreters, EachOp, testing::ValuesIn(kCases));
+INSTANTIATE_TEST_SUITE_P(Backends, EachOp, testing::ValuesIn(kCases));
 
-TEST(Interpreters, AgreeOnWholeNetworks) {
+TEST(Backends, AgreeOnEveryOutputOfEveryOutputStage) {
+  using enum OutputKind;
+  for (const OutputKind kind : {density, sigmoid, stretched, clipped, soft_mask, hard_mask}) {
+    const OutputStage stage{kind, 1.3, 0.8, test::blob({5, 4}, {2, 1}, 1), 0.7, 0.2, 0.3, 3};
+    const Graph graph = stage.graph();
+    const Tensor logits = noise({19, 14}, stage.logits_a_cell());
+    for (const auto& [name, expected] :
+         cpu_backend().compile(graph, stage.weights(), Precision::fp32, {})->run_on(logits)) {
+      SCOPED_TRACE(message(static_cast<int>(kind), ' ', name));
+      const double tolerance = 1e-5 * std::ranges::max(expected.values);
+      EXPECT_LT(test::largest_difference(
+                    on_torch(graph, stage.weights(), logits, name.c_str()).values, expected.values),
+                tolerance);
+      EXPECT_LT(test::largest_difference(
+                    on_onnx_runtime(graph, stage.weights(), logits, name.c_str()).values,
+                    expected.values),
+                tolerance);
+    }
+  }
+}
+
+TEST(Backends, AgreeOnWholeNetworks) {
   for (const char* backbone : {"resnet18", "resnet50", "mobilenetv3_large_100"}) {
     SCOPED_TRACE(backbone);
-    expect_agreement(pyramid_network({.backbone = backbone}), Precision::fp32, {96, 64});
+    expect_agreement(build_network(backbone).graph, Precision::fp32, {96, 64});
   }
 }
 
 // It has enough tokens for attention to take them in blocks.
-TEST(Interpreters, AgreeOnTheTransformerAtTwoScales) {
-  expect_agreement(readout_network({.blocks = {0, 1}, .scales = {0.5}}).graph, Precision::fp32,
-                   {364, 308});
+TEST(Backends, AgreeOnTheTransformerAtTwoScales) {
+  expect_agreement(build_network("dinov2_small", {.blocks = {0, 1}, .scales = {0.5}}).graph,
+                   Precision::fp32, {364, 308});
 }
 
-TEST(Interpreters, FactorsGiveWhatTheirProductDoes) {
+TEST(Backends, FactorsGiveWhatTheirProductDoes) {
   Graph graph(12);
   const NodeId x = graph.conv("c", kIn, {.channels = 10, .kernel = 3, .norm = "n", .bias = true});
-  const NodeId y = graph.deconv("d", x, 7, {4, 2, 1});
+  const NodeId y = graph.conv_transpose("d", x, 7, {4, 2, 1});
   const Tensor input = noise({9, 6}, 12);
   for (const Ranks ranks : {Ranks{3, 4}, Ranks{99, 4}, Ranks{3, 99}}) {
     for (const bool with_base : {false, true}) {
@@ -249,42 +266,42 @@ TEST(Interpreters, FactorsGiveWhatTheirProductDoes) {
       for (const NodeId layer : {x, y})
         factorise(graph, graph.nodes()[layer], ranks, /*keep_base=*/false, random, weights);
       if (with_base) weights.insert(dense.begin(), dense.end());
-      const Weights merged = merge_factors(graph, weights);
+      const Weights merged = cpu::merge_factors(graph, weights);
       EXPECT_EQ(merged.size(), dense.size());
       EXPECT_NE(merged.at("d.weight"), dense.at("d.weight"));
       EXPECT_LT(test::largest_difference(on_torch(graph, weights, input).values,
-                                         on_onednn({graph, merged, Precision::fp32}, input).values),
+                                         test::run_on_cpu(graph, merged, input).values),
                 1e-3);
     }
   }
 }
 
 // Large weights of one sign on a large input, which without VNNI would overflow sums of 16 bits.
-TEST(Interpreters, Int8DoesNotSaturate) {
+TEST(Backends, Int8DoesNotSaturate) {
   for (const bool is_signed : {false, true}) {
     Graph graph(64);
     graph.conv("c", is_signed ? kIn : graph.relu(kIn), {.channels = 16, .kernel = 3, .padding = 0});
     Weights weights = initial_weights(graph, 1);
     std::ranges::fill(weights.at("c.weight").values, 1);
     const Tensor input{{3, 3, 64}, Values(576, 1)};
-    const OneDnnInterpreter int8(graph, weights, Precision::int8,
-                                 calibrated_on(graph, weights, input));
-    EXPECT_NEAR(on_onednn(int8, input).values.at(0), 576, 6);
+    const auto int8 = cpu_backend().compile(graph, weights, Precision::int8,
+                                            calibrated_on(graph, weights, input));
+    EXPECT_NEAR(int8->run_on(input).at(Graph::kLogits).values.at(0), 576, 6);
   }
 }
 
-TEST(Interpreters, AgreeOnThePublishedNetworks) {
+TEST(Backends, AgreeOnThePublishedNetworks) {
   for (const char* name : {"vgg16-fusion", "segnet", "dva", "deepnet"}) {
     SCOPED_TRACE(name);
-    expect_agreement(published_network(name).graph, Precision::fp32, {64, 48});
+    expect_agreement(build_network(name).graph, Precision::fp32, {64, 48});
   }
-  expect_agreement(shallownet().graph, Precision::fp32, {96, 96});
+  expect_agreement(build_network("shallownet").graph, Precision::fp32, {96, 96});
 }
 
-TEST(Interpreters, MrCnnsSharedConvsGiveWhatEachPlacesOwnPatchesDo) {
-  const Network network = mr_cnn();
+TEST(Backends, MrCnnsSharedConvsGiveWhatEachLocationsOwnPatchesDo) {
+  const Network network = build_network("mr-cnn");
   const Patches patches = network.input.patches.value_or(Patches());
-  const Weights weights = starting_weights(network, 1);
+  const Weights weights = initialise_weights(network, 1);
   Random random(1);
   Rgb picture({400, 400});
   for (std::uint8_t& value : picture.values) value = static_cast<std::uint8_t>(random.bits());
@@ -293,8 +310,7 @@ TEST(Interpreters, MrCnnsSharedConvsGiveWhatEachPlacesOwnPatchesDo) {
     network.input.normalise(mosaic, tensor.values);
     return tensor;
   };
-  const Map all = to_map(
-      on_onednn({network.graph, weights, Precision::fp32}, input(patches.mosaic(picture)), 2));
+  const Map all = to_map(test::run_on_cpu(network.graph, weights, input(patches.mosaic(picture))));
   ASSERT_EQ(all.size, (Size{50, 50}));
   const std::vector<Rgb> scaled = patches.scaled(picture);
   for (const auto& [x, y] : {std::pair(0, 0), {49, 49}, {1, 48}, {22, 7}, {35, 20}, {12, 29}}) {
@@ -305,17 +321,17 @@ TEST(Interpreters, MrCnnsSharedConvsGiveWhatEachPlacesOwnPatchesDo) {
 }
 
 // Its alpha is too small to show on the values of the other tests.
-TEST(Interpreters, ResponseNormFollowsItsFormula) {
+TEST(Backends, ResponseNormFollowsItsFormula) {
   Graph graph(4);
-  graph.response_norm(kIn);
+  graph.apply(op::LocalResponseNorm{}, {kIn});
   const Tensor input{{1, 1, 4}, {100, 200, 300, 400}};
   const double first = 100 / std::pow(1 + 1e-4 / 5 * (1e4 + 4e4 + 9e4), 0.75);
   EXPECT_NEAR(on_torch(graph, {}, input).values.at(0), first, 1e-3);
-  EXPECT_NEAR(on_onednn({graph, {}, Precision::fp32}, input).values.at(0), first, 1e-3);
+  EXPECT_NEAR(test::run_on_cpu(graph, {}, input).values.at(0), first, 1e-3);
 }
 
-// Both interpreters fold, so their agreement alone would not show a wrong formula.
-TEST(Interpreters, FoldingEqualsAConvAndThenABatchNorm) {
+// All backends fold, so their agreement alone would not show a wrong formula.
+TEST(Backends, FoldingEqualsAConvAndThenABatchNorm) {
   Graph graph;
   graph.conv("c", kIn, {.channels = 5, .norm = "n"});
   const TorchWeights w = to_torch(lively_weights(graph));
@@ -326,7 +342,7 @@ TEST(Interpreters, FoldingEqualsAConvAndThenABatchNorm) {
   EXPECT_TRUE(run_in_torch(graph, w, input).allclose(expected, 1e-5, 1e-5));
 }
 
-TEST(Interpreters, DropoutInTrainingZeroesWholeChannelsAndKeepsTheMean) {
+TEST(Backends, DropoutInTrainingZeroesWholeChannelsAndKeepsTheMean) {
   Graph graph(2000);
   graph.dropout(kIn, 0.25F);
   Random random(1);
@@ -337,9 +353,9 @@ TEST(Interpreters, DropoutInTrainingZeroesWholeChannelsAndKeepsTheMean) {
   EXPECT_NEAR(out.mean().item<double>(), 1, 0.05);
 }
 
-TEST(Interpreters, DropoutOfValuesIsSeededAndKeepsTheMean) {
+TEST(Backends, DropoutOfValuesIsSeededAndKeepsTheMean) {
   Graph graph(2);
-  graph.dropout(kIn, 0.25F, /*each_value=*/true);
+  graph.dropout(kIn, 0.25F, /*elementwise=*/true);
   const auto dropped = [&](std::uint64_t seed) {
     Random random(seed);
     return run_in_torch(graph, {}, as_batch({{50, 80, 2}, Values(8000, 1)}), {&random});
@@ -350,7 +366,7 @@ TEST(Interpreters, DropoutOfValuesIsSeededAndKeepsTheMean) {
   EXPECT_FALSE(dropped(1).equal(dropped(2)));
 }
 
-TEST(Interpreters, OnlyABatchNormThatLearnsUsesTheBatchsStatistics) {
+TEST(Backends, OnlyABatchNormThatLearnsUsesTheBatchsStatistics) {
   Graph graph;
   graph.conv("c", kIn, {.channels = 5, .norm = "n"});
   const TorchWeights w = to_torch(initial_weights(graph, 1));
@@ -370,11 +386,12 @@ TEST(OneDnn, ThreadsShareItOverMoreSizesThanItKeepsPlansFor) {
   Graph graph;
   graph.relu(graph.conv("c", kIn, {.channels = 8, .kernel = 3}));
   const Weights weights = lively_weights(graph);
-  const OneDnnInterpreter shared(graph, weights, Precision::fp32);
+  const auto shared = cpu_backend().compile(graph, weights, Precision::fp32, {});
   const auto input = [](std::size_t i) { return noise({4 + static_cast<int>(i % 40), 9}, 3); };
 
   std::vector<Tensor> results(120);
-  parallel_for(results.size(), 4, [&](std::size_t i) { results[i] = on_onednn(shared, input(i)); });
+  parallel_for(results.size(), 4,
+               [&](std::size_t i) { results[i] = shared->run_on(input(i)).at(Graph::kLogits); });
   for (std::size_t i = 0; i < results.size(); ++i) {
     EXPECT_LT(
         test::largest_difference(results[i].values, on_torch(graph, weights, input(i)).values),

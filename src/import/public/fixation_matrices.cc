@@ -9,30 +9,30 @@ namespace fovea {
 namespace fs = std::filesystem;
 
 std::vector<Study> read_toronto(const Sources& files, const Sources& pictures) {
-  const std::vector<fs::path> found = matching(files, "origfixdata.mat");
+  const std::vector<fs::path> found = glob_files(files, "origfixdata.mat");
   if (found.empty()) return {};
-  const Gallery gallery(pictures, {"Original Image Set/*", "*"});
+  const PicturesByStem by_stem(pictures, {"Original Image Set/*", "*"});
   const MatValue cells = MatValue::read(found.front(), {"white"});
   Study study{.format = "TORONTO", .name = "toronto", .sigma_px = 20};
   for (std::size_t k = 0; k < cells.count(); ++k) {
-    add_marks(study.pictures.emplace_back(gallery.picture(std::to_string(k + 1))),
+    add_marks(study.pictures.emplace_back(by_stem.picture(std::to_string(k + 1))),
               cells.cell(k).matrix(), 0, found.front());
   }
   return {std::move(study)};
 }
 
 std::vector<Study> read_fixation_locs(const Sources& files, const Sources& pictures) {
-  std::vector<fs::path> found = matching(files, "FIXATIONLOCS/*/*.mat");
+  std::vector<fs::path> found = glob_files(files, "FIXATIONLOCS/*/*.mat");
   const bool has_categories = !found.empty();
-  if (!has_categories) found = matching(files, "FIXATIONLOCS/*.mat");
+  if (!has_categories) found = glob_files(files, "FIXATIONLOCS/*.mat");
   if (found.empty()) return {};
 
   Study study = has_categories ? Study{.format = "CAT2000", .name = "cat2000", .sigma_px = 40}
                                : Study{.format = "MIT benchmark", .sigma_px = 24};
-  const Gallery gallery(pictures, {has_categories ? "Stimuli/*/*" : "ALLSTIMULI/*", "*"});
+  const PicturesByStem by_stem(pictures, {has_categories ? "Stimuli/*/*" : "ALLSTIMULI/*", "*"});
   for (const fs::path& file : found) {
     const std::string category = has_categories ? fs::absolute(file).parent_path().filename() : "";
-    Study::Picture& picture = study.pictures.emplace_back(gallery.picture(file.stem(), category));
+    Study::Picture& picture = study.pictures.emplace_back(by_stem.picture(file.stem(), category));
     if (has_categories) picture.name = category + '_' + picture.name;
     add_marks(picture, MatValue::read(file, {"fixLocs", "fixations"}).matrix(), 0, file);
   }

@@ -25,7 +25,7 @@ thread_local bool damaged = false;
 void on_log(int level, const char* /*message*/) { damaged |= level <= MATIO_LOG_LEVEL_WARNING; }
 
 template <typename T>
-std::vector<double> widened(const void* data, std::size_t count) {
+std::vector<double> to_doubles(const void* data, std::size_t count) {
   const std::span values(static_cast<const T*>(data), count);
   return {values.begin(), values.end()};
 }
@@ -35,27 +35,27 @@ std::vector<double> numbers(matio_types type, const void* data, std::size_t coun
   if (data == nullptr) return {};
   switch (type) {
     case MAT_T_DOUBLE:
-      return widened<double>(data, count);
+      return to_doubles<double>(data, count);
     case MAT_T_SINGLE:
-      return widened<float>(data, count);
+      return to_doubles<float>(data, count);
     case MAT_T_INT8:
-      return widened<std::int8_t>(data, count);
+      return to_doubles<std::int8_t>(data, count);
     case MAT_T_UINT8:
     case MAT_T_UTF8:
-      return widened<std::uint8_t>(data, count);
+      return to_doubles<std::uint8_t>(data, count);
     case MAT_T_INT16:
-      return widened<std::int16_t>(data, count);
+      return to_doubles<std::int16_t>(data, count);
     case MAT_T_UINT16:
     case MAT_T_UTF16:
-      return widened<std::uint16_t>(data, count);
+      return to_doubles<std::uint16_t>(data, count);
     case MAT_T_INT32:
-      return widened<std::int32_t>(data, count);
+      return to_doubles<std::int32_t>(data, count);
     case MAT_T_UINT32:
-      return widened<std::uint32_t>(data, count);
+      return to_doubles<std::uint32_t>(data, count);
     case MAT_T_INT64:
-      return widened<std::int64_t>(data, count);
+      return to_doubles<std::int64_t>(data, count);
     case MAT_T_UINT64:
-      return widened<std::uint64_t>(data, count);
+      return to_doubles<std::uint64_t>(data, count);
     default:
       return {};
   }

@@ -1,3 +1,4 @@
+// Reads MATLAB's MAT files, through matio.
 #pragma once
 
 #include <cstddef>

@@ -38,7 +38,7 @@ std::vector<double> accelerations(std::span<const Point> samples) {
 }
 
 // A saccade starts with three samples of speeding up, and ends with the slowing down that follows.
-std::vector<Span> saccades_in(std::span<const Point> samples) {
+std::vector<Span> detect_saccades(std::span<const Point> samples) {
   constexpr double kThreshold = 204;
   constexpr std::size_t kLongestWait = 25;
   constexpr std::size_t kShortestGap = 12;
@@ -59,13 +59,14 @@ std::vector<Span> saccades_in(std::span<const Point> samples) {
     const std::size_t end = stop > slowing && slowing - peak <= kLongestWait ? stop : peak;
     if (saccades.empty() || start - saccades.back().end > kShortestGap)
       saccades.push_back({start, end});
-    start = saccades.back().end = end;
+    saccades.back().end = end;
+    start = end;
   }
   return saccades;
 }
 
 // Of the samples that are not blinks.
-std::optional<Point> median_of(std::span<const Point> samples) {
+std::optional<Point> median_position(std::span<const Point> samples) {
   std::vector<double> xs;
   std::vector<double> ys;
   for (const Point p : samples) {
@@ -88,15 +89,14 @@ void add_trial(const fs::path& file, Study::Picture& picture, Study& study) {
     const Point sample{data.at(0, row), data.at(1, row)};
     samples.push_back(std::isfinite(sample.x + sample.y) ? sample : Point{-1, -1});
   }
-  std::vector<Span> saccades = saccades_in(samples);
+  std::vector<Span> saccades = detect_saccades(samples);
   saccades.push_back({samples.size(), samples.size()});
 
-  const int observer =
-      study.observers.number_of(fs::absolute(file).parent_path().filename().string());
+  const int observer = study.observers.intern(fs::absolute(file).parent_path().filename().string());
   bool first = true;
   for (std::size_t start = 0; const Span saccade : saccades) {
     const std::size_t length = saccade.start - start;
-    if (const auto point = median_of(std::span(samples).subspan(start, length))) {
+    if (const auto point = median_position(std::span(samples).subspan(start, length))) {
       if (std::exchange(first, false)) {
         ++study.dropped["first of their trial"];  // The task holds it on the centre.
       } else {
@@ -113,13 +113,13 @@ void add_trial(const fs::path& file, Study::Picture& picture, Study& study) {
 }  // namespace
 
 std::vector<Study> read_mit1003(const Sources& files, const Sources& pictures) {
-  const std::vector<fs::path> marks = matching(files, "*_fixPts.*");
-  const Gallery gallery(pictures, {"ALLSTIMULI/*", "*"});
+  const std::vector<fs::path> marks = glob_files(files, "*_fixPts.*");
+  const PicturesByStem by_stem(pictures, {"ALLSTIMULI/*", "*"});
   std::map<std::string, std::vector<fs::path>> trials;
-  for (const fs::path& file : matching(files, "DATA/*/*.mat")) {
+  for (const fs::path& file : glob_files(files, "DATA/*/*.mat")) {
     // Most pictures' names begin with i, so such a file is a trial even if its picture is missing.
     const std::string stem = file.stem();
-    if (stem.starts_with('i') || gallery.contains(stem)) trials[stem].push_back(file);
+    if (stem.starts_with('i') || by_stem.contains(stem)) trials[stem].push_back(file);
   }
   if (marks.empty() && trials.empty()) return {};
 
@@ -127,7 +127,7 @@ std::vector<Study> read_mit1003(const Sources& files, const Sources& pictures) {
   for (const fs::path& file : marks) {
     const std::string stem = file.stem();
     Study::Picture& picture =
-        study.pictures.emplace_back(gallery.picture(stem.substr(0, stem.rfind('_'))));
+        study.pictures.emplace_back(by_stem.picture(stem.substr(0, stem.rfind('_'))));
     // JPEG rings round each white point, so "not black" would find many more.
     add_marks(picture, converted<double>(Image::open(file).levels()), 127, file);
   }
@@ -139,7 +139,7 @@ std::vector<Study> read_mit1003(const Sources& files, const Sources& pictures) {
 
   study.format = "MIT1003 (raw samples)";
   for (const auto& [stem, own] : trials) {
-    Study::Picture& picture = study.pictures.emplace_back(gallery.picture(stem));
+    Study::Picture& picture = study.pictures.emplace_back(by_stem.picture(stem));
     for (const fs::path& file : own) add_trial(file, picture, study);
   }
   study.notes.emplace_back(

@@ -28,7 +28,7 @@ void add_trial(const MatValue& subject, int observer, bool is_osie, const fs::pa
     picture.fixations.push_back({.point = from_matlab(clamped(xs[i]), clamped(ys[i])),
                                  .observer = observer,
                                  .duration_ms = durations[i],
-                                 .first = is_osie && i == 0});
+                                 .starts_trial = is_osie && i == 0});
   }
 }
 
@@ -36,28 +36,28 @@ void add_trial(const MatValue& subject, int observer, bool is_osie, const fs::pa
 
 std::vector<Study> read_nus(const Sources& files, const Sources& pictures) {
   // Beside eye/ are files of the same name that hold mouse movements.
-  std::vector<fs::path> found = matching(files, "eye/fixations.mat");
-  if (found.empty()) found = matching(files, "fixations.mat");
+  std::vector<fs::path> found = glob_files(files, "eye/fixations.mat");
+  if (found.empty()) found = glob_files(files, "fixations.mat");
   if (found.empty()) return {};
   if (found.size() > 1) {
     fail(ErrorCode::invalid_argument, "there are several sets here: ", comma_separated(found),
          ". Give the folder of one.");
   }
   const MatValue entries = MatValue::read(found.front(), {"fixations"});
-  const auto stem_of = [&](std::size_t i) -> std::string {
+  const auto picture_stem = [&](std::size_t i) -> std::string {
     return fs::path(entries.cell(i).field("img").text()).stem();
   };
   const bool is_osie =
-      std::ranges::all_of(stem_of(0), [](unsigned char c) { return std::isdigit(c); });
+      std::ranges::all_of(picture_stem(0), [](unsigned char c) { return std::isdigit(c); });
   Study study{.format = is_osie ? "OSIE" : "MIT1003 (NUS conversion)", .sigma_px = 24};
   study.name = is_osie ? "osie" : "mit1003";
 
-  const Gallery gallery(pictures, {"*stimuli/*", "*"});
+  const PicturesByStem by_stem(pictures, {"*stimuli/*", "*"});
   for (std::size_t i = 0; i < entries.count(); ++i) {
-    Study::Picture& picture = study.pictures.emplace_back(gallery.picture(stem_of(i)));
+    Study::Picture& picture = study.pictures.emplace_back(by_stem.picture(picture_stem(i)));
     const MatValue subjects = entries.cell(i).field("subjects");
     for (std::size_t s = 0; s < subjects.count(); ++s) {
-      add_trial(subjects.cell(s), study.observers.number_of(std::to_string(s + 1)), is_osie,
+      add_trial(subjects.cell(s), study.observers.intern(std::to_string(s + 1)), is_osie,
                 found.front(), picture);
     }
   }

@@ -20,9 +20,9 @@ using nlohmann::json;
 class Splits {
  public:
   Splits(const Sources& pictures, Study blank)
-      : gallery_(pictures, {"COCO_*.jpg", "*"}), blank_(std::move(blank)) {}
+      : by_stem_(pictures, {"COCO_*.jpg", "*"}), blank_(std::move(blank)) {}
 
-  Study& study_of(const std::string& stem) {
+  Study& find_study(const std::string& stem) {
     std::string split = "train";
     for (const char* other : {"val", "test"}) {
       if (stem.starts_with(message("COCO_", other))) split = other;
@@ -37,13 +37,13 @@ class Splits {
       fail(ErrorCode::invalid_argument, earlier->second, " and ", source, " are both for ", stem,
            ". Give one edition of SALICON at a time.");
     }
-    return study_of(stem).pictures.emplace_back(gallery_.picture(stem));
+    return find_study(stem).pictures.emplace_back(by_stem_.picture(stem));
   }
 
   std::map<std::string, Study>& studies() { return studies_; }
 
  private:
-  Gallery gallery_;
+  PicturesByStem by_stem_;
   Study blank_;
   std::map<std::string, Study> studies_;
   std::map<std::string, fs::path> sources_;
@@ -60,7 +60,7 @@ void require_size(const Study::Picture& picture, double width, double height) {
 void read_json(const fs::path& file, Splits& splits) {
   std::map<std::int64_t, json> images;
   std::map<std::int64_t, std::vector<Fixation>> gaze;
-  Numbering workers;
+  NameTable workers;
   std::string section;
   const auto take = [&](int depth, json::parse_event_t event, json& value) {
     if (depth > limits::kNesting) {
@@ -73,7 +73,7 @@ void read_json(const fs::path& file, Splits& splits) {
     if (section != "annotations") return false;
     const json& worker = value.at("worker_id");
     const int observer =
-        workers.number_of(worker.is_string() ? worker.get<std::string>() : worker.dump());
+        workers.intern(worker.is_string() ? worker.get<std::string>() : worker.dump());
     std::vector<Fixation>& fixations = gaze[value.at("image_id")];
     for (const json& row_column : value.at("fixations")) {
       fixations.push_back({from_matlab(row_column.at(1), row_column.at(0)), observer});
@@ -89,12 +89,11 @@ void read_json(const fs::path& file, Splits& splits) {
       Study::Picture& picture = splits.add(stem, file);
       require_size(picture, image.at("width"), image.at("height"));
       if (auto own = gaze.extract(id)) picture.fixations = std::move(own.mapped());
-      Numbering& observers = splits.study_of(stem).observers;
-      for (Fixation& f : picture.fixations)
-        f.observer = observers.number_of(workers.name_of(f.observer));
+      NameTable& observers = splits.find_study(stem).observers;
+      for (Fixation& f : picture.fixations) f.observer = observers.intern(workers.name(f.observer));
     }
   } catch (const json::exception& error) {
-    fail(ErrorCode::corrupt, file, ": is not SALICON's JSON (", cause_of(error),
+    fail(ErrorCode::corrupt, file, ": is not SALICON's JSON (", describe_json_error(error),
          "). Download it again.");
   }
   if (!gaze.empty()) {
@@ -107,15 +106,15 @@ void read_mat(const fs::path& file, Splits& splits) {
   Study::Picture& picture = splits.add(file.stem(), file);
   const std::vector<double> resolution = MatValue::read(file, {"resolution"}).matrix().values;
   if (resolution.size() >= 2) require_size(picture, resolution[1], resolution[0]);
-  Numbering& observers = splits.study_of(file.stem()).observers;
+  NameTable& observers = splits.find_study(file.stem()).observers;
   const MatValue gaze = MatValue::read(file, {"gaze"});
   for (std::size_t i = 0; i < gaze.count(); ++i) {
-    const int observer = observers.number_of(std::to_string(i + 1));
+    const int observer = observers.intern(std::to_string(i + 1));
     const Field points = gaze.field("fixations", i).matrix(2);
     for (int row = 0; row < points.size.height; ++row) {
       picture.fixations.push_back({.point = from_matlab(points.at(0, row), points.at(1, row)),
                                    .observer = observer,
-                                   .first = row == 0});
+                                   .starts_trial = row == 0});
     }
   }
 }
@@ -131,12 +130,12 @@ void name_edition(Study& study) {
     study.format = message("SALICON ", editions.at(count), " (MAT)");
   } else {
     study.notes.emplace_back(
-        "these files do not show if they are of 2015 or 2017, which score differently. --name "
-        "records it.");
+        message("these files do not show if they are of 2015 or 2017, which score differently. ",
+                option("name"), " records it."));
   }
 }
 
-std::vector<fs::path> unless_withheld(std::vector<fs::path> files) {
+std::vector<fs::path> drop_test_split(std::vector<fs::path> files) {
   std::erase_if(files,
                 [](const fs::path& file) { return file.stem().string().starts_with("COCO_test"); });
   return files;
@@ -145,13 +144,13 @@ std::vector<fs::path> unless_withheld(std::vector<fs::path> files) {
 }  // namespace
 
 std::vector<Study> read_salicon(const Sources& files, const Sources& pictures) {
-  std::vector<fs::path> jsons = matching(files, "fixations_*2014*.json");
-  if (files.size() == 1) jsons = matching(files, "*.json");
-  const std::vector<fs::path> mats = unless_withheld(matching(files, "COCO_*2014_*.mat"));
+  std::vector<fs::path> jsons = glob_files(files, "fixations_*2014*.json");
+  if (files.size() == 1) jsons = glob_files(files, "*.json");
+  const std::vector<fs::path> mats = drop_test_split(glob_files(files, "COCO_*2014_*.mat"));
   const bool has_points = !jsons.empty() || !mats.empty();
   // A study of one's own may also show COCO's pictures.
-  const bool has_tables = !matching(files, "*.[ct]sv").empty();
-  const std::vector<fs::path> maps = matching(files, "COCO_*2014_*.png");
+  const bool has_tables = !glob_files(files, "*.[ct]sv").empty();
+  const std::vector<fs::path> maps = glob_files(files, "COCO_*2014_*.png");
   if (!has_points && (maps.empty() || has_tables)) return {};
 
   Study blank{.format = "SALICON (maps)", .name = "salicon", .sigma_px = 19};
@@ -167,7 +166,7 @@ std::vector<Study> read_salicon(const Sources& files, const Sources& pictures) {
   for (const fs::path& file : has_points ? std::vector<fs::path>() : maps) {
     splits.add(file.stem(), file).map = file;
   }
-  for (const fs::path& file : matching(pictures, "COCO_test2014_*.jpg"))
+  for (const fs::path& file : glob_files(pictures, "COCO_test2014_*.jpg"))
     splits.add(file.stem(), file);
 
   std::vector<Study> studies;

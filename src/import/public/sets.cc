@@ -21,7 +21,7 @@ std::vector<Study> read_public_set(const Sources& files, const Sources& pictures
   return {};
 }
 
-std::vector<fs::path> matching(const Sources& files, const std::string& pattern) {
+std::vector<fs::path> glob_files(const Sources& files, const std::string& pattern) {
   const auto folders = std::ranges::count(pattern, '/');
   std::vector<fs::path> found;
   for (const SourceFile& file : files) {
@@ -35,16 +35,16 @@ std::vector<fs::path> matching(const Sources& files, const std::string& pattern)
   return found;
 }
 
-Gallery::Gallery(const Sources& files, const std::vector<std::string>& patterns) {
+PicturesByStem::PicturesByStem(const Sources& files, const std::vector<std::string>& patterns) {
   for (const std::string& pattern : patterns) {
-    for (const fs::path& file : matching(files, pattern)) {
+    for (const fs::path& file : glob_files(files, pattern)) {
       if (has_picture_extension(file)) by_stem_.emplace(file.stem(), file);
     }
     if (!by_stem_.empty()) return;
   }
 }
 
-Study::Picture Gallery::picture(const std::string& stem, const std::string& folder) const {
+Study::Picture PicturesByStem::picture(const std::string& stem, const std::string& folder) const {
   std::vector<fs::path> found;
   for (auto [entry, end] = by_stem_.equal_range(stem); entry != end; ++entry) {
     if (folder.empty() || entry->second.parent_path().filename() == folder) {
@@ -54,10 +54,11 @@ Study::Picture Gallery::picture(const std::string& stem, const std::string& fold
   if (found.size() == 1) return stored_picture(found.front());
   if (found.empty()) {
     fail(ErrorCode::not_found, "there is gaze for the picture ", fs::path(folder) / stem,
-         ", but no such picture. Give the set's pictures too: as a source, or with --images.");
+         ", but no such picture. Give the set's pictures too: as a source, or with ",
+         option("images"), ".");
   }
   fail(ErrorCode::invalid_argument, "several files could be the picture ", stem, ": ",
-       comma_separated(found), ". Give the right folder with --images.");
+       comma_separated(found), ". Give the right folder with ", option("images"), ".");
 }
 
 Study::Picture stored_picture(const fs::path& file) {

@@ -1,3 +1,4 @@
+// The readers of the public data sets, and what they share.
 #pragma once
 
 #include <filesystem>
@@ -17,13 +18,13 @@ std::vector<Study> read_public_set(const Sources& files, const Sources& pictures
 // The rest is for the readers of each set.
 
 // The files whose paths end as `pattern` says, in any case. `*` stands for any part of one name.
-std::vector<std::filesystem::path> matching(const Sources& files, const std::string& pattern);
+std::vector<std::filesystem::path> glob_files(const Sources& files, const std::string& pattern);
 
 // A set's pictures, by stem.
-class Gallery {
+class PicturesByStem {
  public:
   // Takes those that match the first of `patterns` that any do.
-  Gallery(const Sources& files, const std::vector<std::string>& patterns);
+  PicturesByStem(const Sources& files, const std::vector<std::string>& patterns);
 
   [[nodiscard]] bool contains(const std::string& stem) const { return by_stem_.contains(stem); }
   // Throws Error unless there is exactly one. `folder` chooses among several with one stem.

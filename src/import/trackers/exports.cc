@@ -20,13 +20,13 @@ namespace fs = std::filesystem;
 Recording read_export(const fs::path& file, const PictureIndex& index,
                       const ImportOptions& options) {
   refuse_unread_binary(file);
-  Recording recording =
-      read_recording({TextFile::read(file, limits::kTable, options.encoding), &index, &options});
+  Recording recording = read_recording(
+      {TextFile::read(file, limits::kTable, export_encoding(options)), &index, &options});
   arrange_trials(recording);
   return recording;
 }
 
-// A folder holds other tables too, which are passed over. A file that the user named is not.
+// A folder holds other tables too, which are skipped. A file that the user named is not.
 std::vector<ReadExport> read_exports(const Sources& files, const PictureIndex& index,
                                      const ImportOptions& options, Study& study) {
   refuse_unread_layout(files);
@@ -37,7 +37,7 @@ std::vector<ReadExport> read_exports(const Sources& files, const PictureIndex& i
       exports.push_back({path, read_export(path, index, options)});
     } catch (const Error& error) {
       if (named || error.code() != ErrorCode::unsupported_format) throw;
-      study.notes.push_back(message("passed over ", error.what()));
+      study.notes.push_back(message("skipped ", error.what()));
     }
   }
   if (exports.empty()) {
@@ -73,7 +73,7 @@ void require_eye(const std::vector<ReadExport>& exports, Eye eye) {
   };
   if (std::ranges::any_of(exports, has_it)) return;
   fail(ErrorCode::invalid_argument, exports.front().file, ": has no fixations of the ",
-       eye == Eye::left ? "left" : "right", " eye alone. Leave out --eye.");
+       eye == Eye::left ? "left" : "right", " eye alone. Leave out ", option("eye"), ".");
 }
 
 }  // namespace
@@ -98,7 +98,8 @@ Study read_recordings(const Sources& files, const Sources& pictures, const Impor
   }
   study.format = comma_separated(formats);
   if (study.other_rows.contains("of the other eye") && !options.eye) {
-    study.notes.emplace_back("of two eyes, the left is used by default. --eye changes that.");
+    study.notes.emplace_back(
+        message("of two eyes, the left is used by default. ", option("eye"), " changes that."));
   }
   if (const fs::path file = exports.front().file.parent_path() / "dataset.json";
       is_one_table && fs::exists(file)) {

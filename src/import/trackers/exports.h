@@ -1,3 +1,4 @@
+// Imports eye trackers' exports.
 #pragma once
 
 #include "dataset/study.h"

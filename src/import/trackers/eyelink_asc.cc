@@ -20,7 +20,7 @@ namespace {
 using Words = std::span<const std::string_view>;
 
 // From the first word to the last, with the spaces between them.
-std::string joined(Words words) {
+std::string join_words(Words words) {
   return words.empty() ? std::string() : std::string(words.front().begin(), words.back().end());
 }
 
@@ -74,15 +74,15 @@ struct Trial {
   std::optional<double> start_ms;   // Of its recording.
   std::optional<double> onset_ms;   // Of its picture, by a message that does not name it.
   ByEye by_eye;
-  std::vector<Showing> showings;
+  std::vector<StimulusOnset> onsets;
   std::map<std::string, std::string> variables;
   std::set<std::string> changed_variables;
-  std::map<std::string, std::vector<Showing>>
+  std::map<std::string, std::vector<StimulusOnset>>
       mentions;  // Of pictures, by their messages' first word.
 };
 
 bool has_picture(const Trial& trial) {
-  return !std::ranges::all_of(trial.showings, &Showing::is_blank);
+  return !std::ranges::all_of(trial.onsets, &StimulusOnset::is_blank);
 }
 
 class Parser {
@@ -130,22 +130,22 @@ class Parser {
   void read_fixation(Words words) {
     Trial& trial = trials_.back();
     if (words.size() < 8 || !trial.opened || trial.closed) {
-      recording_->sightings.push_back(
-          {.fault = words.size() < 8 ? "cut off" : "outside any trial"});
+      recording_->fixations.push_back(
+          {.drop_reason = words.size() < 8 ? "cut off" : "outside any trial"});
       return;
     }
     const auto number = [&](std::size_t i) {
       const std::optional<double> value = parse_number(words[i]);
       if (value || words[i] == ".") return value;
-      fail(ErrorCode::corrupt, file_->path, ": \"", joined(words), "\" has \"", words[i],
+      fail(ErrorCode::corrupt, file_->path, ": \"", join_words(words), "\" has \"", words[i],
            "\" for a number. Convert the EDF again.");
     };
-    Sighting sighting{.trial = std::to_string(trials_.size()),
-                      .point = point_from(number(5), number(6)),
-                      .onset_ms = number(2),
-                      .duration_ms = number(4)};
-    if (sighting.point) sighting.point = on_screen(*sighting.point);
-    trial.by_eye[words[1].front()].push_back(sighting);
+    RawFixation fixation{.trial = std::to_string(trials_.size()),
+                         .point = point_from(number(5), number(6)),
+                         .onset_ms = number(2),
+                         .duration_ms = number(4)};
+    if (fixation.point) fixation.point = on_screen(*fixation.point);
+    trial.by_eye[words[1].front()].push_back(fixation);
   }
 
   void read_message(const AscMessage& message) {
@@ -157,11 +157,11 @@ class Parser {
     if (kind == "DISPLAY_COORDS" || (kind == "GAZE_COORDS" && !recording_->screen)) {
       read_screen(words);
     } else if (kind == "CLEAR") {
-      trials_.back().showings.push_back({.time_ms = time, .stimulus = {}, .is_blank = true});
+      trials_.back().onsets.push_back({.time_ms = time, .stimulus = {}, .is_blank = true});
     } else if (kind == "IMGLOAD") {
-      if (words.size() >= 3) read_showing(time, words[1], words.subspan(2));
+      if (words.size() >= 3) read_image_load(time, words[1], words.subspan(2));
     } else if (message.is_variable()) {
-      if (words.size() >= 3) read_variable(std::string(words[1]), joined(words.subspan(2)));
+      if (words.size() >= 3) read_variable(std::string(words[1]), join_words(words.subspan(2)));
     } else {
       read_display_event(time, lower_case(std::string(kind)));
       read_mention(time, words);
@@ -176,20 +176,20 @@ class Parser {
     Trial& trial = trials_.back();
     if (match[2] == "on") {
       trial.onset_ms = trial.onset_ms.value_or(time);
-    } else if (trial.showings.empty() || time > trial.showings.back().time_ms + kFrameMs) {
-      trial.showings.push_back({.time_ms = time, .stimulus = {}, .is_blank = true});
+    } else if (trial.onsets.empty() || time > trial.onsets.back().time_ms + kFrameMs) {
+      trial.onsets.push_back({.time_ms = time, .stimulus = {}, .is_blank = true});
     }
   }
 
   void read_variable(const std::string& name, const std::string& value) {
-    Trial& trial = owner(trials_.back().variables.contains(name));
+    Trial& trial = trial_for_message(trials_.back().variables.contains(name));
     const auto [entry, is_new] = trial.variables.emplace(name, value);
     if (std::exchange(entry->second, value) != value) trial.changed_variables.insert(name);
   }
 
   // Such as "image_onset harbour.png". The name may hold spaces.
   void read_mention(double time, Words words) {
-    std::string name = joined(words.subspan(1));
+    std::string name = join_words(words.subspan(1));
     if (parse_number(name) || !pictures_->knows(name)) {
       const auto file =
           std::ranges::find_if(words, [](auto word) { return has_picture_extension(word); });
@@ -197,7 +197,9 @@ class Parser {
       name = *file;
     }
     const std::string kind(words[0] == name ? "MSG" : words[0]);
-    owner(trials_.back().mentions.contains(kind)).mentions[kind].push_back({time, name});
+    trial_for_message(trials_.back().mentions.contains(kind))
+        .mentions[kind]
+        .push_back({time, name});
   }
 
   // The corners are inclusive, but some programs write the size. No screen has an odd side.
@@ -212,26 +214,26 @@ class Parser {
   }
 
   // IMGLOAD FILL path, or CENTER or TOP_LEFT path [x y [width height]]
-  void read_showing(double time, std::string_view mode, Words words) {
+  void read_image_load(double time, std::string_view mode, Words words) {
     const std::vector<Point> pairs = take_pairs(words, mode == "FILL" ? 0 : 4);
-    Showing showing{time, joined(words)};
+    StimulusOnset onset{time, join_words(words)};
     if (mode == "FILL") {
-      showing.placement = Placement::stretch;
+      onset.placement = Placement::stretch;
     } else if (pairs.empty() && mode == "CENTER") {
-      showing.placement = Placement::centre;
+      onset.placement = Placement::centre;
     } else {
-      showing.shown = {.anchor = pairs.empty() ? Point() : on_screen(pairs[0]),
-                       .extent = pairs.size() == 2 ? std::optional(pairs[1]) : std::nullopt,
-                       .centred = mode == "CENTER"};
+      onset.shown = {.anchor = pairs.empty() ? Point() : on_screen(pairs[0]),
+                     .extent = pairs.size() == 2 ? std::optional(pairs[1]) : std::nullopt,
+                     .centred = mode == "CENTER"};
     }
-    owner(has_picture(trials_.back())).showings.push_back(showing);
+    trial_for_message(has_picture(trials_.back())).onsets.push_back(onset);
   }
 
   [[nodiscard]] Point on_screen(Point p) const { return {p.x - origin_.x, p.y - origin_.y}; }
 
-  // Between two trials, a message is about the last one, unless that has had its like.
-  Trial& owner(bool had_its_like) {
-    return trials_.back().closed && had_its_like ? trials_.emplace_back() : trials_.back();
+  // Between two trials, a message is about the last one, unless that has one of its kind.
+  Trial& trial_for_message(bool is_repeated) {
+    return trials_.back().closed && is_repeated ? trials_.emplace_back() : trials_.back();
   }
 
   Trial& open_trial() {
@@ -258,39 +260,39 @@ std::string choose_variable(std::vector<Trial>& trials, const Export& source,
   if (named.empty()) return stimulus_variable(variables, source, recording);
   if (!variables.contains(named)) {
     fail(ErrorCode::invalid_argument, source.file.path, ": has no trial variable \"", named,
-         "\". Give --column image= one of: ", comma_separated(std::views::keys(variables)), ".");
+         "\". Give ", option("columns"),
+         " image= one of: ", comma_separated(std::views::keys(variables)), ".");
   }
   return named;
 }
 
 // Puts `pictures` in place of the trial's, and keeps the clearings that can have ended one. A
 // picture at time 0 has no known onset, so only the last clearing after some gaze is its end.
-void replace_pictures(Trial& trial, const std::vector<Showing>& pictures) {
-  std::vector<Showing>& showings = trial.showings;
-  std::erase_if(showings, [](const Showing& showing) { return !showing.is_blank; });
+void replace_pictures(Trial& trial, const std::vector<StimulusOnset>& pictures) {
+  std::vector<StimulusOnset>& onsets = trial.onsets;
+  std::erase_if(onsets, [](const StimulusOnset& onset) { return !onset.is_blank; });
   if (pictures.size() == 1 && pictures.front().time_ms == 0 && !trial.by_eye.empty()) {
     const double first_gaze = trial.by_eye.begin()->second.front().onset_ms.value_or(0);
-    std::erase_if(showings, [&](const Showing& blank) { return blank.time_ms <= first_gaze; });
-    if (!showings.empty()) showings = {showings.back()};
+    std::erase_if(onsets, [&](const StimulusOnset& blank) { return blank.time_ms <= first_gaze; });
+    if (!onsets.empty()) onsets = {onsets.back()};
   }
-  for (const Showing& picture : pictures) {
-    std::erase_if(showings, [&](const Showing& blank) {
+  for (const StimulusOnset& picture : pictures) {
+    std::erase_if(onsets, [&](const StimulusOnset& blank) {
       return std::abs(blank.time_ms - picture.time_ms) <= kFrameMs;
     });
   }
-  showings.insert(showings.end(), pictures.begin(), pictures.end());
+  onsets.insert(onsets.end(), pictures.begin(), pictures.end());
 }
 
-void show_by_variable(std::vector<Trial>& trials, const std::string& variable,
-                      const Export& source) {
+void set_onsets_from_variable(std::vector<Trial>& trials, const std::string& variable,
+                              const Export& source) {
   for (Trial& trial : trials) {
     if (trial.changed_variables.contains(variable) && !trial.by_eye.empty()) {
       fail(ErrorCode::corrupt, source.file.path, ": ", variable,
-           " changes within a trial, so it cannot say when each picture was up. Mark each trial "
-           "with a "
-           "TRIALID message.");
+           " changes within a trial, so it cannot say when each picture was up. "
+           "Mark each trial with a TRIALID message.");
     }
-    std::vector<Showing> pictures;
+    std::vector<StimulusOnset> pictures;
     if (variable.empty() || trial.variables.contains(variable))
       pictures.push_back({trial.onset_ms.value_or(0), trial.variables[variable]});
     replace_pictures(trial, pictures);
@@ -299,11 +301,12 @@ void show_by_variable(std::vector<Trial>& trials, const std::string& variable,
 
 // False if no message names a picture. Only one that speaks of an onset, or is one of several,
 // gives the time too.
-bool show_by_mentions(std::vector<Trial>& trials, const Export& source, Recording& recording) {
+bool set_onsets_from_mentions(std::vector<Trial>& trials, const Export& source,
+                              Recording& recording) {
   Variables kinds;
   for (const Trial& trial : trials) {
-    for (const auto& [kind, showings] : trial.mentions) {
-      for (const Showing& showing : showings) kinds[kind].push_back(showing.stimulus);
+    for (const auto& [kind, onsets] : trial.mentions) {
+      for (const StimulusOnset& onset : onsets) kinds[kind].push_back(onset.stimulus);
     }
   }
   const auto is_onset = [](const auto& kind) {
@@ -317,44 +320,45 @@ bool show_by_mentions(std::vector<Trial>& trials, const Export& source, Recordin
                            [&](const Trial& trial) { return trial.mentions.contains(kind); }))
     return false;
   for (Trial& trial : trials) {
-    std::vector<Showing>& pictures = trial.mentions[kind];
+    std::vector<StimulusOnset>& pictures = trial.mentions[kind];
     if (!has_onsets && pictures.size() == 1) pictures.front().time_ms = trial.onset_ms.value_or(0);
     replace_pictures(trial, pictures);
   }
   return true;
 }
 
-// Moves each showing to when its picture came on, for programs that name it only afterwards.
-void backdate(std::vector<Showing>& showings, double start,
-              const std::vector<Sighting>& fixations) {
-  std::ranges::stable_sort(showings, {}, &Showing::time_ms);
-  const auto first = std::ranges::find(showings, false, &Showing::is_blank);
-  if (first != showings.end() && first->time_ms > fixations.back().onset_ms) {
-    std::erase_if(showings, [&](const Showing& s) {
+// Moves each onset to when its picture came on, for programs that name it only afterwards.
+void backdate(std::vector<StimulusOnset>& onsets, double start,
+              const std::vector<RawFixation>& fixations) {
+  std::ranges::stable_sort(onsets, {}, &StimulusOnset::time_ms);
+  const auto first = std::ranges::find(onsets, false, &StimulusOnset::is_blank);
+  if (first != onsets.end() && first->time_ms > fixations.back().onset_ms) {
+    std::erase_if(onsets, [&](const StimulusOnset& s) {
       return s.is_blank && s.time_ms <= fixations.front().onset_ms;
     });
-    for (Showing& showing : showings) showing.time_ms = showing.is_blank ? showing.time_ms : start;
+    for (StimulusOnset& onset : onsets) onset.time_ms = onset.is_blank ? onset.time_ms : start;
   }
   // One that is cleared at once labels what was up since the change before it.
   double last_change = start;
-  for (auto own = showings.begin(); own != showings.end();) {
+  for (auto own = onsets.begin(); own != onsets.end();) {
     const double time = own->time_ms;
-    const auto end = std::find_if(own, showings.end(),
-                                  [&](const Showing& s) { return s.time_ms > time + kFrameMs; });
+    const auto end = std::find_if(
+        own, onsets.end(), [&](const StimulusOnset& s) { return s.time_ms > time + kFrameMs; });
     const bool is_cleared = std::prev(end)->is_blank;
     for (; own != end; ++own)
       own->time_ms = std::max(start, is_cleared && !own->is_blank ? last_change : own->time_ms);
     last_change = time;
   }
-  std::ranges::stable_sort(showings, {}, &Showing::time_ms);
+  std::ranges::stable_sort(onsets, {}, &StimulusOnset::time_ms);
 }
 
 void add_trial(Trial& trial, char wanted_eye, Recording& recording) {
-  const std::vector<Sighting> fixations = one_eye(std::move(trial.by_eye), wanted_eye, recording);
+  const std::vector<RawFixation> fixations =
+      select_eye(std::move(trial.by_eye), wanted_eye, recording);
   if (fixations.empty()) return;
-  backdate(trial.showings, std::max(trial.start_ms, trial.marked_ms).value_or(0), fixations);
-  for (const Sighting& fixation : fixations)
-    add_under_showings(fixation, trial.showings, recording);
+  backdate(trial.onsets, std::max(trial.start_ms, trial.marked_ms).value_or(0), fixations);
+  for (const RawFixation& fixation : fixations)
+    assign_to_stimuli(fixation, trial.onsets, recording);
 }
 
 }  // namespace
@@ -369,12 +373,12 @@ std::optional<Recording> read_eyelink_asc(const Export& source) {
   std::vector<Trial>& trials = parser.trials();
 
   if (source.options->columns.contains("image")) {
-    if (!show_by_mentions(trials, source, recording))
-      show_by_variable(trials, choose_variable(trials, source, recording), source);
+    if (!set_onsets_from_mentions(trials, source, recording))
+      set_onsets_from_variable(trials, choose_variable(trials, source, recording), source);
   } else if (std::ranges::none_of(trials, has_picture)) {
     const std::string variable = choose_variable(trials, source, recording);
-    if (!variable.empty() || !show_by_mentions(trials, source, recording))
-      show_by_variable(trials, variable, source);
+    if (!variable.empty() || !set_onsets_from_mentions(trials, source, recording))
+      set_onsets_from_variable(trials, variable, source);
   }
   for (Trial& trial : trials) add_trial(trial, source.eye(), recording);
   return recording;

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/fail.h"
-#include "dataset/numbering.h"
+#include "dataset/name_table.h"
 #include "import/trackers/recording.h"
 #include "tables/table.h"
 
@@ -20,7 +20,7 @@ bool is_data_viewers(std::string_view column) {
 }
 
 // The experimenter's own columns. `table` is a copy, so the caller's is not moved on.
-Variables variables_of(Table table) {
+Variables read_variables(Table table) {
   Variables variables;
   std::vector<std::pair<std::size_t, std::vector<std::string>*>> columns;
   for (std::size_t i = 0; const std::string& name : table.header()) {
@@ -50,26 +50,26 @@ std::optional<Recording> read_eyelink_report(const Export& source) {
 
   Recording recording{.format = "EyeLink fixation report"};
   std::string name(source.column("image", ""));
-  if (name.empty()) name = stimulus_variable(variables_of(*table), source, recording);
+  if (name.empty()) name = stimulus_variable(read_variables(*table), source, recording);
   const Column image = name.empty() ? Column() : table->require({name});
-  Numbering trials;
+  NameTable trials;
   std::vector<ByEye> by_trial;
   while (table->next()) {
     const std::string_view stimulus = table->text(image);
     const std::size_t number =
-        trials.number_of(message(table->text(observer), '\t', table->text(trial)));
+        trials.intern(message(table->text(observer), '\t', table->text(trial)));
     by_trial.resize(std::max(by_trial.size(), number + 1));
-    by_trial[number][eye_named(table->text(eye))].push_back(
+    by_trial[number][parse_eye(table->text(eye))].push_back(
         {.stimulus = std::string(stimulus),
          .observer = std::string(table->text(observer)),
          .trial = std::string(table->text(trial)),
          .point = table->optional_point(x, y),
          .onset_ms = table->optional_number(onset),
          .duration_ms = table->optional_number(duration),
-         .fault = image && (stimulus.empty() || stimulus == ".") ? kNoStimulus : "",
+         .drop_reason = image && (stimulus.empty() || stimulus == ".") ? kNoStimulus : "",
          .index = table->optional_number(index)});
   }
-  for (ByEye& own : by_trial) add_one_eye(std::move(own), source.eye(), recording);
+  for (ByEye& own : by_trial) add_selected_eye(std::move(own), source.eye(), recording);
   return recording;
 }
 

@@ -38,24 +38,24 @@ std::optional<Recording> read_gazepoint(const Export& source) {
   Recording recording{.format = "Gazepoint",
                       .in_screen_fractions = true,
                       .observer_path = observer_path(source.file.path)};
-  Sighting sighting{.fault = "flagged invalid"};
+  RawFixation fixation{.drop_reason = "flagged invalid"};
   int trial = 0;
   double last_id = 0;
   while (table->next()) {
     // Ids start again each time that a picture is shown.
     const double number = table->number(id);
-    if (trial == 0 || table->text(media) != sighting.stimulus || number < last_id ||
-        table->text(observer) != sighting.observer ||
-        (own_trial && table->text(own_trial) != sighting.trial)) {
+    if (trial == 0 || table->text(media) != fixation.stimulus || number < last_id ||
+        table->text(observer) != fixation.observer ||
+        (own_trial && table->text(own_trial) != fixation.trial)) {
       ++trial;
     }
     last_id = number;
-    sighting.stimulus = table->text(media);
-    sighting.observer = table->text(observer);
-    sighting.trial = own_trial ? std::string(table->text(own_trial)) : std::to_string(trial);
-    Sighting& kept = recording.once(message(trial, ' ', table->text(id)), sighting);
+    fixation.stimulus = table->text(media);
+    fixation.observer = table->text(observer);
+    fixation.trial = own_trial ? std::string(table->text(own_trial)) : std::to_string(trial);
+    RawFixation& kept = recording.find_or_add(message(trial, ' ', table->text(id)), fixation);
     if (!table->flag(valid)) continue;
-    kept.fault = media && kept.stimulus.empty() ? kNoStimulus : "";
+    kept.drop_reason = media && kept.stimulus.empty() ? kNoStimulus : "";
     kept.point = table->optional_point(x, y);
     kept.onset_ms = milliseconds(start);
     kept.duration_ms = milliseconds(duration);

@@ -11,10 +11,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kRemedy =
-    "Give the pictures' folder with --images DIR, or each file with --stimulus NAME=FILE.";
+std::string pictures_remedy() {
+  return message("Give the pictures' folder with ", option("images"), " DIR, or each file with ",
+                 option("stimuli"), " NAME=FILE.");
+}
 
-std::string listed(const std::set<std::string>& names) {
+std::string quote_names(const std::set<std::string>& names) {
   constexpr std::size_t kMost = 12;
   std::vector<std::string> quoted;
   for (const std::string& name : names | std::views::take(kMost))
@@ -48,7 +50,7 @@ class Matcher {
     }
     if (!source.recording.picture.empty()) return source.recording.picture;
     if (fs::path found = stimulus.empty() ? fs::path() : index_->search(stimulus); !found.empty()) {
-      require_no_rival(stimulus, found);
+      require_unambiguous(stimulus, found);
       return found;
     }
     // A plain table that names a file means that file.
@@ -65,18 +67,19 @@ class Matcher {
 
  private:
   // a/1.jpg and b/1.jpg are two pictures, though only one 1.jpg was found.
-  void require_no_rival(const std::string& stimulus, const fs::path& picture) {
+  void require_unambiguous(const std::string& stimulus, const fs::path& picture) {
     const fs::path folder = stimulus_path(stimulus).parent_path().filename();
     if (folder.empty()) return;
     if (const fs::path own = picture.parent_path().filename();
         own != folder && folders_.contains(own)) {
       fail(ErrorCode::invalid_argument, "the stimulus \"", stimulus, "\" fits only ", picture,
-           ", which is in other stimuli's folder. Give its file with --stimulus NAME=FILE.");
+           ", which is in other stimuli's folder. Give its file with ", option("stimuli"),
+           " NAME=FILE.");
     }
     const std::string& rival = claims_.emplace(picture, stimulus).first->second;
     if (stimulus_path(rival).parent_path().filename() == folder) return;
     fail(ErrorCode::invalid_argument, "the stimuli \"", rival, "\" and \"", stimulus,
-         "\" both fit ", picture, ". Give each its file with --stimulus NAME=FILE.");
+         "\" both fit ", picture, ". Give each its file with ", option("stimuli"), " NAME=FILE.");
   }
 
   const PictureIndex* index_;
@@ -88,16 +91,16 @@ class Matcher {
 };
 
 void require_all_rows_matched(const ReadExport& source) {
-  for (const Sighting& sighting : source.recording.sightings) {
-    if (!sighting.fault.empty() || !source.pictures.at(sighting.stimulus).empty()) continue;
-    if (sighting.stimulus.empty()) {
-      fail(ErrorCode::not_found, source.file,
-           ": no column names the picture. Name it with --column ",
-           "image=NAME, or give the one picture with --stimulus FILE.");
+  for (const RawFixation& fixation : source.recording.fixations) {
+    if (!fixation.drop_reason.empty() || !source.pictures.at(fixation.stimulus).empty()) continue;
+    if (fixation.stimulus.empty()) {
+      fail(ErrorCode::not_found, source.file, ": no column names the picture. Name it with ",
+           option("columns"), " ", "image=NAME, or give the one picture with ", option("stimuli"),
+           " FILE.");
     }
-    fail(ErrorCode::not_found, source.file, ':', sighting.line, ": there is no picture \"",
-         sighting.stimulus, "\". ", kRemedy, " --skip-unmatched drops such rows.",
-         encoding_remedy(sighting.stimulus, kNameEncoding));
+    fail(ErrorCode::not_found, source.file, ':', fixation.line, ": there is no picture \"",
+         fixation.stimulus, "\". ", pictures_remedy(), " ", option("skip_unmatched"),
+         " drops such rows.");
   }
 }
 
@@ -105,15 +108,15 @@ void require_most_matched(const std::vector<ReadExport>& exports, const std::str
   std::size_t all = 0;
   std::size_t unmatched = 0;
   for (const ReadExport& source : exports) {
-    for (const Sighting& sighting : source.recording.sightings) {
-      if (!sighting.fault.empty()) continue;
+    for (const RawFixation& fixation : source.recording.fixations) {
+      if (!fixation.drop_reason.empty()) continue;
       ++all;
-      unmatched += source.pictures.at(sighting.stimulus).empty() ? 1 : 0;
+      unmatched += source.pictures.at(fixation.stimulus).empty() ? 1 : 0;
     }
   }
   if (2 * unmatched <= all) return;
   fail(ErrorCode::not_found, lack, " They hold ", unmatched, " of the ", all,
-       " fixations. To drop those, add --skip-unmatched.");
+       " fixations. To drop those, add ", option("skip_unmatched"), ".");
 }
 
 void require_no_near_match(const std::vector<ReadExport>& exports,
@@ -128,8 +131,7 @@ void require_no_near_match(const std::vector<ReadExport>& exports,
   fail(ErrorCode::not_found, "the stimulus \"", stimulus, "\" has no picture, and ", picture,
        ", which has no gaze, is named almost alike. If they belong together, rename the file or "
        "give ",
-       "--stimulus NAME=FILE. If not, add --skip-unmatched.",
-       encoding_remedy(stimulus, kNameEncoding));
+       option("stimuli"), " NAME=FILE. If not, add ", option("skip_unmatched"), ".");
 }
 
 }  // namespace
@@ -138,8 +140,8 @@ std::vector<std::string> match_pictures(std::vector<ReadExport>& exports, const 
                                         const ImportOptions& options) {
   std::set<std::string> stimuli;
   for (ReadExport& source : exports) {
-    for (const Sighting& sighting : source.recording.sightings) {
-      if (sighting.fault.empty()) source.pictures[*stimuli.insert(sighting.stimulus).first];
+    for (const RawFixation& fixation : source.recording.fixations) {
+      if (fixation.drop_reason.empty()) source.pictures[*stimuli.insert(fixation.stimulus).first];
     }
   }
   if (stimuli.empty()) return {};
@@ -155,8 +157,8 @@ std::vector<std::string> match_pictures(std::vector<ReadExport>& exports, const 
   }
   for (const std::string& name : std::views::keys(index.given())) {
     if (matcher.used().contains(name)) continue;
-    fail(ErrorCode::invalid_argument, "--stimulus: there is no stimulus \"", name,
-         "\". Give NAME=FILE, where NAME is one of ", listed(labels), ".");
+    fail(ErrorCode::invalid_argument, option("stimuli"), ": there is no stimulus \"", name,
+         "\". Give NAME=FILE, where NAME is one of ", quote_names(labels), ".");
   }
   for (const ReadExport& source : exports) {
     if (source.recording.is_plain_table && !options.skip_unmatched)
@@ -164,11 +166,10 @@ std::vector<std::string> match_pictures(std::vector<ReadExport>& exports, const 
   }
   if (unmatched.empty()) return matcher.notes();
   const std::string lack =
-      message("no picture was found for ", listed(unmatched), ". ", kRemedy,
-              stimuli.contains("")
-                  ? " If a column or a trial variable names them, give --column image=NAME."
-                  : "",
-              encoding_remedy(comma_separated(unmatched), kNameEncoding));
+      message("no picture was found for ", quote_names(unmatched), ". ", pictures_remedy(),
+              stimuli.contains("") ? message(" If a column or a trial variable names them, give ",
+                                             option("columns"), " image=NAME.")
+                                   : "");
   if (unmatched.size() == labels.size()) throw Error(ErrorCode::not_found, lack);
   if (!options.skip_unmatched) {
     require_most_matched(exports, lack);

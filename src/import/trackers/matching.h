@@ -1,3 +1,4 @@
+// Matches the stimuli that exports name with picture files.
 #pragma once
 
 #include <filesystem>
@@ -13,9 +14,9 @@ namespace fovea {
 struct ReadExport {
   std::filesystem::path file;
   Recording recording;
-  std::string observer = {};  // For sightings that name none.
-  std::map<std::string, std::filesystem::path> pictures =
-      {};  // By stimulus. Empty where none is known.
+  std::string observer = {};  // For fixations that name none.
+  // By stimulus. A path is empty where no picture is known.
+  std::map<std::string, std::filesystem::path> pictures = {};
 };
 
 // Gives each stimulus of each export its picture, and returns notes on that. Throws Error if none

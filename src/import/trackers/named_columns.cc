@@ -34,8 +34,8 @@ std::optional<Recording> read_named_columns(const Export& source) {
   Recording recording{.format = "Table", .onsets_on_a_clock = !onset, .is_plain_table = true};
   if (const auto unused = table->names_except({x, y, image, observer, trial, duration, time});
       !unused.empty()) {
-    recording.notes.push_back(message("columns that were not used: ", comma_separated(unused),
-                                      ". --column ROLE=NAME gives one a role."));
+    recording.notes.push_back(message("columns that were not used: ", comma_separated(unused), ". ",
+                                      option("columns"), " ROLE=NAME gives one a role."));
   }
   std::vector<double> other_times;
   std::map<std::string, ByEye> by_observer;  // Of the rows that name an eye.
@@ -45,21 +45,26 @@ std::optional<Recording> read_named_columns(const Export& source) {
       ++recording.other_rows[kNotFixations];
       continue;
     }
-    const Sighting row{.stimulus = std::string(table->text(image)),
-                       .observer = std::string(table->text(observer)),
-                       .trial = std::string(table->text(trial)),
-                       .point = table->optional_point(x, y),
-                       .onset_ms = table->optional_number(time),
-                       .duration_ms = table->optional_number(duration),
-                       .shown = on_screen ? std::nullopt : std::optional(kPicturePixels),
-                       .fault = image && table->text(image).empty() ? kNoStimulus : "",
-                       .line = table->line()};
-    const char side = eye_named(table->text(eye));
-    (side == '?' ? recording.sightings : by_observer[row.observer][side]).push_back(row);
+    const RawFixation row{.stimulus = std::string(table->text(image)),
+                          .observer = std::string(table->text(observer)),
+                          .trial = std::string(table->text(trial)),
+                          .point = table->optional_point(x, y),
+                          .onset_ms = table->optional_number(time),
+                          .duration_ms = table->optional_number(duration),
+                          .shown = on_screen ? std::nullopt : std::optional(kPicturePixels),
+                          .drop_reason = image && table->text(image).empty() ? kNoStimulus : "",
+                          .line = table->line()};
+    const char side = parse_eye(table->text(eye));
+    if (side == '?') {
+      recording.fixations.push_back(row);
+    } else {
+      by_observer[row.observer][side].push_back(row);
+    }
     if (const auto stamp = parse_number(table->text(other_time))) other_times.push_back(*stamp);
   }
-  for (auto& [name, by_eye] : by_observer) add_one_eye(std::move(by_eye), source.eye(), recording);
-  std::ranges::sort(recording.sightings, {}, &Sighting::line);
+  for (auto& [name, by_eye] : by_observer)
+    add_selected_eye(std::move(by_eye), source.eye(), recording);
+  std::ranges::sort(recording.fixations, {}, &RawFixation::line);
   require_fixations(recording, other_times, source.file.path);
   require_usable_order(recording, options, source.file.path);
   return recording;

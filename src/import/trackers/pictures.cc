@@ -14,11 +14,13 @@ namespace {
 namespace fs = std::filesystem;
 
 // A dot in a name such as "draft 1.2" does not start an extension.
-std::string stem_of(const fs::path& path) {
+std::string picture_stem(const fs::path& path) {
   return has_picture_extension(path) ? path.stem() : path.filename();
 }
 
-std::string key_of(const fs::path& path) { return lower_case(composed(stem_of(path))); }
+std::string match_key(const fs::path& path) {
+  return lower_case(normalise_unicode(picture_stem(path)));
+}
 
 int folders_in_common(fs::path a, fs::path b) {
   for (int count = 0;; ++count) {
@@ -29,7 +31,7 @@ int folders_in_common(fs::path a, fs::path b) {
 }
 
 // Its letters, and its numbers without leading zeros.
-std::string skeleton_of(const std::string& key) {
+std::string fuzzy_key(const std::string& key) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   std::string skeleton;
   bool is_in_number = false;
@@ -67,43 +69,43 @@ fs::path stimulus_path(std::string name) {
 
 PictureIndex::PictureIndex(const Sources& files, const ImportOptions& options) {
   for (const SourceFile& file : files) {
-    if (looks_like_picture(file.path)) by_stem_.emplace(key_of(file.path), file.path);
+    if (looks_like_picture(file.path)) by_stem_.emplace(match_key(file.path), file.path);
   }
   for (const auto& [name, file] : options.stimuli) {
     given_[name] = fs::exists(file) || options.images.empty() ? file : options.images / file;
     if (!fs::exists(given_[name]))
-      fail(ErrorCode::not_found, file, ": no such file. Check --stimulus.");
+      fail(ErrorCode::not_found, file, ": no such file. Check ", option("stimuli"), ".");
   }
 }
 
 std::string PictureIndex::given_as(const std::string& stimulus) const {
   const fs::path path = stimulus_path(stimulus);
   for (const std::string& name :
-       {stimulus, path.string(), path.filename().string(), stem_of(path)}) {
+       {stimulus, path.string(), path.filename().string(), picture_stem(path)}) {
     if (given_.contains(name)) return name;
   }
   return {};
 }
 
 bool PictureIndex::knows(const std::string& stimulus) const {
-  return !given_as(stimulus).empty() || by_stem_.contains(key_of(stimulus_path(stimulus)));
+  return !given_as(stimulus).empty() || by_stem_.contains(match_key(stimulus_path(stimulus)));
 }
 
 fs::path PictureIndex::search(const std::string& stimulus) const {
   const fs::path wanted = stimulus_path(stimulus);
   std::map<std::tuple<int, bool, bool>, std::vector<fs::path>> by_fit;
-  for (auto [entry, end] = by_stem_.equal_range(key_of(wanted)); entry != end; ++entry) {
+  for (auto [entry, end] = by_stem_.equal_range(match_key(wanted)); entry != end; ++entry) {
     const fs::path& file = entry->second;
     by_fit[{folders_in_common(wanted, file),
             lower_case(wanted.filename()) == lower_case(file.filename()),
-            stem_of(wanted) == stem_of(file)}]
+            picture_stem(wanted) == picture_stem(file)}]
         .push_back(file);
   }
   if (by_fit.empty()) return {};
   const std::vector<fs::path>& best = by_fit.rbegin()->second;
   if (best.size() > 1) {
     fail(ErrorCode::invalid_argument, "the stimulus \"", stimulus, "\" could be any of ",
-         comma_separated(best), ". Choose one with --stimulus NAME=FILE.");
+         comma_separated(best), ". Choose one with ", option("stimuli"), " NAME=FILE.");
   }
   return best.front();
 }
@@ -112,10 +114,10 @@ std::optional<std::pair<std::string, fs::path>> PictureIndex::find_near_match(
     const std::set<std::string>& stimuli, const std::set<fs::path>& used) const {
   std::map<std::string, fs::path> unused;
   for (const auto& [key, file] : by_stem_) {
-    if (!used.contains(file)) unused.emplace(skeleton_of(key), file);
+    if (!used.contains(file)) unused.emplace(fuzzy_key(key), file);
   }
   for (const std::string& stimulus : stimuli) {
-    const std::string own = skeleton_of(key_of(stimulus_path(stimulus)));
+    const std::string own = fuzzy_key(match_key(stimulus_path(stimulus)));
     for (const auto& [skeleton, file] : unused) {
       if (are_nearly_alike(own, skeleton)) return {{stimulus, file}};
     }

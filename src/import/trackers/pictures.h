@@ -1,3 +1,4 @@
+// An index of picture files by the names that exports may give them.
 #pragma once
 
 #include <filesystem>

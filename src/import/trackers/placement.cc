@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Moves sightings onto their pictures, and into a study.
+// Moves fixations onto their pictures, and into a study.
 class Placer {
  public:
   Placer(const ImportOptions& options, Study& study) : options_(&options), study_(&study) {}
@@ -32,7 +32,8 @@ class Placer {
     if (options_->shown_at || options_->placement) {
       if (by_options_ == 0 && by_exports_ > 0) {
         fail(ErrorCode::invalid_argument, "the export says where each picture was. Leave out ",
-             options_->shown_at ? "--shown-at." : "--placement.");
+             options_->shown_at ? message(option("shown_at"), ".")
+                                : message(option("placement"), "."));
       }
       if (by_exports_ > 0) study_->note("where an export says where a picture was, that was used.");
     }
@@ -47,7 +48,7 @@ class Placer {
   }
 
  private:
-  // One observer's fixations on one showing of a picture.
+  // One observer's fixations on one presentation of a picture.
   struct Trial {
     std::size_t picture;
     int observer;
@@ -60,32 +61,31 @@ class Placer {
     const Recording& recording = source.recording;
     std::vector<Trial> trials;
     std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::size_t> numbers;
-    for (const Sighting& sighting : recording.sightings) {
-      if (!sighting.fault.empty() || source.pictures.at(sighting.stimulus).empty()) {
-        ++study_->dropped[sighting.fault.empty() ? "with no picture for their stimulus"
-                                                 : std::string(sighting.fault)];
+    for (const RawFixation& raw : recording.fixations) {
+      if (!raw.drop_reason.empty() || source.pictures.at(raw.stimulus).empty()) {
+        ++study_->dropped[raw.drop_reason.empty() ? "with no picture for their stimulus"
+                                                  : std::string(raw.drop_reason)];
         continue;
       }
-      const auto [entry, first] = numbers.try_emplace(
-          {sighting.observer, sighting.stimulus, sighting.trial}, trials.size());
+      const auto [entry, first] =
+          numbers.try_emplace({raw.observer, raw.stimulus, raw.trial}, trials.size());
       if (first) {
-        trials.push_back({picture_of(source.pictures.at(sighting.stimulus)),
-                          study_->observers.number_of(
-                              sighting.observer.empty() ? source.observer : sighting.observer),
-                          sighting.trial, recording.onsets_on_a_clock ? sighting.onset_ms : 0.0});
+        trials.push_back(
+            {intern_picture(source.pictures.at(raw.stimulus)),
+             study_->observers.intern(raw.observer.empty() ? source.observer : raw.observer),
+             raw.trial, recording.onsets_on_a_clock ? raw.onset_ms : 0.0});
       }
       Trial& trial = trials[entry->second];
-      if (!sighting.point) {
+      if (!raw.point) {
         ++study_->dropped["with no position"];
         continue;
       }
       Fixation& fixation = trial.fixations.emplace_back(
-          on_picture(*sighting.point, sighting, study_->pictures[trial.picture].size, source),
+          on_picture(*raw.point, raw, study_->pictures[trial.picture].size, source),
           trial.observer);
-      fixation.duration_ms = sighting.duration_ms;
-      fixation.first = first;
-      if (trial.origin_ms && sighting.onset_ms)
-        fixation.onset_ms = *sighting.onset_ms - *trial.origin_ms;
+      fixation.duration_ms = raw.duration_ms;
+      fixation.starts_trial = first;
+      if (trial.origin_ms && raw.onset_ms) fixation.onset_ms = *raw.onset_ms - *trial.origin_ms;
     }
     return trials;
   }
@@ -105,8 +105,8 @@ class Placer {
       require_pixels(source.recording, source.file, smallest_side, options_->excluded_observers);
       if (2 * outside > placed) {
         fail(ErrorCode::corrupt, source.file, ": ", outside, " of ", placed,
-             " fixations are outside their ",
-             "picture. Say where the picture was, with --screen WxH or --shown-at X,Y,W,H.");
+             " fixations are outside their ", "picture. Say where the picture was, with ",
+             option("screen"), " WxH or ", option("shown_at"), " X,Y,W,H.");
       }
     }
     if (2 * outside > placed) {
@@ -115,7 +115,7 @@ class Placer {
     }
   }
 
-  std::size_t picture_of(const fs::path& file) {
+  std::size_t intern_picture(const fs::path& file) {
     auto found = pictures_.find(file);
     if (found == pictures_.end()) {  // It may still be known by another path.
       const std::size_t index =
@@ -148,35 +148,35 @@ class Placer {
       trial.name = repeated_trial_name(trial.name, sessions);
     }
     for (Fixation& fixation : trial.fixations) {
-      fixation.trial = study_->trials.number_of(trial.name);
+      fixation.trial = study_->trials.intern(trial.name);
       study_->pictures[trial.picture].fixations.push_back(fixation);
     }
   }
 
-  Size screen_of(const ReadExport& source) {
+  Size find_screen(const ReadExport& source) {
     const std::optional<Size> given = options_->screen;
     const std::optional<Size> own = source.recording.screen;
     used_screen_ = true;
     if (own && given && given != own) {
       fail(ErrorCode::invalid_argument, source.file, ": says that the screen was ", *own,
-           ", and not ", *given,
-           ". Leave out --screen, or say where the picture was with --shown-at X,Y,W,H.");
+           ", and not ", *given, ". Leave out ", option("screen"),
+           ", or say where the picture was with ", option("shown_at"), " X,Y,W,H.");
     }
     if (own) return *own;
     if (given) return *given;
     fail(ErrorCode::invalid_argument, source.file,
-         ": its positions are on a screen whose size it does not give. Give that with --screen "
-         "WxH.");
+         ": its positions are on a screen whose size it does not give. Give that with ",
+         option("screen"), " WxH.");
   }
 
-  Shown shown_on_screen(std::optional<Placement> placement, Size picture,
-                        const ReadExport& source) {
-    const Size screen = screen_of(source);
+  StimulusRect shown_on_screen(std::optional<Placement> placement, Size picture,
+                               const ReadExport& source) {
+    const Size screen = find_screen(source);
     if (!placement && screen != picture) {
       fail(ErrorCode::invalid_argument, source.file, ": does not say how a picture of ", picture,
-           " was shown on the screen of ", screen,
-           ". Give --placement fit (as large as fits), centre ",
-           "(at its own size) or stretch, or else --shown-at X,Y,W,H.");
+           " was shown on the screen of ", screen, ". Give ", option("placement"),
+           " fit (as large as fits), centre ", "(at its own size) or stretch, or else ",
+           option("shown_at"), " X,Y,W,H.");
     }
     const Point whole{static_cast<double>(screen.width), static_cast<double>(screen.height)};
     if (placement == Placement::stretch) return {{}, whole};
@@ -186,35 +186,34 @@ class Placer {
     return {{whole.x / 2, whole.y / 2}, Point{scale * picture.width, scale * picture.height}, true};
   }
 
-  Shown where_shown(const Sighting& sighting, Size picture, const ReadExport& source) {
-    if (sighting.placement || (sighting.shown && !sighting.shown->is_assumed)) {
+  StimulusRect where_shown(const RawFixation& raw, Size picture, const ReadExport& source) {
+    if (raw.placement || (raw.shown && !raw.shown->is_assumed)) {
       ++by_exports_;
-      return sighting.shown ? *sighting.shown
-                            : shown_on_screen(sighting.placement, picture, source);
+      return raw.shown ? *raw.shown : shown_on_screen(raw.placement, picture, source);
     }
     ++by_options_;
     if (const auto& at = options_->shown_at)
       return {{at->left, at->top}, Point{at->width, at->height}};
-    if (!sighting.shown) return shown_on_screen(options_->placement, picture, source);
+    if (!raw.shown) return shown_on_screen(options_->placement, picture, source);
     // Its positions count from the picture's corner, so only the size is wanted.
     if (options_->screen || options_->placement)
       return {.extent = shown_on_screen(options_->placement, picture, source).extent};
-    study_->note(
-        "the export does not say how large the pictures were shown, so their own size was taken. "
-        "--shown-at 0,0,W,H changes that.");
-    return *sighting.shown;
+    study_->note(message(
+        "the export does not say how large the pictures were shown, so their own size was taken. ",
+        option("shown_at"), " 0,0,W,H changes that."));
+    return *raw.shown;
   }
 
-  Point on_picture(Point point, const Sighting& sighting, Size size, const ReadExport& source) {
+  Point on_picture(Point point, const RawFixation& raw, Size size, const ReadExport& source) {
     if (source.recording.in_screen_fractions) {
-      const Size screen = screen_of(source);
+      const Size screen = find_screen(source);
       point = {point.x * screen.width, point.y * screen.height};
     }
-    const Shown shown = where_shown(sighting, size, source);
+    const StimulusRect shown = where_shown(raw, size, source);
     const Point extent = shown.extent.value_or(
         Point{static_cast<double>(size.width), static_cast<double>(size.height)});
     // Fractions of the picture say nothing of the screen.
-    const double across = sighting.screen_width.value_or(std::abs(extent.x));
+    const double across = raw.screen_width.value_or(std::abs(extent.x));
     if (across > 2) scales_.push_back(size.width / across);
     const double half = shown.centred ? 0.5 : 0;
     // Adding 0 turns -0 into 0.
@@ -231,8 +230,8 @@ class Placer {
   std::set<std::string> names_;
   std::map<Key, const ReadExport*> seen_;
   std::vector<double> scales_;
-  std::map<std::tuple<std::size_t, int, std::string>, int>
-      sessions_;                // By picture, observer and trial.
+  // By picture, observer and trial.
+  std::map<std::tuple<std::size_t, int, std::string>, int> sessions_;
   std::size_t by_options_ = 0;  // The fixations that were placed by each.
   std::size_t by_exports_ = 0;
   bool used_screen_ = false;

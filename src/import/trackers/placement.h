@@ -1,3 +1,4 @@
+// Converts fixations from a tracker's coordinates to their pictures' pixels.
 #pragma once
 
 #include <vector>

@@ -16,15 +16,15 @@ struct Layout {
   std::size_t on_picture;
   std::size_t x;
   std::size_t y;
-  Shown shown;
+  StimulusRect shown;
   Column time;
   double ms_a_unit;
   Column duration;
 };
 
-std::optional<Layout> layout_of(Table& table) {
+std::optional<Layout> detect_layout(Table& table) {
   const auto cloud = [&](const char* format, std::string_view flag, std::string_view unit,
-                         Shown shown) {
+                         StimulusRect shown) {
     return Layout{format,
                   table.require({flag}),
                   table.require({message("fixation x [", unit, ']')}),
@@ -58,7 +58,7 @@ bool is_on_picture(Table& table, std::size_t flag) {
 }
 
 // By recording. Empty if one name is on them all, as when a lab never changes it.
-std::map<std::string, std::string, std::less<>> wearers_beside(const fs::path& file) {
+std::map<std::string, std::string, std::less<>> read_wearers(const fs::path& file) {
   const fs::path sections = file.parent_path() / "sections.csv";
   if (!fs::exists(sections)) return {};
   const TextFile text = TextFile::read(sections);
@@ -83,7 +83,7 @@ std::optional<Recording> read_pupil(const Export& source) {
   }
   if (!table) return std::nullopt;
   const fs::path& file = source.file.path;
-  const std::optional<Layout> layout = layout_of(*table);
+  const std::optional<Layout> layout = detect_layout(*table);
   if (!layout) {
     fail(ErrorCode::unsupported_format, file,
          ": its positions are in the scene camera's frame, not on a ",
@@ -95,7 +95,7 @@ std::optional<Recording> read_pupil(const Export& source) {
   const Column image = source.find(*table, "image", {});
   // A recording has a section for each time that the surface was shown.
   const Column trial = source.find(*table, "trial", {"section id", "recording id"});
-  const auto wearers = wearers_beside(file);
+  const auto wearers = read_wearers(file);
 
   // A recording's surfaces are in one folder, so that stands for the observer.
   Recording recording{.format = layout->format,
@@ -107,27 +107,28 @@ std::optional<Recording> read_pupil(const Export& source) {
   }
   constexpr std::string_view kSurface = "fixations_on_surface_";
   const std::string stem = file.stem();
-  Sighting sighting{.stimulus = stem.starts_with(kSurface) ? stem.substr(kSurface.size()) : "",
-                    .shown = layout->shown,
-                    .fault = "off the surface"};
+  RawFixation fixation{.stimulus = stem.starts_with(kSurface) ? stem.substr(kSurface.size()) : "",
+                       .shown = layout->shown,
+                       .drop_reason = "off the surface"};
   bool times_are_rounded = false;  // A spreadsheet leaves six digits, as in 1.67041E+18.
   while (table->next()) {
     const std::string own(table->text(observer ? observer : session));
-    sighting.observer = !observer && wearers.contains(own) ? wearers.at(own) : own;
-    sighting.trial = table->text(trial);
-    if (image) sighting.stimulus = table->text(image);
-    Sighting& kept = recording.once(message(own, '\t', table->text(session), '\t', sighting.trial,
-                                            '\t', sighting.stimulus, '\t', table->text(id)),
-                                    sighting);
+    fixation.observer = !observer && wearers.contains(own) ? wearers.at(own) : own;
+    fixation.trial = table->text(trial);
+    if (image) fixation.stimulus = table->text(image);
+    RawFixation& kept =
+        recording.find_or_add(message(own, '\t', table->text(session), '\t', fixation.trial, '\t',
+                                      fixation.stimulus, '\t', table->text(id)),
+                              fixation);
     if (kept.point || !is_on_picture(*table, layout->on_picture)) continue;
-    kept.fault = {};
+    kept.drop_reason = {};
     kept.point = table->optional_point(layout->x, layout->y);
     kept.duration_ms = table->optional_number(layout->duration);
     if (const auto time = table->optional_number(layout->time))
       kept.onset_ms = *time * layout->ms_a_unit;
     times_are_rounded |= table->text(layout->time).find_first_of("eE") != std::string_view::npos;
   }
-  for (Sighting& kept : recording.sightings) {
+  for (RawFixation& kept : recording.fixations) {
     if (times_are_rounded) kept.onset_ms.reset();
   }
   return recording;

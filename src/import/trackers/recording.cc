@@ -9,11 +9,11 @@
 
 namespace fovea {
 
-Sighting& Recording::once(const std::string& id, const Sighting& sighting) {
-  const auto [entry, is_new] = ids.emplace(id, sightings.size());
-  if (is_new) return sightings.emplace_back(sighting);
+RawFixation& Recording::find_or_add(const std::string& id, const RawFixation& fixation) {
+  const auto [entry, is_new] = ids.emplace(id, fixations.size());
+  if (is_new) return fixations.emplace_back(fixation);
   ++other_rows["further rows of a fixation"];
-  return sightings[entry->second];
+  return fixations[entry->second];
 }
 
 std::optional<Point> point_from(std::optional<double> x, std::optional<double> y) {
@@ -21,7 +21,7 @@ std::optional<Point> point_from(std::optional<double> x, std::optional<double> y
   return Point{*x, *y};
 }
 
-std::vector<Sighting> one_eye(ByEye by_eye, char wanted, Recording& recording) {
+std::vector<RawFixation> select_eye(ByEye by_eye, char wanted, Recording& recording) {
   if (by_eye.empty()) return {};
   const char eye = by_eye.contains(wanted) ? wanted : by_eye.begin()->first;
   for (const auto& [other, theirs] : by_eye) {
@@ -31,44 +31,44 @@ std::vector<Sighting> one_eye(ByEye by_eye, char wanted, Recording& recording) {
   return std::move(by_eye[eye]);
 }
 
-void add_one_eye(ByEye by_eye, char wanted, Recording& recording) {
-  std::ranges::move(one_eye(std::move(by_eye), wanted, recording),
-                    std::back_inserter(recording.sightings));
+void add_selected_eye(ByEye by_eye, char wanted, Recording& recording) {
+  std::ranges::move(select_eye(std::move(by_eye), wanted, recording),
+                    std::back_inserter(recording.fixations));
 }
 
-char eye_named(std::string_view name) {
+char parse_eye(std::string_view name) {
   if (name.starts_with('L') || name.starts_with('l')) return 'L';
   return name.starts_with('R') || name.starts_with('r') ? 'R' : '?';
 }
 
-void add_under_showings(Sighting sighting, std::span<const Showing> showings,
-                        Recording& recording) {
-  const double start = sighting.onset_ms.value_or(0);
-  const double end = start + sighting.duration_ms.value_or(0);
-  const std::size_t before = recording.sightings.size();
-  for (const Showing& showing : showings) {
-    if (showing.is_blank) continue;
+void assign_to_stimuli(RawFixation fixation, std::span<const StimulusOnset> onsets,
+                       Recording& recording) {
+  const double start = fixation.onset_ms.value_or(0);
+  const double end = start + fixation.duration_ms.value_or(0);
+  const std::size_t before = recording.fixations.size();
+  for (const StimulusOnset& onset : onsets) {
+    if (onset.is_blank) continue;
     const auto next = std::find_if(
-        std::ranges::upper_bound(showings, showing.time_ms + kFrameMs, {}, &Showing::time_ms),
-        showings.end(), [&](const Showing& later) {
-          return later.is_blank || later.time_ms > showing.time_ms + kTogetherMs;
+        std::ranges::upper_bound(onsets, onset.time_ms + kFrameMs, {}, &StimulusOnset::time_ms),
+        onsets.end(), [&](const StimulusOnset& later) {
+          return later.is_blank || later.time_ms > onset.time_ms + kSimultaneousMs;
         });
-    if (end <= showing.time_ms || (next != showings.end() && start >= next->time_ms)) continue;
-    sighting.stimulus = showing.stimulus;
-    sighting.shown = showing.shown;
-    sighting.placement = showing.placement;
-    sighting.onset_ms = std::max(0.0, start - showing.time_ms);
-    recording.sightings.push_back(sighting);
+    if (end <= onset.time_ms || (next != onsets.end() && start >= next->time_ms)) continue;
+    fixation.stimulus = onset.stimulus;
+    fixation.shown = onset.shown;
+    fixation.placement = onset.placement;
+    fixation.onset_ms = std::max(0.0, start - onset.time_ms);
+    recording.fixations.push_back(fixation);
   }
-  if (recording.sightings.size() > before) return;
-  const auto first = std::ranges::find(showings, false, &Showing::is_blank);
-  if (first == showings.end()) {
-    sighting.fault = kNoStimulus;
+  if (recording.fixations.size() > before) return;
+  const auto first = std::ranges::find(onsets, false, &StimulusOnset::is_blank);
+  if (first == onsets.end()) {
+    fixation.drop_reason = kNoStimulus;
   } else {
-    sighting.fault =
+    fixation.drop_reason =
         start < first->time_ms ? "before the picture appeared" : "after the picture was cleared";
   }
-  recording.sightings.push_back(sighting);
+  recording.fixations.push_back(fixation);
 }
 
 std::vector<std::string_view> preamble(const TextFile& file, std::string_view key) {
@@ -76,7 +76,7 @@ std::vector<std::string_view> preamble(const TextFile& file, std::string_view ke
     if (!line.starts_with(key)) continue;
     line.remove_prefix(key.size());
     std::vector<std::string_view> values = split(line, line.starts_with('\t') ? "\t" : ",;");
-    for (std::string_view& value : values) value = trimmed(value);
+    for (std::string_view& value : values) value = trim(value);
     std::erase(values, "");
     return values;
   }
@@ -117,8 +117,8 @@ std::string stimulus_variable(const Variables& variables, const Export& source,
   if (by_evidence.empty() && !numeric.empty() && source.pictures->only_picture().empty() &&
       source.pictures->given().empty()) {
     fail(ErrorCode::invalid_argument, source.file.path, ": only bare numbers, in ",
-         comma_separated(numeric),
-         ", could name the pictures. Say which column does with --column image=NAME.");
+         comma_separated(numeric), ", could name the pictures. Say which column does with ",
+         option("columns"), " image=NAME.");
   }
   if (by_evidence.empty()) return {};
   const std::vector<std::string>& best = by_evidence.rbegin()->second;
@@ -127,10 +127,10 @@ std::string stimulus_variable(const Variables& variables, const Export& source,
   };
   if (std::ranges::any_of(best, differs)) {
     fail(ErrorCode::invalid_argument, source.file.path, ": any of ", comma_separated(best),
-         " could name the picture. Choose one with --column image=NAME.");
+         " could name the picture. Choose one with ", option("columns"), " image=NAME.");
   }
-  recording.notes.push_back(message("the picture's name was taken from ", best.front(),
-                                    ". --column image=NAME changes that."));
+  recording.notes.push_back(message("the picture's name was taken from ", best.front(), ". ",
+                                    option("columns"), " image=NAME changes that."));
   return best.front();
 }
 
@@ -147,8 +147,8 @@ Recording read_any_format(const Export& source) {
   if (std::optional<Recording> recording = read_named_columns(source)) return std::move(*recording);
   fail(ErrorCode::unsupported_format, source.file.path,
        ": is no export that fovea knows, and has no ", "columns \"", source.column("x", "x"),
-       "\" and \"", source.column("y", "y"),
-       "\". Name a table's columns with --column image=NAME --column x=NAME --column y=NAME.");
+       "\" and \"", source.column("y", "y"), "\". Name a table's columns with ", option("columns"),
+       " image=NAME ", option("columns"), " x=NAME ", option("columns"), " y=NAME.");
 }
 
 }  // namespace
@@ -158,12 +158,17 @@ Recording read_recording(const Export& source) {
   Recording recording = read_any_format(source);
   for (const auto& [role, name] : source.options->columns) {
     if (source.roles.contains(role)) continue;
-    fail(ErrorCode::invalid_argument, source.file.path, ": --column ", role, '=', name,
-         " cannot be obeyed in this format (", recording.format, "). Leave it out",
+    fail(ErrorCode::invalid_argument, source.file.path, ": ", option("columns"), " ", role, '=',
+         name, " cannot be obeyed in this format (", recording.format, "). Leave it out",
          recording.is_plain_table ? "."
                                   : ", or name x and y too, to read the file as a plain table.");
   }
   return recording;
+}
+
+Encoding export_encoding(const ImportOptions& options) {
+  return {options.encoding.empty() ? "UTF-8" : options.encoding,
+          message("Name its encoding, as in ", option("encoding"), " windows-1252.")};
 }
 
 }  // namespace fovea

@@ -1,3 +1,4 @@
+// An eye tracker's export, in its own coordinates.
 #pragma once
 
 #include <cstddef>
@@ -14,24 +15,23 @@
 #include "import/trackers/pictures.h"
 #include "tables/table.h"
 
-// An eye tracker's export, in its own coordinates.
 namespace fovea {
 
 // Where a picture lay.
-struct Shown {
+struct StimulusRect {
   Point anchor = {};                 // Its top left corner, or its centre.
   std::optional<Point> extent = {};  // Its width and height. Nothing for its own size.
   bool centred = false;
   bool is_assumed = false;  // The export does not say, so the options come first.
 };
 
-inline constexpr Shown kPicturePixels = {};
+inline constexpr StimulusRect kPicturePixels = {};
 // From the picture's corner, at whatever size it was shown.
-inline constexpr Shown kShownPixels = {.is_assumed = true};
-inline constexpr Shown kPictureFractions = {.extent = Point{1, 1}};
+inline constexpr StimulusRect kShownPixels = {.is_assumed = true};
+inline constexpr StimulusRect kPictureFractions = {.extent = Point{1, 1}};
 
 // One fixation on one stimulus.
-struct Sighting {
+struct RawFixation {
   std::string stimulus = {};  // Each of these three is empty if the export does not say.
   std::string observer = {};
   std::string trial = {};
@@ -39,10 +39,10 @@ struct Sighting {
   std::optional<double> onset_ms = {};
   std::optional<double> duration_ms = {};
   // With neither, the point is on the screen, and the options must say where the picture was.
-  std::optional<Shown> shown = {};
+  std::optional<StimulusRect> shown = {};
   std::optional<Placement> placement = {};
   std::optional<double> screen_width = {};  // The picture's, if `shown` is not in screen pixels.
-  std::string_view fault = {};              // Why it is to be dropped.
+  std::string_view drop_reason = {};        // Empty if it is kept.
   std::size_t line = 0;
   std::optional<double> index = {};  // Its rank in its trial, for an export that may give no onset.
 };
@@ -52,49 +52,50 @@ inline constexpr const char* kNotFixations = "not fixations";
 
 struct Recording {
   std::string format;
-  std::vector<Sighting> sightings = {};
+  std::vector<RawFixation> fixations = {};
   std::optional<Size> screen = {};
   bool in_screen_fractions = false;
   bool onsets_on_a_clock = false;  // They then count from each trial's first fixation.
   bool is_plain_table = false;     // No vendor vouches for its coordinates or its names.
-  // What stands for the observer where a sighting names none, if not the file's path.
+  // What stands for the observer where a fixation names none, if not the file's path.
   std::filesystem::path observer_path = {};
   std::filesystem::path picture = {};  // Where the format keeps its one picture.
   std::set<char> eyes = {};            // L and R, if the format tells them apart.
   Tally other_rows = {};
   std::vector<std::string> notes = {};
 
-  // For formats with many rows to a fixation. The first with this `id`, which may be `sighting`.
-  Sighting& once(const std::string& id, const Sighting& sighting);
+  // For formats with many rows to a fixation. The first with this `id`, which may be `fixation`.
+  RawFixation& find_or_add(const std::string& id, const RawFixation& fixation);
 
   std::map<std::string, std::size_t> ids = {};
 };
 
 std::optional<Point> point_from(std::optional<double> x, std::optional<double> y);
 
-using ByEye = std::map<char, std::vector<Sighting>>;
+using ByEye = std::map<char, std::vector<RawFixation>>;
 
 // The wanted eye's, or else those of the one that was recorded. The rest are counted.
-std::vector<Sighting> one_eye(ByEye by_eye, char wanted, Recording& recording);
-void add_one_eye(ByEye by_eye, char wanted, Recording& recording);  // The same, into its sightings.
-char eye_named(std::string_view name);  // L or R by its first letter, or else a question mark.
+std::vector<RawFixation> select_eye(ByEye by_eye, char wanted, Recording& recording);
+void add_selected_eye(ByEye by_eye, char wanted,
+                      Recording& recording);  // The same, into its fixations.
+char parse_eye(std::string_view name);  // L or R by its first letter, or else a question mark.
 
 // A picture that came on the screen, or the clearing of it.
-struct Showing {
+struct StimulusOnset {
   double time_ms;
   std::string stimulus;
-  std::optional<Shown> shown = {};
+  std::optional<StimulusRect> shown = {};
   std::optional<Placement> placement = {};
   bool is_blank = false;
 };
 
-inline constexpr double kTogetherMs = 50;  // Showings this close came on at once.
-inline constexpr double kFrameMs =
-    15;  // A picture that is cleared so soon was not shown just then.
+inline constexpr double kSimultaneousMs = 50;  // Onsets this close count as one.
+inline constexpr double kFrameMs = 15;         // A picture that is cleared so soon was never drawn.
 
-// Adds a fixation, whose onset is on the clock of `showings`, under each picture that was up during
+// Adds a fixation, whose onset is on the clock of `onsets`, under each picture that was up during
 // it. They are in order of time, and those that came on together count as side by side.
-void add_under_showings(Sighting sighting, std::span<const Showing> showings, Recording& recording);
+void assign_to_stimuli(RawFixation fixation, std::span<const StimulusOnset> onsets,
+                       Recording& recording);
 
 // What follows `key` at the start of a line above the table, as in "Subject:\tP01".
 std::vector<std::string_view> preamble(const TextFile& file, std::string_view key);
@@ -130,5 +131,7 @@ std::optional<Recording> read_pupil(const Export& source);
 std::optional<Recording> read_smi(const Export& source);
 std::optional<Recording> read_tobii(const Export& source);
 std::optional<Recording> read_named_columns(const Export& source);
+
+Encoding export_encoding(const ImportOptions& options);
 
 }  // namespace fovea

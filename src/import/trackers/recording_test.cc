@@ -26,15 +26,15 @@ void check(const Sample& sample) {
   const ImportOptions options;
   const PictureIndex pictures({}, options);
   const auto file = test::shared() / "samples/eye-trackers" / sample.file;
-  std::vector<Sighting> kept =
-      read_recording({TextFile::read(file), &pictures, &options}).sightings;
-  std::erase_if(kept, [](const Sighting& s) { return !s.point || !s.fault.empty(); });
+  std::vector<RawFixation> kept =
+      read_recording({TextFile::read(file), &pictures, &options}).fixations;
+  std::erase_if(kept, [](const RawFixation& s) { return !s.point || !s.drop_reason.empty(); });
 
   Counts stimuli;
   std::set<std::string> observers;
-  for (const Sighting& sighting : kept) {
-    ++stimuli[sighting.stimulus];
-    observers.insert(sighting.observer);
+  for (const RawFixation& fixation : kept) {
+    ++stimuli[fixation.stimulus];
+    observers.insert(fixation.observer);
   }
   ASSERT_EQ(stimuli, sample.stimuli);
   EXPECT_EQ(observers.size(), sample.observers);

@@ -11,21 +11,21 @@
 namespace fovea {
 namespace {
 
-std::string first_of(const std::vector<std::string_view>& values) {
+std::string first_or_empty(const std::vector<std::string_view>& values) {
   return values.empty() ? std::string() : std::string(values.front());
 }
 
 // The file's name in "# Message: photo.jpg". Clicks and keys are "UE-" messages.
-std::string stimulus_in(std::string_view description) {
+std::string parse_stimulus(std::string_view description) {
   constexpr std::string_view kMark = "# Message:";
   if (!description.starts_with(kMark)) return {};
-  const std::string_view text = trimmed(description.substr(kMark.size()));
+  const std::string_view text = trim(description.substr(kMark.size()));
   const std::string extension = lower_case(stimulus_path(std::string(text)).extension());
   const bool is_file = extension.size() >= 4 && extension.size() <= 5 && extension[1] >= 'a';
   return is_file && !text.starts_with("UE-") ? std::string(text) : std::string();
 }
 
-std::optional<Size> screen_of(const TextFile& file) {
+std::optional<Size> find_screen(const TextFile& file) {
   const std::vector<std::string_view> area = preamble(file, "Calibration Area:");
   const auto sides =
       area.size() == 2 ? point_from(parse_number(area[0]), parse_number(area[1])) : std::nullopt;
@@ -43,10 +43,10 @@ Recording read_events(Table& table, const Export& source) {
   const std::size_t y = table.require({"Location Y"});
   const Column trial = source.find(table, "trial", {"Trial"});
 
-  Recording recording{.format = "SMI BeGaze events", .screen = screen_of(source.file)};
-  const std::string observer = first_of(preamble(source.file, "Subject:"));
+  Recording recording{.format = "SMI BeGaze events", .screen = find_screen(source.file)};
+  const std::string observer = first_or_empty(preamble(source.file, "Subject:"));
   ByEye by_eye;
-  std::vector<Showing> showings;
+  std::vector<StimulusOnset> onsets;
   while (table.next()) {
     if (table.text(kind).starts_with("Fixation")) {
       by_eye[table.text(kind).back()].push_back({.observer = observer,
@@ -57,17 +57,17 @@ Recording read_events(Table& table, const Export& source) {
       continue;
     }
     ++recording.other_rows[kNotFixations];
-    const std::string stimulus = stimulus_in(table.text(start + 1));
-    if (!stimulus.empty()) showings.push_back({table.number(start) / 1000, stimulus});
+    const std::string stimulus = parse_stimulus(table.text(start + 1));
+    if (!stimulus.empty()) onsets.push_back({table.number(start) / 1000, stimulus});
   }
 
-  std::ranges::stable_sort(showings, {}, &Showing::time_ms);
-  if (showings.empty()) {
-    showings.push_back({0, first_of(preamble(source.file, "Stimulus:"))});
+  std::ranges::stable_sort(onsets, {}, &StimulusOnset::time_ms);
+  if (onsets.empty()) {
+    onsets.push_back({0, first_or_empty(preamble(source.file, "Stimulus:"))});
     recording.onsets_on_a_clock = true;
   }
-  for (const Sighting& fixation : one_eye(std::move(by_eye), source.eye(), recording)) {
-    add_under_showings(fixation, showings, recording);
+  for (const RawFixation& fixation : select_eye(std::move(by_eye), source.eye(), recording)) {
+    assign_to_stimuli(fixation, onsets, recording);
   }
   return recording;
 }
@@ -94,7 +94,7 @@ Recording read_statistics(Table& table, const Export& source) {
     }
     const std::string_view name = table.text(stimulus);
     const std::string who(table.text(observer));
-    by_observer[who][eye_named(table.text(eye))].push_back(
+    by_observer[who][parse_eye(table.text(eye))].push_back(
         {.stimulus = std::string(name),
          .observer = who,
          .trial = std::string(table.text(trial)),
@@ -102,9 +102,10 @@ Recording read_statistics(Table& table, const Export& source) {
          .onset_ms = table.optional_number(onset),
          .duration_ms = table.optional_number(duration),
          .shown = kShownPixels,
-         .fault = stimulus && (name.empty() || name == "-") ? kNoStimulus : ""});
+         .drop_reason = stimulus && (name.empty() || name == "-") ? kNoStimulus : ""});
   }
-  for (auto& [who, by_eye] : by_observer) add_one_eye(std::move(by_eye), source.eye(), recording);
+  for (auto& [who, by_eye] : by_observer)
+    add_selected_eye(std::move(by_eye), source.eye(), recording);
   return recording;
 }
 

@@ -56,7 +56,7 @@ std::optional<double> sampling_interval(const std::vector<double>& times) {
 }
 
 // Between saccades, samples move by little more than the tracker's noise.
-bool hardly_move(const std::vector<double>& steps, const std::vector<double>& xs) {
+bool are_nearly_still(const std::vector<double>& steps, const std::vector<double>& xs) {
   constexpr double kStillness = 25;
   constexpr double kLongestNoisePx = 10;
   const double usual = median(steps);
@@ -66,7 +66,7 @@ bool hardly_move(const std::vector<double>& steps, const std::vector<double>& xs
 
 void require_milliseconds(const Recording& table, const std::filesystem::path& file) {
   std::vector<double> durations;
-  for (const Sighting& row : table.sightings) {
+  for (const RawFixation& row : table.fixations) {
     if (row.duration_ms) durations.push_back(*row.duration_ms);
   }
   if (durations.empty()) return;
@@ -84,9 +84,9 @@ void require_fixations(const Recording& table, const std::vector<double>& other_
   std::vector<double> gaps_ms;
   std::vector<double> steps;
   std::vector<double> xs;
-  for (std::size_t i = 1; i < table.sightings.size(); ++i) {
-    const Sighting& a = table.sightings[i - 1];
-    const Sighting& b = table.sightings[i];
+  for (std::size_t i = 1; i < table.fixations.size(); ++i) {
+    const RawFixation& a = table.fixations[i - 1];
+    const RawFixation& b = table.fixations[i];
     if (a.stimulus != b.stimulus || a.observer != b.observer || a.trial != b.trial) continue;
     if (a.onset_ms && b.onset_ms) gaps_ms.push_back(std::abs(*b.onset_ms - *a.onset_ms));
     if (!a.point || !b.point) continue;
@@ -98,7 +98,7 @@ void require_fixations(const Recording& table, const std::vector<double>& other_
       gaps_ms.size() >= kFewestRows ? median(gaps_ms) : sampling_interval(other_times);
   const bool is_fast = gap && *gap <= kLongestSampleMs;
   const bool may_be_microseconds = !gap || *gap >= 1000;
-  if (!is_fast && !(may_be_microseconds && hardly_move(steps, xs))) return;
+  if (!is_fast && !(may_be_microseconds && are_nearly_still(steps, xs))) return;
   fail(ErrorCode::unsupported_format, file, ": its rows look like raw gaze samples, since most ",
        is_fast ? message("are ", gap.value_or(0), " ms apart") : "hardly move from the one before",
        ". fovea does not detect fixations yet. Export a row for each fixation, with any times in "
@@ -107,8 +107,8 @@ void require_fixations(const Recording& table, const std::vector<double>& other_
 
 void require_usable_order(Recording& table, const ImportOptions& options,
                           const std::filesystem::path& file) {
-  const std::vector<Sighting>& rows = table.sightings;
-  const auto is_anonymous = [](const Sighting& row) { return row.observer.empty(); };
+  const std::vector<RawFixation>& rows = table.fixations;
+  const auto is_anonymous = [](const RawFixation& row) { return row.observer.empty(); };
   if (const auto first = std::ranges::find_if(rows, is_anonymous);
       first != rows.end() && !std::ranges::all_of(rows, is_anonymous)) {
     const std::string lack = message(file, ':', first->line,
@@ -119,13 +119,14 @@ void require_usable_order(Recording& table, const ImportOptions& options,
   if (options.drop_first && is_sorted_by_duration(table) && !rows.front().onset_ms) {
     fail(ErrorCode::invalid_argument, file,
          ": is sorted by duration and has no onsets, so no fixation is known to be first. Export "
-         "it in order of time, or leave out --drop-first.");
+         "it in order of time, or leave out ",
+         option("drop_first"), ".");
   }
   if (options.first_seconds && !table.onsets_on_a_clock &&
       have_running_onsets(table, 1000 * *options.first_seconds)) {
     fail(ErrorCode::invalid_argument, file,
-         ": its onsets run on from trial to trial. If they are a clock's, name them with --column "
-         "time_ms=NAME.");
+         ": its onsets run on from trial to trial. If they are a clock's, name them with ",
+         option("columns"), " time_ms=NAME.");
   }
 }
 
@@ -133,11 +134,11 @@ void require_pixels(const Recording& table, const std::filesystem::path& file, i
                     const std::set<std::string>& excluded_observers) {
   std::vector<Point> all;
   std::map<std::string, std::vector<Point>> parts;  // By what a message calls them.
-  for (const Sighting& sighting : table.sightings) {
-    if (!sighting.point || excluded_observers.contains(sighting.observer)) continue;
-    all.push_back(*sighting.point);
-    parts["of the observer \"" + sighting.observer + '"'].push_back(*sighting.point);
-    parts["on \"" + sighting.stimulus + '"'].push_back(*sighting.point);
+  for (const RawFixation& fixation : table.fixations) {
+    if (!fixation.point || excluded_observers.contains(fixation.observer)) continue;
+    all.push_back(*fixation.point);
+    parts["of the observer \"" + fixation.observer + '"'].push_back(*fixation.point);
+    parts["on \"" + fixation.stimulus + '"'].push_back(*fixation.point);
   }
   const auto count_fractions = [](const std::vector<Point>& points) {
     FractionCount count;
@@ -149,21 +150,22 @@ void require_pixels(const Recording& table, const std::filesystem::path& file, i
   };
   if (count_fractions(all).are_most()) {
     fail(ErrorCode::corrupt, file, ": most coordinates lie in 0..1, as if normalised. If the ",
-         "picture spans 0..1, give --shown-at 0,0,1,1.");
+         "picture spans 0..1, give ", option("shown_at"), " 0,0,1,1.");
   }
   if (are_percent(all)) {
     fail(ErrorCode::corrupt, file,
          ": nearly all coordinates are under 100, as if in percent or degrees. Say what the "
-         "picture spans with --shown-at: 0,0,100,100 for percent, or 0,0,WIDTH,HEIGHT if they are "
-         "its pixels.");
+         "picture spans with ",
+         option("shown_at"),
+         ": 0,0,100,100 for percent, or 0,0,WIDTH,HEIGHT if they are its pixels.");
   }
   for (const auto& [part, points] : parts) {
     const bool are_fractions = count_fractions(points).are_most_of_several();
     if (!are_fractions && (part.starts_with("on") || !are_percent(points))) continue;
     fail(ErrorCode::corrupt, file, ": the coordinates ", part,
          are_fractions ? " lie in 0..1" : " are under 100, as if in percent",
-         ", and the others do not. Convert them to pixels, or leave them out. --exclude-observer "
-         "leaves out an observer.");
+         ", and the others do not. Convert them to pixels, or leave them out. ",
+         option("excluded_observers"), " leaves out an observer.");
   }
 }
 

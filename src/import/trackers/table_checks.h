@@ -1,3 +1,5 @@
+// No vendor vouches for a plain table, so its rows must at least look like what they are taken for.
+// These throw Error if not.
 #pragma once
 
 #include <filesystem>
@@ -6,8 +8,6 @@
 
 #include "import/trackers/recording.h"
 
-// No vendor vouches for a plain table, so its rows must at least look like what they are taken for.
-// These throw Error if not.
 namespace fovea {
 
 // And not raw samples. `other_times` are those of a column of times that has no role.

@@ -17,7 +17,8 @@ struct Layout {
   Column kind = {};  // Without it, every row with an id is of a fixation.
   Column stimulus = {};
   Column duration = {};
-  std::function<void(Table&, Sighting&)> place = {};  // Fills in what the row says of the picture.
+  // Fills in what the row says of the picture.
+  std::function<void(Table&, RawFixation&)> place = {};
   std::string only_stimulus = {};
 };
 
@@ -74,14 +75,14 @@ void read_rows(Table table, const Layout& layout, const Export& source, Recordin
       continue;
     }
     const bool blank = name.empty() || name == "No media" || name == "Eyetracker Calibration";
-    Sighting& kept =
-        recording.once(whose + '\t' + std::string(name) + '\t' + std::string(table.text(layout.id)),
-                       {.stimulus = std::string(name),
-                        .observer = who,
-                        .trial = own_trial ? std::string(table.text(own_trial)) : trials.name(),
-                        .onset_ms = trials.since_start(now),
-                        .duration_ms = table.optional_number(layout.duration),
-                        .fault = layout.stimulus && blank ? kNoStimulus : ""});
+    RawFixation& kept = recording.find_or_add(
+        whose + '\t' + std::string(name) + '\t' + std::string(table.text(layout.id)),
+        {.stimulus = std::string(name),
+         .observer = who,
+         .trial = own_trial ? std::string(table.text(own_trial)) : trials.name(),
+         .onset_ms = trials.since_start(now),
+         .duration_ms = table.optional_number(layout.duration),
+         .drop_reason = layout.stimulus && blank ? kNoStimulus : ""});
     if (kept.point) continue;
     kept.point = table.optional_point(layout.x, layout.y);
     layout.place(table, kept);
@@ -93,9 +94,9 @@ void read_rows(Table table, const Layout& layout, const Export& source, Recordin
 void onsets_to_milliseconds(const Table& table, Recording& recording) {
   if (table.column({"Recording timestamp [ms]"})) return;
   std::vector<double> paces;
-  for (std::size_t i = 1; i < recording.sightings.size(); ++i) {
-    const Sighting& a = recording.sightings[i - 1];
-    const Sighting& b = recording.sightings[i];
+  for (std::size_t i = 1; i < recording.fixations.size(); ++i) {
+    const RawFixation& a = recording.fixations[i - 1];
+    const RawFixation& b = recording.fixations[i];
     if (a.trial == b.trial && a.onset_ms && b.onset_ms && a.duration_ms && *a.duration_ms > 0) {
       paces.push_back((*b.onset_ms - *a.onset_ms) / *a.duration_ms);
     }
@@ -103,9 +104,9 @@ void onsets_to_milliseconds(const Table& table, Recording& recording) {
   std::ranges::sort(paces);
   const bool labelled = !table.column({"Recording timestamp"});
   const bool micro = labelled || (!paces.empty() && paces[paces.size() / 2] > 100);
-  for (Sighting& sighting : recording.sightings) {
-    if (!labelled && paces.empty()) sighting.onset_ms.reset();
-    if (sighting.onset_ms && micro) *sighting.onset_ms /= 1000;
+  for (RawFixation& fixation : recording.fixations) {
+    if (!labelled && paces.empty()) fixation.onset_ms.reset();
+    if (fixation.onset_ms && micro) *fixation.onset_ms /= 1000;
   }
 }
 
@@ -127,7 +128,7 @@ std::vector<Layout> mapped_layouts(Table& table) {
          .y = table.require({"Mapped fixation Y " + name}),
          .kind = table.column({"Mapped eye movement type " + name, "Eye movement type"}),
          .duration = pro_lab_duration(table),
-         .place = [](Table&, Sighting& sighting) { sighting.shown = kPicturePixels; },
+         .place = [](Table&, RawFixation& fixation) { fixation.shown = kPicturePixels; },
          .only_stimulus = name.substr(1, name.rfind(']') - 1)});
   }
   return layouts;
@@ -149,13 +150,13 @@ Layout screen_layout(Table& table, const Export& source, Recording& recording) {
       [fractions, &recording, left = corner("X"), top = corner("Y"),
        width = pixels("Presented Media width"), height = pixels("Presented Media height"),
        across = pixels("Recording resolution width"),
-       down = pixels("Recording resolution height")](Table& row, Sighting& sighting) {
+       down = pixels("Recording resolution height")](Table& row, RawFixation& fixation) {
         const std::optional<Point> extent = row.optional_point(width, height);
         if (fractions) {
-          sighting.shown = kPictureFractions;
-          if (extent) sighting.screen_width = extent->x;
+          fixation.shown = kPictureFractions;
+          if (extent) fixation.screen_width = extent->x;
         } else if (const auto anchor = row.optional_point(left, top); anchor && extent) {
-          sighting.shown = {*anchor, extent};
+          fixation.shown = {*anchor, extent};
         } else if (const auto screen = row.optional_point(across, down);
                    screen && Size{100'000, 100'000}.contains(*screen)) {
           recording.screen = {static_cast<int>(screen->x), static_cast<int>(screen->y)};
@@ -195,9 +196,9 @@ Recording read_pro_lab(Table& table, const Export& source) {
 Recording read_studio(Table& table, const char* format, const std::string& x, const std::string& y,
                       const Export& source) {
   const auto place = [width = table.column({"MediaWidth"}), height = table.column({"MediaHeight"})](
-                         Table& row, Sighting& sighting) {
+                         Table& row, RawFixation& fixation) {
     const std::optional<Point> extent = row.optional_point(width, height);
-    sighting.shown = extent ? Shown{.extent = extent} : kShownPixels;
+    fixation.shown = extent ? StimulusRect{.extent = extent} : kShownPixels;
   };
   const Layout layout{.id = table.require({"FixationIndex"}),
                       .x = table.require({x}),
@@ -228,7 +229,7 @@ std::optional<Recording> read_tobii(const Export& source) {
   if (Table::find(file, {"Recording", "Participant", "TOI"})) {
     fail(ErrorCode::unsupported_format, file.path,
          ": is Tobii's Metrics export, which has no gaze on ",
-         "pictures. Use Data Export, or name this table's columns with --column.");
+         "pictures. Use Data Export, or name this table's columns with ", option("columns"), ".");
   }
   return std::nullopt;
 }

@@ -15,12 +15,12 @@ namespace {
 using Rows = std::vector<std::size_t>;
 
 // The rows that share an observer, a stimulus and a trial's name.
-std::vector<Rows> group_rows(const std::vector<Sighting>& sightings) {
+std::vector<Rows> group_rows(const std::vector<RawFixation>& fixations) {
   std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::size_t> numbers;
   std::vector<Rows> groups;
-  for (std::size_t row = 0; row < sightings.size(); ++row) {
-    const Sighting& own = sightings[row];
-    if (!own.fault.empty()) continue;
+  for (std::size_t row = 0; row < fixations.size(); ++row) {
+    const RawFixation& own = fixations[row];
+    if (!own.drop_reason.empty()) continue;
     const auto [entry, is_new] =
         numbers.try_emplace({own.observer, own.stimulus, own.trial}, groups.size());
     (is_new ? groups.emplace_back() : groups[entry->second]).push_back(row);
@@ -28,12 +28,13 @@ std::vector<Rows> group_rows(const std::vector<Sighting>& sightings) {
   return groups;
 }
 
-bool goes_back(const Sighting& before, const Sighting& after) {
+bool goes_back(const RawFixation& before, const RawFixation& after) {
   return before.onset_ms && after.onset_ms && *after.onset_ms <= *before.onset_ms;
 }
 
 // Then most rows follow the one before them in their trial. Sorting by another column breaks that.
-bool is_in_viewing_order(const std::vector<Sighting>& sightings, const std::vector<Rows>& groups) {
+bool is_in_viewing_order(const std::vector<RawFixation>& fixations,
+                         const std::vector<Rows>& groups) {
   std::size_t onwards = 0;
   std::size_t back = 0;
   std::size_t apart = 0;
@@ -42,16 +43,16 @@ bool is_in_viewing_order(const std::vector<Sighting>& sightings, const std::vect
       if (rows[i] != rows[i - 1] + 1) {
         ++apart;
       } else {
-        ++(goes_back(sightings[rows[i - 1]], sightings[rows[i]]) ? back : onwards);
+        ++(goes_back(fixations[rows[i - 1]], fixations[rows[i]]) ? back : onwards);
       }
     }
   }
   return onwards > 3 * back && onwards >= apart;
 }
 
-Rows by_onset(Rows rows, const std::vector<Sighting>& sightings) {
+Rows by_onset(Rows rows, const std::vector<RawFixation>& fixations) {
   const auto onset = [&](std::size_t row) {
-    return sightings[row].onset_ms ? sightings[row].onset_ms : sightings[row].index;
+    return fixations[row].onset_ms ? fixations[row].onset_ms : fixations[row].index;
   };
   if (std::ranges::all_of(rows, [&](std::size_t row) { return onset(row).has_value(); }))
     std::ranges::stable_sort(rows, {}, onset);
@@ -59,10 +60,10 @@ Rows by_onset(Rows rows, const std::vector<Sighting>& sightings) {
 }
 
 // Whether their onsets and durations are all known, and none overlaps the next.
-bool fit_in_one_trial(const Rows& rows, const std::vector<Sighting>& sightings) {
+bool fit_in_one_trial(const Rows& rows, const std::vector<RawFixation>& fixations) {
   double free_from = -HUGE_VAL;
-  for (const std::size_t row : by_onset(rows, sightings)) {
-    const Sighting& own = sightings[row];
+  for (const std::size_t row : by_onset(rows, fixations)) {
+    const RawFixation& own = fixations[row];
     if (!own.onset_ms || !own.duration_ms || *own.onset_ms <= free_from) return false;
     free_from = *own.onset_ms + *own.duration_ms / 2;  // Rounded times may overlap a little.
   }
@@ -72,13 +73,13 @@ bool fit_in_one_trial(const Rows& rows, const std::vector<Sighting>& sightings) 
 // When each of an observer's trials ends, by when it begins.
 using Timeline = std::map<double, double>;
 
-std::map<std::string_view, Timeline> find_timelines(const std::vector<Sighting>& sightings,
+std::map<std::string_view, Timeline> find_timelines(const std::vector<RawFixation>& fixations,
                                                     const std::vector<Rows>& groups) {
   std::map<std::string_view, Timeline> timelines;
   for (const Rows& rows : groups) {
-    const Rows sorted = by_onset(rows, sightings);
-    const Sighting& first = sightings[sorted.front()];
-    const Sighting& last = sightings[sorted.back()];
+    const Rows sorted = by_onset(rows, fixations);
+    const RawFixation& first = fixations[sorted.front()];
+    const RawFixation& last = fixations[sorted.back()];
     if (first.onset_ms && last.onset_ms)
       timelines[first.observer][*first.onset_ms] = *last.onset_ms;
   }
@@ -86,7 +87,7 @@ std::map<std::string_view, Timeline> find_timelines(const std::vector<Sighting>&
 }
 
 // Whether a whole other trial lies in a long pause between two fixations.
-bool is_interrupted(const Sighting& before, const Sighting& after, const Timeline& timeline) {
+bool is_interrupted(const RawFixation& before, const RawFixation& after, const Timeline& timeline) {
   constexpr double kLongestFixationMs = 2000;
   if (!before.onset_ms || !after.onset_ms ||
       *after.onset_ms - *before.onset_ms < kLongestFixationMs)
@@ -98,60 +99,60 @@ bool is_interrupted(const Sighting& before, const Sighting& after, const Timelin
 // For each row, in which showing of its picture it was, from 1.
 std::vector<int> count_showings(const Rows& rows, const Recording& recording, bool is_in_order,
                                 const Timeline& timeline) {
-  const std::vector<Sighting>& sightings = recording.sightings;
+  const std::vector<RawFixation>& fixations = recording.fixations;
   std::vector<int> counts(rows.size(), 1);
-  if (!recording.onsets_on_a_clock && fit_in_one_trial(rows, sightings)) return counts;
+  if (!recording.onsets_on_a_clock && fit_in_one_trial(rows, fixations)) return counts;
   std::map<double, int> by_time;  // No trial has two fixations that begin together.
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Sighting& own = sightings[rows[i]];
+    const RawFixation& own = fixations[rows[i]];
     if (!is_in_order) {
       if (own.onset_ms) counts[i] = ++by_time[*own.onset_ms];
     } else if (i > 0) {
-      const Sighting& above = sightings[rows[i] - 1];
+      const RawFixation& above = fixations[rows[i] - 1];
       const bool follows_another =
           own.trial.empty() && recording.onsets_on_a_clock &&
           (above.stimulus != own.stimulus || is_interrupted(above, own, timeline));
       counts[i] =
-          counts[i - 1] + (follows_another || goes_back(sightings[rows[i - 1]], own) ? 1 : 0);
+          counts[i - 1] + (follows_another || goes_back(fixations[rows[i - 1]], own) ? 1 : 0);
     }
   }
   return counts;
 }
 
 void name_repeated_trials(Recording& recording) {
-  const std::vector<Rows> groups = group_rows(recording.sightings);
+  const std::vector<Rows> groups = group_rows(recording.fixations);
   const bool is_in_order =
-      !is_sorted_by_duration(recording) && is_in_viewing_order(recording.sightings, groups);
-  std::map<std::string_view, Timeline> timelines = find_timelines(recording.sightings, groups);
-  std::vector<int> counts(recording.sightings.size(), 1);
+      !is_sorted_by_duration(recording) && is_in_viewing_order(recording.fixations, groups);
+  std::map<std::string_view, Timeline> timelines = find_timelines(recording.fixations, groups);
+  std::vector<int> counts(recording.fixations.size(), 1);
   for (const Rows& rows : groups) {
-    const Timeline& timeline = timelines[recording.sightings[rows.front()].observer];
+    const Timeline& timeline = timelines[recording.fixations[rows.front()].observer];
     for (std::size_t i = 0;
          const int count : count_showings(rows, recording, is_in_order, timeline))
       counts[rows[i++]] = count;
   }
   if (std::ranges::count(counts, 1) == std::ssize(counts)) return;
-  for (std::size_t row = 0; Sighting& sighting : recording.sightings)
-    sighting.trial = repeated_trial_name(sighting.trial, counts[row++]);
+  for (std::size_t row = 0; RawFixation& fixation : recording.fixations)
+    fixation.trial = repeated_trial_name(fixation.trial, counts[row++]);
 }
 
 }  // namespace
 
 bool is_sorted_by_duration(const Recording& table) {
   constexpr std::size_t kFewestRows = 8;
-  const std::vector<Sighting>& rows = table.sightings;
+  const std::vector<RawFixation>& rows = table.fixations;
   if (rows.size() < kFewestRows || rows.front().duration_ms == rows.back().duration_ms)
     return false;
   const auto is_scattered = [](const Rows& own) { return own.back() - own.front() >= own.size(); };
-  return (std::ranges::is_sorted(rows, std::less(), &Sighting::duration_ms) ||
-          std::ranges::is_sorted(rows, std::greater(), &Sighting::duration_ms)) &&
+  return (std::ranges::is_sorted(rows, std::less(), &RawFixation::duration_ms) ||
+          std::ranges::is_sorted(rows, std::greater(), &RawFixation::duration_ms)) &&
          std::ranges::any_of(group_rows(rows), is_scattered);
 }
 
 bool have_running_onsets(const Recording& table, double limit_ms) {
   bool has_late_trial = false;
   for (const auto& [observer, timeline] :
-       find_timelines(table.sightings, group_rows(table.sightings))) {
+       find_timelines(table.fixations, group_rows(table.fixations))) {
     const auto overlaps = [](const auto& trial, const auto& next) {
       return next.first <= trial.second;
     };
@@ -168,13 +169,13 @@ std::string repeated_trial_name(const std::string& name, int count) {
 
 void arrange_trials(Recording& recording) {
   if (recording.is_plain_table) name_repeated_trials(recording);
-  std::vector<Sighting>& sightings = recording.sightings;
-  for (const Rows& rows : group_rows(sightings)) {
-    const Rows in_order = by_onset(rows, sightings);
+  std::vector<RawFixation>& fixations = recording.fixations;
+  for (const Rows& rows : group_rows(fixations)) {
+    const Rows in_order = by_onset(rows, fixations);
     if (in_order == rows) continue;
-    std::vector<Sighting> sorted;
-    for (const std::size_t row : in_order) sorted.push_back(std::move(sightings[row]));
-    for (std::size_t i = 0; i < rows.size(); ++i) sightings[rows[i]] = std::move(sorted[i]);
+    std::vector<RawFixation> sorted;
+    for (const std::size_t row : in_order) sorted.push_back(std::move(fixations[row]));
+    for (std::size_t i = 0; i < rows.size(); ++i) fixations[rows[i]] = std::move(sorted[i]);
   }
 }
 

@@ -1,3 +1,4 @@
+// Separates an export's fixations into trials, and orders them.
 #pragma once
 
 #include "import/trackers/recording.h"

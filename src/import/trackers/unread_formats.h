@@ -1,3 +1,5 @@
+// Exports that fovea recognises and cannot read. These throw Error for one, with unsupported_format
+// and what to do instead.
 #pragma once
 
 #include <filesystem>
@@ -5,8 +7,6 @@
 #include "import/source.h"
 #include "tables/text_file.h"
 
-// Exports that fovea recognises and cannot read. These throw Error for one, with unsupported_format
-// and what to do instead.
 namespace fovea {
 
 void refuse_unread_layout(const Sources& files);

@@ -17,11 +17,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Normalisation, mean, deviation)
 namespace {
 
 using nlohmann::json;
+using stage_weights::kCentreBias;
 
 constexpr const char* kFormat = "fovea-checkpoint";
 constexpr int kFormatVersion = 2;
 constexpr std::string_view kBestPrefix = "best.";
-constexpr const char* kCentreBias = "output.centre_bias";
 
 void store(const Best& best, TensorFile& file) {
   file.metadata["best"] =
@@ -58,8 +58,11 @@ Checkpoint decode(TensorFile file) {
 
   Best best;
   for (auto& [name, tensor] : file.tensors) {
-    (name.starts_with(kBestPrefix) ? best.weights[name.substr(kBestPrefix.size())]
-                                   : checkpoint.state[name]) = std::move(tensor);
+    if (name.starts_with(kBestPrefix)) {
+      best.weights[name.substr(kBestPrefix.size())] = std::move(tensor);
+    } else {
+      checkpoint.state[name] = std::move(tensor);
+    }
   }
   if (file.metadata[kVersionKey] == "1") migrate_deepnet(checkpoint.state);
   if (!file.metadata.contains("best")) return checkpoint;

@@ -1,3 +1,4 @@
+// The state of a run, and its file.
 #pragma once
 
 #include <filesystem>

@@ -1,8 +1,9 @@
 #include "train/core/checkpoint.h"
 
+#include "graph/weights.h"
 #include "io/files.h"
 #include "io/safetensors.h"
-#include "networks/network.h"
+#include "networks/published.h"
 #include "testing/helpers.h"
 
 namespace fovea {

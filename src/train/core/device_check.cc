@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "base/fail.h"
-#include "base/names.h"
 #include "io/files.h"
 #include "testing/synthetic_gaze.h"
 #include "train/core/training.h"
@@ -24,31 +23,31 @@ namespace fs = std::filesystem;
 
 constexpr int kSteps = 4;
 
-Recipe small_recipe(const std::string& published, const std::string& part) {
+Recipe small_recipe(const std::string& architecture, const std::string& part) {
   Recipe recipe;
   recipe.batch = 2;
-  recipe.published = published;
+  recipe.architecture = architecture;
   recipe.int8_pictures = 1;
   recipe.data = {{.name = "spots"}};
   recipe.validation = {"others"};
   recipe.stages = {{"only", kSteps, 0, Recipe::Decay::none, {{part, 1e-4}}}};
-  if (published.empty()) return recipe;
-  const Network network = published_network(published);
+  if (recipe.learns_density()) return recipe;
+  const Network network = build_network(architecture);
   recipe.input = network.input;
   if (network.resizable) recipe.input.fixed = {64, 32};
   return recipe;
 }
 
 std::vector<std::pair<std::string, Recipe>> cases() {
-  Recipe pyramid = small_recipe("", "backbone");
-  pyramid.pyramid = {.backbone = "mobilenetv3_large_100_cut", .width = 16, .dropout = 0.1F};
+  Recipe pyramid = small_recipe("mobilenetv3_large_100_cut", "backbone");
+  pyramid.network_options = {.width = 16, .dropout = 0.1F};
   pyramid.input = {.pixels = 96 * 64, .min_side = 32};
-  pyramid.twins = {.count = 1, .weight = 1};
+  pyramid.consistency = {.count = 1, .weight = 1};
   pyramid.teacher = Recipe::Teacher();
   pyramid.stages[0].rates.insert({{"decoder", 1e-3}, {"output", 1e-2}});
 
-  Recipe readout = small_recipe("", "decoder");
-  readout.readout = {.blocks = {0}, .scales = {0.5}, .width = 16};
+  Recipe readout = small_recipe("dinov2_small", "decoder");
+  readout.network_options = {.width = 16, .blocks = {0}, .scales = {0.5}};
   readout.input = {.pixels = 84 * 56, .min_side = 28, .multiple = 28};
 
   Recipe factorised = small_recipe("deepnet", "decoder");
@@ -72,7 +71,7 @@ std::vector<std::pair<std::string, Recipe>> cases() {
   patches.int8_pictures = 0;
   patches.max_norm = {{"convs.1", 1}};
 
-  return {{"MobileNet, with twins and a teacher", pyramid},
+  return {{"MobileNet, with consistency and a teacher", pyramid},
           {"DINOv2 readout", readout},
           {"deepnet, low-rank, with hints and Muon", factorised},
           {"shallownet, with SGD", shallow},
@@ -102,6 +101,7 @@ class Check {
     recipe.precision = precision;
     std::vector<double> found;
     TrainingOptions options{.model = folder_ / "model", .steps = kSteps / 2, .resume = true};
+    options.degrade = test::coarsen;
     options.hints = {{3}, test::thumbnail_features};
     options.on_step = [&](const LogRow& row, int) { found.push_back(row.loss); };
     for (const Device device : {first, second}) {
@@ -135,7 +135,7 @@ bool report(const std::string& what, const std::vector<double>& losses,
 }
 
 bool check_all(Device device) {
-  const std::string name(kDeviceNames.at(static_cast<std::size_t>(device)));
+  const std::string name(to_string(device));
   bool passed = true;
   Check check;
   for (const auto& [what, recipe] : cases()) {
@@ -156,9 +156,7 @@ bool check_all(Device device) {
 }  // namespace fovea
 
 int main(int argc, char** argv) try {
-  using fovea::Device;
-  const auto asked =
-      fovea::parse_name<Device>(fovea::kDeviceNames, argc > 1 ? argv[1] : "auto", "device");
+  const fovea::Device asked = fovea::parse_device(argc > 1 ? argv[1] : "auto");
   return fovea::check_all(fovea::resolve(asked)) ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -1,3 +1,4 @@
+// Training examples and their data sets.
 #pragma once
 
 #include <functional>

@@ -1,12 +1,12 @@
+// Feature distillation (FitNets, Romero et al. 2015): a 1x1 conv, the regressor, must predict a
+// teacher's feature map from one of the student's. Regressors are no part of the finished model.
 #pragma once
 
 #include <span>
 
-#include "backends/torch/torch_backend.h"
+#include "backends/torch/torch_ops.h"
 #include "train/core/sample.h"
 
-// Feature distillation (FitNets, Romero et al. 2015): a 1x1 conv, the regressor, must predict a
-// teacher's feature map from one of the student's. Regressors are no part of the finished model.
 namespace fovea {
 
 // The regressor of hint `index`, as hints.INDEX.*.

@@ -13,8 +13,9 @@
 #include <string>
 #include <vector>
 
-#include "backends/torch/torch_backend.h"
+#include "backends/torch/torch_ops.h"
 #include "base/fail.h"
+#include "graph/dataflow.h"
 #include "train/core/hint_loss.h"
 #include "train/core/losses.h"
 #include "train/core/map_losses.h"
@@ -41,13 +42,13 @@ bool has_bf16(at::Device device) {
 at::Device torch_device(const Hardware& hardware) {
   const std::size_t gpus = hardware.device == Device::cuda ? at::getNumGPUs() : 0;
   if (gpus == 0) return at::kCPU;
-  return {at::kCUDA, static_cast<at::DeviceIndex>(hardware.team.rank_on_machine % gpus)};
+  return {at::kCUDA, static_cast<at::DeviceIndex>(hardware.group.local_rank % gpus)};
 }
 
 // Through the CPU's memory, which every MPI can read.
-void sum_over(const Team& team, const at::Tensor& tensor) {
+void all_reduce(const ProcessGroup& group, const at::Tensor& tensor) {
   const at::Tensor plain = tensor.cpu().contiguous();
-  team.sum({plain.data_ptr<float>(), static_cast<std::size_t>(plain.numel())});
+  group.all_reduce({plain.data_ptr<float>(), static_cast<std::size_t>(plain.numel())});
   if (!plain.is_same(tensor)) tensor.copy_(plain);
 }
 
@@ -56,9 +57,8 @@ void sum_over(const Team& team, const at::Tensor& tensor) {
 Device resolve(Device device) {
   const bool has_gpu = device != Device::cpu && at::hasCUDA();
   if (device == Device::cuda && !has_gpu) {
-    fail(ErrorCode::invalid_argument,
-         "no CUDA device is usable. Give --device cpu, or on a machine with an NVIDIA GPU, build "
-         "with `make trainer-cuda`.");
+    fail(ErrorCode::invalid_argument, "no CUDA device is usable. Give ", option("device"),
+         " cpu, or on a machine with an NVIDIA GPU, build with `make trainer-cuda`.");
   }
   return has_gpu ? Device::cuda : Device::cpu;
 }
@@ -66,9 +66,9 @@ Device resolve(Device device) {
 struct Learner::Impl {
   Recipe recipe;
   Network network;
-  double salient_share = 0.5;
+  double salient_fraction = 0.5;
   std::vector<Parameter> parameters;
-  Team team;
+  ProcessGroup group;
   at::Device device;
   at::ScalarType type = at::kFloat;
   TorchWeights tensors = {};  // The whole state.
@@ -80,12 +80,12 @@ struct Learner::Impl {
     return moved;
   }
 
-  // The samples' pictures, and then their twins.
-  [[nodiscard]] at::Tensor batch_of(std::span<const Sample> samples) const {
+  // The samples' pictures, and then their degraded copies.
+  [[nodiscard]] at::Tensor stack_pictures(std::span<const Sample> samples) const {
     std::vector<const Rgb*> pictures;
     for (const Sample& sample : samples) pictures.push_back(&sample.picture);
     for (const Sample& sample : samples) {
-      if (sample.twin) pictures.push_back(&*sample.twin);
+      if (sample.degraded) pictures.push_back(&*sample.degraded);
     }
     const Size size = pictures.front()->size;
     const at::Tensor batch = at::empty({std::ssize(pictures), size.height, size.width, 3});
@@ -97,8 +97,8 @@ struct Learner::Impl {
     return batch.permute({0, 3, 1, 2}).to(device, type);
   }
 
-  [[nodiscard]] TorchMaps known_of(std::span<const Sample> samples) const {
-    if (samples.front().features.empty()) return {{Graph::kInput, batch_of(samples)}};
+  [[nodiscard]] TorchMaps input_maps(std::span<const Sample> samples) const {
+    if (samples.front().features.empty()) return {{Graph::kInput, stack_pictures(samples)}};
     TorchMaps known;
     for (std::size_t i = 0; i < network.features.size(); ++i)
       known[network.features[i]] = stack_features(&Sample::features, i, samples, device).to(type);
@@ -106,11 +106,11 @@ struct Learner::Impl {
   }
 
   // `logits` are the network's own, and then its branches'.
-  [[nodiscard]] Loss papers_loss(std::span<const at::Tensor> logits,
-                                 std::span<const Sample> samples,
-                                 const Recipe::Losses& weights) const {
+  [[nodiscard]] Loss published_loss(std::span<const at::Tensor> logits,
+                                    std::span<const Sample> samples,
+                                    const Recipe::Losses& weights) const {
     if (network.output.has_mask())
-      return two_class_loss(logits, samples, salient_share, weights.branches);
+      return two_class_loss(logits, samples, salient_fraction, weights.branches);
     if (network.output.kind == OutputKind::sigmoid)
       return sigmoid_loss(logits, samples, weights.branches);
     if (network.output.kind == OutputKind::stretched)
@@ -122,7 +122,7 @@ struct Learner::Impl {
                           const Recipe::Losses& weights) const {
     if (recipe.learns_density()) return density_loss(logits.front(), tensors, samples, recipe);
     if (weights.contrastive) return contrastive_loss(logits.front(), samples);
-    Loss found = papers_loss(logits, samples, weights);
+    Loss found = published_loss(logits, samples, weights);
     found.sum = found.sum.mul(weights.paper);
     if (weights.kl > 0 || weights.nss > 0 || weights.iou > 0)
       found.sum = found.sum.add(map_loss(logits.front(), network.output, samples, weights));
@@ -130,8 +130,7 @@ struct Learner::Impl {
   }
 
   // Leaves the gradients with the weights.
-  Loss differentiate(std::span<const Sample> samples, const Recipe::Stage& stage,
-                     Random& random) const {
+  Loss backward(std::span<const Sample> samples, const Recipe::Stage& stage, Random& random) const {
     const Graph& graph = network.patch_graph ? *network.patch_graph : network.graph;
     const Recipe::Losses weights = stage.losses.value_or(recipe.losses);
     std::vector<NodeId> wanted = {graph.output()};
@@ -139,10 +138,10 @@ struct Learner::Impl {
     const std::size_t predictions = wanted.size();
     if (recipe.hints && stage.hints > 0) {
       for (const auto& [student, teacher] : recipe.hints->layers)
-        wanted.push_back(layer_result(graph, student));
+        wanted.push_back(find_layer_output(graph, student));
     }
     std::vector<at::Tensor> maps =
-        compute_in_torch(graph, tensors, known_of(samples), wanted,
+        compute_in_torch(graph, tensors, input_maps(samples), wanted,
                          {recipe.dropout ? &random : nullptr, network.batch_statistics});
     const std::span<at::Tensor> logits = std::span(maps).first(predictions);
     for (at::Tensor& each : logits) each = each.to(at::kFloat);
@@ -150,31 +149,31 @@ struct Learner::Impl {
     if (const auto hinted = std::span(maps).subspan(predictions); !hinted.empty())
       found.sum = found.sum.add(hint_loss(hinted, tensors, samples), stage.hints);
     // Over the full batch size, so that the few pictures of a rare shape count no more than others.
-    const int places = network.patch_graph ? kSalientPlaces + kOtherPlaces : 1;
-    found.sum.div(recipe.batch * places).backward();
+    const int patches = network.patch_graph ? kPositivePatches + kNegativePatches : 1;
+    found.sum.div(recipe.batch * patches).backward();
     return found;
   }
 
   // Gives every process the same gradients and running statistics.
-  void agree() {
+  void all_reduce_gradients() {
     const c10::NoGradGuard no_gradients;
     for (const std::string& name : learned) {
       const at::Tensor& weight = tensors.at(name);
       if (!weight.requires_grad()) continue;
       if (!weight.grad().defined()) weight.mutable_grad() = at::zeros_like(weight);
-      sum_over(team, weight.grad());
+      all_reduce(group, weight.grad());
     }
     for (const Parameter& parameter : parameters) {
       if (parameter.learned() || !network.batch_statistics) continue;
-      sum_over(team, tensors.at(parameter.name).div_(team.size));
+      all_reduce(group, tensors.at(parameter.name).div_(group.size));
     }
   }
 };
 
 Learner::Learner(const Recipe& recipe, const Network& network, const Weights& state,
-                 double salient_share, const Hardware& hardware)
-    : impl_(std::make_shared<Impl>(Impl{recipe, network, salient_share,
-                                        stored_parameters(network.graph, state), hardware.team,
+                 double salient_fraction, const Hardware& hardware)
+    : impl_(std::make_shared<Impl>(Impl{recipe, network, salient_fraction,
+                                        stored_parameters(network.graph, state), hardware.group,
                                         torch_device(hardware)})) {
   at::set_num_threads(hardware.threads);
   const bool is_native = has_bf16(impl_->device);
@@ -193,7 +192,7 @@ Learner::Learner(const Recipe& recipe, const Network& network, const Weights& st
     if (recipe.may_learn(parameter)) impl_->learned.push_back(parameter.name);
   }
   if (network.output.kind != OutputKind::density) {
-    impl_->network.output.shift = std::log((1 - salient_share) / salient_share);
+    impl_->network.output.shift = std::log((1 - salient_fraction) / salient_fraction);
     return;
   }
   for (const auto& [name, tensor] :
@@ -203,19 +202,19 @@ Learner::Learner(const Recipe& recipe, const Network& network, const Weights& st
   }
 }
 
-Learner::Measures Learner::learn(std::span<const Sample> samples, const Rates& rates,
+Learner::Measures Learner::learn(std::span<const Sample> samples, const LearningRates& rates,
                                  Random& random) {
   for (const std::string& name : impl_->learned) {
     impl_->tensors.at(name).set_requires_grad(rates.of(name) > 0);
   }
   std::array<float, 3> sums{};  // Of the loss, the score and 1, over the samples.
   if (!samples.empty()) {
-    const Loss loss = impl_->differentiate(samples, rates.stage(), random);
+    const Loss loss = impl_->backward(samples, rates.stage(), random);
     const auto count = static_cast<float>(samples.size());
     sums = {loss.sum.item<float>(), static_cast<float>(loss.score) * count, count};
   }
-  if (impl_->team.size > 1) impl_->agree();
-  impl_->team.sum(sums);
+  if (impl_->group.size > 1) impl_->all_reduce_gradients();
+  impl_->group.all_reduce(sums);
   optimise(impl_->tensors, impl_->learned, impl_->recipe, rates);
   const double count = std::max(1.0F, sums[2]);
   return {sums[0] / count, sums[1] / count};
@@ -226,7 +225,7 @@ std::function<Tensor(const Sample&)> Learner::forward(const Weights& weights) co
     const c10::NoGradGuard no_gradients;
     const Graph& graph = impl->network.graph;
     const at::Tensor out =
-        compute_in_torch(graph, tensors, impl->known_of({&seen, 1}), {graph.output()}).front();
+        compute_in_torch(graph, tensors, impl->input_maps({&seen, 1}), {graph.output()}).front();
     return from_torch(out[0].permute({1, 2, 0}));
   };
 }
@@ -238,7 +237,7 @@ Calibration Learner::calibrate(const Weights& weights, int count,
   const Graph& graph = impl_->network.graph;
   return calibrate_in_torch(graph, tensors, maps_to_calibrate(graph), count, [&](int i) {
     const Sample seen{.picture = picture(i)};
-    return impl_->batch_of({&seen, 1});
+    return impl_->stack_pictures({&seen, 1});
   });
 }
 

@@ -1,13 +1,14 @@
+// A network's trainable state in LibTorch, and one step of training. Its header shows no LibTorch
+// type.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <memory>
 #include <span>
-#include <string_view>
 
-#include "backends/cpu/quantisation.h"
 #include "base/random.h"
+#include "fovea/device.h"
+#include "graph/calibration.h"
 #include "networks/network.h"
 #include "train/core/process_group.h"
 #include "train/core/recipe.h"
@@ -16,33 +17,29 @@
 
 namespace fovea {
 
-enum class Device : std::uint8_t { automatic, cpu, cuda };
-inline constexpr auto kDeviceNames = std::to_array<std::string_view>({"auto", "cpu", "cuda"});
-
 // Never `automatic`. Throws Error for cuda where there is none.
 Device resolve(Device device);
 
 struct Hardware {
   Device device = Device::cpu;
   int threads = 1;
-  Team team = {};
+  ProcessGroup group = {};
 };
 
-// A network in training, with its optimiser. This header keeps LibTorch from the loop.
 class Learner {
  public:
-  // `state` is the starting weights, or what state() gave. `salient_share` sets the weights
+  // `state` is the starting weights, or what state() gave. `salient_fraction` sets the weights
   // of two classes: see losses.h.
-  Learner(const Recipe& recipe, const Network& network, const Weights& state, double salient_share,
-          const Hardware& hardware);
+  Learner(const Recipe& recipe, const Network& network, const Weights& state,
+          double salient_fraction, const Hardware& hardware);
 
-  // The whole team's means before the step.
+  // The whole group's means before the step.
   struct Measures {
     double loss;
     double score;  // Bits gained over uniform for a density, or else pixel accuracy.
   };
   // `samples` are this process's part of the batch, and may be none.
-  Measures learn(std::span<const Sample> samples, const Rates& rates, Random& random);
+  Measures learn(std::span<const Sample> samples, const LearningRates& rates, Random& random);
 
   // Runs the graph with `weights`, in the precision of training. The function gives [height, width,
   // classes], from what the graph reads, or from its features if there are any.

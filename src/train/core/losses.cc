@@ -15,7 +15,7 @@
 namespace fovea {
 namespace {
 
-at::Tensor targets_of(std::span<const Sample> samples, at::Device device) {
+at::Tensor stack_targets(std::span<const Sample> samples, at::Device device) {
   return stack_maps(&Sample::target, samples, device);
 }
 
@@ -48,20 +48,20 @@ Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
                   std::span<const Sample> samples, const Recipe& recipe) {
   const std::int64_t count = std::ssize(samples);
   const at::Tensor maps = logits.squeeze(1);
-  const at::Tensor seen = log_densities(maps.slice(0, 0, count), weights, samples);
-  const at::Tensor information = information_under(&Sample::target, seen, samples);
+  const at::Tensor predicted = log_densities(maps.slice(0, 0, count), weights, samples);
+  const at::Tensor information = log_likelihood_gain(&Sample::target, predicted, samples);
   at::Tensor loss = information.sum().neg();
   if (recipe.teacher) {
-    const at::Tensor taught =
+    const at::Tensor distilled =
         log_densities(maps.slice(0, 0, count), weights, samples, recipe.data.size());
-    loss = loss.sub(information_under(&Sample::teacher, taught, samples).sum(),
+    loss = loss.sub(log_likelihood_gain(&Sample::teacher, distilled, samples).sum(),
                     recipe.teacher->weight);
   }
   if (const std::int64_t pairs = maps.size(0) - count; pairs > 0) {
-    // KL(p, q) + KL(q, p)
-    const at::Tensor p = seen.slice(0, 0, pairs);
+    // Consistency regularisation: KL(p, q) + KL(q, p).
+    const at::Tensor p = predicted.slice(0, 0, pairs);
     const at::Tensor q = log_densities(maps.slice(0, count), weights, samples.first(pairs));
-    loss = loss.add(p.exp().sub(q.exp()).mul(p.sub(q)).sum(), recipe.twins.weight);
+    loss = loss.add(p.exp().sub(q.exp()).mul(p.sub(q)).sum(), recipe.consistency.weight);
   }
   const double with_gaze = std::max(1.0, information.ne(0).sum().item<double>());
   return {loss, information.sum().item<double>() / with_gaze / std::numbers::ln2};
@@ -69,10 +69,11 @@ Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
 
 // The softmax of two logits is the sigmoid of their difference.
 Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
-                    double salient_share, double branch_weight) {
-  const at::Tensor salient = targets_of(samples, logits.front().device()).ge(kSalientLevel);
+                    double salient_fraction, double branch_weight) {
+  const at::Tensor salient = stack_targets(samples, logits.front().device()).ge(kSalientLevel);
   const at::Tensor labels = salient.to(at::kFloat);
-  const at::Tensor weight = at::where(salient, 0.5 / salient_share, 0.5 / (1 - salient_share));
+  const at::Tensor weight =
+      at::where(salient, 0.5 / salient_fraction, 0.5 / (1 - salient_fraction));
   const auto margin = [](const at::Tensor& pair) {
     return pair.select(1, 1).sub(pair.select(1, 0));
   };
@@ -87,7 +88,7 @@ Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> 
 
 Loss sigmoid_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
                   double branch_weight) {
-  const at::Tensor target = targets_of(samples, logits.front().device()).unsqueeze(1);
+  const at::Tensor target = stack_targets(samples, logits.front().device()).unsqueeze(1);
   at::Tensor loss = cross_entropy(logits.front(), target);
   for (const at::Tensor& branch : logits.subspan(1))
     loss = loss.add(cross_entropy(branch, target), branch_weight);
@@ -100,13 +101,13 @@ Loss contrastive_loss(const at::Tensor& logit, std::span<const Sample> samples) 
 }
 
 Loss stretched_loss(const at::Tensor& output, std::span<const Sample> samples) {
-  const at::Tensor target = targets_of(samples, output.device()).unsqueeze(1);
+  const at::Tensor target = stack_targets(samples, output.device()).unsqueeze(1);
   return {output.sub(target).square().mean().mul(output.size(0)),
           accuracy(output.sub(kSalientLevel), target)};
 }
 
 Loss clipped_loss(const at::Tensor& output, std::span<const Sample> samples) {
-  const at::Tensor target = targets_of(samples, output.device()).unsqueeze(1);
+  const at::Tensor target = stack_targets(samples, output.device()).unsqueeze(1);
   const at::Tensor level = output.mul(kClippedScale);
   return {level.sub(target).div(kClippedScale).square().sum().div(2),
           accuracy(level.sub(kSalientLevel), target)};

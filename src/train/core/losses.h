@@ -1,13 +1,15 @@
+// The training losses.
+//
+// Logits are [pictures, classes, height, width]. Of several, the first is the network's own and the
+// rest are its branches'.
 #pragma once
 
 #include <span>
 
-#include "backends/torch/torch_backend.h"
+#include "backends/torch/torch_ops.h"
 #include "train/core/recipe.h"
 #include "train/core/sample.h"
 
-// Logits are [pictures, classes, height, width]. Of several, the first is the network's own and the
-// rest are its branches'.
 namespace fovea {
 
 struct Loss {
@@ -22,20 +24,20 @@ at::Tensor stack_features(std::vector<Tensor> Sample::* member, std::size_t inde
                           std::span<const Sample> samples, at::Device device);
 
 // Minus the log density at the gaze, and under the teacher's density, which has an output stage
-// after those of the data sets. Logits beyond the samples' are those of their twins.
+// after those of the data sets. Logits beyond the samples' are those of their degraded copies.
 Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
                   std::span<const Sample> samples, const Recipe& recipe);
 
-// The weighted cross-entropy of two classes, plus the mean of the branches'. `salient_share` is
+// The weighted cross-entropy of two classes, plus the mean of the branches'. `salient_fraction` is
 // that of all training pixels, and 0.5 weighs the classes alike.
 Loss two_class_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
-                    double salient_share, double branch_weight = 1);
+                    double salient_fraction, double branch_weight = 1);
 
 // The sum of each one's binary cross-entropy against the soft target.
 Loss sigmoid_loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
                   double branch_weight = 1);
 
-// The cross-entropy at draw_contrastive_places(). It lowers the network's logit by a constant,
+// The cross-entropy at draw_contrastive_patches(). It lowers the network's logit by a constant,
 // until the sigmoid of that is all but proportional to the density.
 Loss contrastive_loss(const at::Tensor& logit, std::span<const Sample> samples);
 

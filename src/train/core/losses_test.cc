@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "metrics/metrics.h"
+#include "testing/backends.h"
 #include "testing/helpers.h"
 #include "train/core/map_losses.h"
 #include "train/core/optimiser.h"
@@ -51,7 +52,7 @@ TEST(Losses, NssIsThatOfTheServedMapAndKlIsLeastAtTheTarget) {
   constexpr Size kSize{24, 16};
   const std::vector<Point> gaze = {{7.5, 5.5}, {10.5, 8.5}};
   Sample sample{.target = test::blob(kSize, {8, 6}, 4)};
-  sample.fixations = spread_points(gaze, kSize, {0, 1}, {0, 1}, kSize);
+  sample.fixations = splat_points(gaze, kSize, {0, 1}, {0, 1}, kSize);
   for (const OutputStage& stage : {OutputStage{.kind = OutputKind::sigmoid, .refine = 1},
                                    OutputStage{.kind = OutputKind::stretched, .blur = 1},
                                    OutputStage{.kind = OutputKind::clipped, .refine = 1}}) {
@@ -60,7 +61,7 @@ TEST(Losses, NssIsThatOfTheServedMapAndKlIsLeastAtTheTarget) {
       return map_loss(logits, stage, {&sample, 1}, {.kl = kl, .nss = nss}).item<double>();
     };
     const Map aside = test::blob(kSize, {12, 6}, 4);
-    EXPECT_NEAR(-loss(aside, 0, 1), nss(stage.read(to_tensor(aside)).map, gaze), 0.02);
+    EXPECT_NEAR(-loss(aside, 0, 1), nss(test::postprocess(stage, aside), gaze), 0.02);
     EXPECT_LT(loss(sample.target, 1, 0), loss(aside, 1, 0) - 0.04);
     if (stage.kind != OutputKind::sigmoid) {
       EXPECT_NEAR(loss(sample.target, 1, 0), 0, 0.05);
@@ -87,7 +88,7 @@ TEST(Optimiser, MuonStepsAsFarInWeakDirectionsAsInStrongOnes) {
   TorchWeights w = to_torch(Weights{{"c.weight", {{2, 3, 1, 1}, std::vector<float>(6)}}});
   const at::Tensor gradient = to_torch(Tensor{{2, 3, 1, 1}, {50, 0, 0, 0, -1, 0}});
   w["c.weight"].set_requires_grad(true).mul(gradient).sum().backward();
-  optimise(w, std::vector<std::string>{"c.weight"}, recipe, Rates(recipe, 0));
+  optimise(w, std::vector<std::string>{"c.weight"}, recipe, LearningRates(recipe, 0));
   const std::vector<float> expected = {-0.1F, 0, 0, 0, 0.1F, 0};
   EXPECT_LT(test::largest_difference(from_torch(w["c.weight"]).values, expected), 0.035);
 }
@@ -101,7 +102,7 @@ TEST(Optimiser, NesterovLooksAheadAndAMaxNormShortensOnlyLongFilters) {
   recipe.stages = {{"only", 1, 0, Recipe::Decay::none, {{"c", 0.1}}}};
   TorchWeights w = to_torch(Weights{{"c.weight", {{2, 1, 1, 1}, {1, 10}}}});
   w["c.weight"].set_requires_grad(true).mul(2).sum().backward();
-  optimise(w, std::vector<std::string>{"c.weight"}, recipe, Rates(recipe, 0));
+  optimise(w, std::vector<std::string>{"c.weight"}, recipe, LearningRates(recipe, 0));
   EXPECT_LT(test::largest_difference(from_torch(w["c.weight"]).values, std::vector{0.7F, 2.0F}),
             1e-5);
 }
@@ -118,7 +119,7 @@ TEST(Optimiser, SgdHasMomentumDecaysKernelsAndCanHurryBiases) {
   const std::vector<std::string> names = {"c.weight", "c.bias"};
   for (int step = 0; step < 2; ++step) {
     for (const std::string& name : names) w[name].set_requires_grad(true).mul(3).sum().backward();
-    optimise(w, names, recipe, Rates(recipe, step));
+    optimise(w, names, recipe, LearningRates(recipe, step));
   }
   EXPECT_NEAR(w["c.weight"].item<double>(), 10 - 0.1 * 4 - 0.1 * (0.5 * 4 + 3.96), 1e-5);
   EXPECT_NEAR(w["c.bias"].item<double>(), 10 - 0.2 * 3 - 0.2 * (0.5 * 3 + 3), 1e-5);

@@ -3,21 +3,17 @@
 #include <ATen/ops/softplus.h>
 #include <ATen/ops/xlogy.h>
 
-#include "imgproc/resample.h"
 #include "train/core/losses.h"
 
 namespace fovea {
 namespace {
 
-at::Tensor blur_matrix(std::int64_t cells, double sigma, at::Device device) {
-  const auto length = static_cast<int>(cells);
-  return to_torch(to_tensor(filter_matrix(blur_filter(length, sigma, Border::mirror), length)))
-      .to(device);
-}
+using namespace stage_outputs;
 
-// Of the salient class, with the class weights undone.
-at::Tensor log_odds(const at::Tensor& logits, const OutputStage& output) {
-  return logits.select(1, 1).sub(logits.select(1, 0)).sub(output.shift);
+// One of the stage's outputs on the logits' own cells: [samples, height, width].
+at::Tensor run_stage(const at::Tensor& logits, OutputStage stage, const char* output) {
+  stage.refine = 1;
+  return run_in_torch(stage.graph(), to_torch(stage.weights()), logits, {}, output).squeeze(1);
 }
 
 // The soft Jaccard index (Rahman & Wang 2016) of each sample, summed. The mask is cut at a low
@@ -32,20 +28,13 @@ at::Tensor soft_iou(const at::Tensor& odds, std::span<const Sample> samples) {
   return both.div(mask.add(truth).sum({1, 2}).sub(both).add(1)).sum();
 }
 
-// OutputStage::read() on the logits' own cells, with its corners smoothed: [samples, height,
-// width].
+// The served map, with a gradient where a mask or a clip would have none.
 at::Tensor differentiable_map(const at::Tensor& logits, const OutputStage& output) {
-  if (output.has_mask()) return log_odds(logits, output).sigmoid();
-  const at::Tensor y = logits.squeeze(1);
-  if (output.kind == OutputKind::sigmoid) return y.sigmoid();
-  if (output.kind == OutputKind::clipped) {
-    constexpr double kSharpness = 100;
-    return at::softplus(y.mul(kClippedScale).add(output.offset), kSharpness);
-  }
-  const at::Tensor blurred = blur_matrix(y.size(1), output.blur, y.device())
-                                 .matmul(y)
-                                 .matmul(blur_matrix(y.size(2), output.blur, y.device()).t());
-  return blurred.sub(blurred.amin({1, 2}, /*keepdim=*/true));
+  constexpr double kSharpness = 100;
+  if (output.has_mask()) return run_stage(logits, output, kLogOdds).sigmoid();
+  if (output.kind == OutputKind::clipped)
+    return at::softplus(run_stage(logits, output, kLevel), kSharpness);
+  return run_stage(logits, output, kMap);
 }
 
 // Each row over its sum. One of zeros, as of a crop with no gaze in it, stays so.
@@ -73,8 +62,8 @@ at::Tensor map_loss(const at::Tensor& logits, const OutputStage& output,
   const at::Tensor variance = centred.square().mean(1, /*keepdim=*/true).add(1e-10);
   const at::Tensor nss = centred.mul(variance.rsqrt()).mul(stacked(&Sample::fixations)).sum();
   const at::Tensor loss = kl.mul(weights.kl).sub(nss, weights.nss);
-  return weights.iou > 0 ? loss.sub(soft_iou(log_odds(logits, output), samples), weights.iou)
-                         : loss;
+  if (weights.iou == 0) return loss;
+  return loss.sub(soft_iou(run_stage(logits, output, kLogOdds), samples), weights.iou);
 }
 
 }  // namespace fovea

@@ -1,13 +1,13 @@
+// Losses on the map that a published network serves, which are the benchmarks' own metrics.
 #pragma once
 
 #include <span>
 
-#include "backends/torch/torch_backend.h"
+#include "backends/torch/torch_ops.h"
 #include "model/output_stage.h"
 #include "train/core/recipe.h"
 #include "train/core/sample.h"
 
-// Losses on the map that a published network serves, which are the benchmarks' own metrics.
 namespace fovea {
 
 // kl * KL(target || map) - nss * NSS(map, fixations) - iou * IoU(mask, salient pixels), summed over

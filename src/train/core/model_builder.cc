@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/parallel.h"
+#include "model/loaded_network.h"
 #include "train/core/start.h"
 
 namespace fovea {
@@ -23,7 +24,7 @@ Best ModelBuilder::validate(int step) const {
   if (data_.validation.empty()) return current;
   Model model = assemble(current);
   if (model.output.kind == OutputKind::hard_mask) set_threshold(model);  // Its map depends on that.
-  current.nss = mean_nss(model, as_served(model), data_.validation, options_.team);
+  current.nss = mean_nss(model, as_served(model), data_.validation, options_.group);
   return current;
 }
 
@@ -33,7 +34,7 @@ Model ModelBuilder::finish(const Best& best, TrainingSummary& summary) const {
   Model model = assemble(best);
   if (model.output.has_mask()) set_threshold(model);
   if (serves_int8(model)) check_int8(model, summary);
-  if (options_.team.leads()) model.provenance = provenance(best.step);
+  if (options_.group.is_root()) model.provenance = provenance(best.step);
   return model;
 }
 
@@ -47,7 +48,7 @@ Model ModelBuilder::assemble(const Best& best) const {
   model.calibration = learner_.calibrate(model.weights, recipe_.int8_pictures, [&](int i) {
     const std::vector<Example>& examples = data_.train[i % data_.train.size()].examples;
     const Example& example = examples[Random(recipe_.seed, i).below(examples.size())];
-    return recipe_.input.arranged(example.picture(recipe_.input.size_for(example.size)));
+    return recipe_.input.arrange(example.picture(recipe_.input.size_for(example.size)));
   });
   return model;
 }
@@ -78,16 +79,18 @@ Forward ModelBuilder::in_floats(const Model& model) const {
 }
 
 bool ModelBuilder::serves_int8(const Model& model) const {
-  return !model.calibration.empty() && options_.serve_int8;
+  return !model.calibration.empty() && options_.int8_backend != nullptr;
 }
 
 Forward ModelBuilder::as_served(const Model& model) const {
-  return serves_int8(model) ? Forward{options_.serve_int8(model), threads_} : in_floats(model);
+  if (!serves_int8(model)) return in_floats(model);
+  const LoadedNetwork network(model, *options_.int8_backend, Precision::int8);
+  return {[network](const Rgb& input) { return network.run(input, 1); }, threads_};
 }
 
 void ModelBuilder::set_threshold(Model& model) const {
   const GazeSet pictures = subsample(data_.train, kSubsample, &Example::has_gaze);
-  model.output.threshold = choose_threshold(model, in_floats(model), pictures, options_.team);
+  model.output.threshold = choose_threshold(model, in_floats(model), pictures, options_.group);
 }
 
 // Drops a calibration that loses too much on the validation sets, or without any, on a subsample of
@@ -99,9 +102,9 @@ void ModelBuilder::check_int8(Model& model, TrainingSummary& summary) const {
     const auto has_fixations = [](const Example& example) { return !example.fixations.empty(); };
     sets = {subsample(data_.train, kSubsample, has_fixations)};
     if (sets.front().examples.empty()) return;
-    in_int8 = mean_nss(model, as_served(model), sets, options_.team);
+    in_int8 = mean_nss(model, as_served(model), sets, options_.group);
   }
-  const std::vector<double> exact = mean_nss(model, in_floats(model), sets, options_.team);
+  const std::vector<double> exact = mean_nss(model, in_floats(model), sets, options_.group);
   const double loss = mean(exact) - mean(in_int8);
   summary.int8_loss = loss;
   if (loss <= kMostInt8Loss) return;

@@ -1,3 +1,4 @@
+// Validates a run's weights, and assembles the model to write.
 #pragma once
 
 #include "model/model.h"
@@ -7,7 +8,7 @@
 namespace fovea {
 
 // Turns a run's weights into the model that is served, and scores them as that: rounded as the file
-// rounds them, and in int8 if they are calibrated. Every process of the team must call a method at
+// rounds them, and in int8 if they are calibrated. Every process of the group must call a method at
 // the same point. All the arguments outlive this.
 class ModelBuilder {
  public:

@@ -53,7 +53,7 @@ void step_muon(const at::Tensor& kernel, const at::Tensor& velocity, double rate
 }  // namespace
 
 void optimise(TorchWeights& tensors, std::span<const std::string> learned, const Recipe& recipe,
-              const Rates& rates) {
+              const LearningRates& rates) {
   const c10::NoGradGuard no_gradients;
   const double norm = gradient_norm(tensors, learned);
   if (!std::isfinite(norm)) {

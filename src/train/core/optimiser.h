@@ -1,9 +1,10 @@
+// The optimisers: AdamW, SGD with momentum, and Muon.
 #pragma once
 
 #include <span>
 #include <string>
 
-#include "backends/torch/torch_backend.h"
+#include "backends/torch/torch_ops.h"
 #include "train/core/recipe.h"
 #include "train/core/schedule.h"
 
@@ -12,6 +13,6 @@ namespace fovea {
 // Steps each of `learned` that has a gradient, and clears it. The optimiser's own state lives among
 // `tensors`, as "adam.*", "muon.*" or "sgd.*". Throws Error if a gradient is not finite.
 void optimise(TorchWeights& tensors, std::span<const std::string> learned, const Recipe& recipe,
-              const Rates& rates);
+              const LearningRates& rates);
 
 }  // namespace fovea

@@ -13,9 +13,9 @@
 namespace fovea {
 namespace {
 
-constexpr const char* kBlur = "output.log_blur";
-constexpr const char* kGain = "output.log_gain";
-constexpr const char* kCentreBias = "output.centre_bias";
+constexpr const char* kLogBlur = "output.log_blur";
+constexpr const char* kLogGain = "output.log_gain";
+constexpr const char* kCoefficients = "output.centre_bias";
 
 // A centre bias is a cosine series over the unit square, with this many terms to an axis. Unlike a
 // grid, that is smooth, has few numbers to learn, and can be read under any crop.
@@ -44,12 +44,6 @@ at::Tensor centre_biases(const at::Tensor& coefficients, const at::Tensor& acros
   return down.to(damped.device()).matmul(damped).matmul(across.to(damped.device()).mT());
 }
 
-// [samples, cells, cells]: the matrices that blur one axis.
-at::Tensor gaussians(const at::Tensor& sigmas, std::int64_t cells) {
-  const at::Tensor place = at::arange(cells, sigmas.options());
-  return place.sub(place.unsqueeze(1)).div(sigmas).square().mul(-0.5).clamp_min(-30).softmax(2);
-}
-
 }  // namespace
 
 Weights initial_output_weights(std::size_t sets) {
@@ -60,9 +54,9 @@ Weights initial_output_weights(std::size_t sets) {
     const std::size_t first = set * kTerms * kTerms;
     bias.values[first + 2] = bias.values[first + 2 * kTerms] = -1.5F;
   }
-  return {{kBlur, {{count}, std::vector<float>(sets)}},
-          {kGain, {{count}, std::vector<float>(sets)}},
-          {kCentreBias, bias}};
+  return {{kLogBlur, {{count}, std::vector<float>(sets)}},
+          {kLogGain, {{count}, std::vector<float>(sets)}},
+          {kCoefficients, bias}};
 }
 
 at::Tensor log_densities(const at::Tensor& logits, const TorchWeights& weights,
@@ -80,35 +74,37 @@ at::Tensor log_densities(const at::Tensor& logits, const TorchWeights& weights,
 
   const std::int64_t height = logits.size(1);
   const std::int64_t width = logits.size(2);
-  const at::Tensor sigmas = own(kBlur).exp().view({-1, 1, 1});
-  const at::Tensor blurred =
-      gaussians(sigmas, height).matmul(logits).matmul(gaussians(sigmas, width).mT());
-  const at::Tensor bias =
-      centre_biases(own(kCentreBias), cosines(across, width), cosines(down, height));
-  const at::Tensor scores = blurred.mul(own(kGain).exp().view({-1, 1, 1})).add(bias);
+  const TorchWeights batched = {
+      {stage_weights::kBlur, own(kLogBlur).exp()},
+      {stage_weights::kGain, own(kLogGain).exp()},
+      {stage_weights::kCentreBias,
+       centre_biases(own(kCoefficients), cosines(across, width), cosines(down, height))}};
+  const at::Tensor scores = run_in_torch(OutputStage{.refine = 1}.graph(), batched,
+                                         logits.unsqueeze(1), {}, stage_outputs::kScores)
+                                .squeeze(1);
   return scores.flatten(1).log_softmax(1).view_as(scores);
 }
 
 OutputStage blended_output_stage(const TorchWeights& weights, std::span<const double> blend) {
-  at::Tensor shares = at::tensor(at::ArrayRef(blend.data(), blend.size()));
-  shares = shares.div(shares.sum()).to(weights.at(kBlur).options());
+  at::Tensor fractions = at::tensor(at::ArrayRef(blend.data(), blend.size()));
+  fractions = fractions.div(fractions.sum()).to(weights.at(kLogBlur).options());
   const auto mean = [&](const char* name) {
-    return weights.at(name).detach().movedim(0, -1).matmul(shares);
+    return weights.at(name).detach().movedim(0, -1).matmul(fractions);
   };
   const Interval whole{0, 1};
   const at::Tensor basis = cosines({&whole, 1}, kStoredSide);
 
   OutputStage stage;
-  stage.blur = mean(kBlur).exp().item<double>();
-  stage.gain = mean(kGain).exp().item<double>();
-  stage.centre_bias = to_map(from_torch(centre_biases(mean(kCentreBias), basis, basis)[0]));
+  stage.blur = mean(kLogBlur).exp().item<double>();
+  stage.gain = mean(kLogGain).exp().item<double>();
+  stage.centre_bias = to_map(from_torch(centre_biases(mean(kCoefficients), basis, basis)[0]));
   return stage;
 }
 
-at::Tensor information_under(Map Sample::* shares, const at::Tensor& log_densities,
-                             std::span<const Sample> samples) {
+at::Tensor log_likelihood_gain(Map Sample::* distribution, const at::Tensor& log_densities,
+                               std::span<const Sample> samples) {
   const at::Tensor flat = log_densities.flatten(1);
-  const at::Tensor target = stack_maps(shares, samples, flat.device()).flatten(1);
+  const at::Tensor target = stack_maps(distribution, samples, flat.device()).flatten(1);
   return flat.add(std::log(static_cast<double>(flat.size(1)))).mul(target).sum(1);
 }
 

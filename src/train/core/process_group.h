@@ -1,3 +1,4 @@
+// The collective operations of data-parallel training, apart from MPI.
 #pragma once
 
 #include <functional>
@@ -7,22 +8,22 @@
 
 namespace fovea {
 
-// The processes that train one model together. The default is one, alone. All of them call `sum`
-// and `broadcast` at the same points.
-struct Team {
+// The processes that train one model together. The default is one, alone. All of them call
+// `all_reduce` and `broadcast` at the same points.
+struct ProcessGroup {
   int rank = 0;
   int size = 1;
-  int rank_on_machine = 0;
-  int size_on_machine = 1;
+  int local_rank = 0;
+  int local_size = 1;
   // Replaces each value with its sum over the processes.
-  std::function<void(std::span<float>)> sum = [](std::span<float>) {};
-  // Replaces the bytes with the leader's.
+  std::function<void(std::span<float>)> all_reduce = [](std::span<float>) {};
+  // Replaces the bytes with the root's.
   std::function<void(std::string&)> broadcast = [](std::string&) {};
 
-  // The leader alone reads and writes checkpoints and models.
-  [[nodiscard]] bool leads() const { return rank == 0; }
+  // The root alone reads and writes checkpoints and models.
+  [[nodiscard]] bool is_root() const { return rank == 0; }
   // The processes take pictures in turn.
-  [[nodiscard]] bool takes(std::size_t i) const { return std::cmp_equal(i % size, rank); }
+  [[nodiscard]] bool owns(std::size_t i) const { return std::cmp_equal(i % size, rank); }
 };
 
 }  // namespace fovea

@@ -1,7 +1,7 @@
+// Every setting of a training run. docs/training.md describes the keys.
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -11,25 +11,23 @@
 #include "graph/low_rank.h"
 #include "io/safetensors.h"
 #include "model/input_stage.h"
-#include "networks/network.h"
-#include "networks/pyramid.h"
-#include "networks/readout.h"
+#include "networks/architectures.h"
 
 namespace fovea {
 
-// How to train a model. docs/training.md describes every key.
 struct Recipe {
   enum class Optimiser : std::uint8_t { adamw, sgd, nesterov, muon };
   enum class Decay : std::uint8_t { none, cosine, linear };
   struct Augmentation {
     bool flip = true;
-    double crop = 1;    // The least share of each side to keep.
-    double colour = 0;  // Brightness and saturation change by up to this share.
+    double crop = 1;    // The least fraction of each side to keep.
+    double colour = 0;  // Brightness and saturation change by up to this fraction.
     double rotate = 0;  // Degrees, either way.
     double shift = 0;   // Pixels of the input, either way.
   };
-  // The first pictures of each batch are shown again, degraded, and must give the same density.
-  struct Twins {
+  // Consistency regularisation, the recipe's [twins]: the first pictures of each batch are shown
+  // again, degraded, and must give the same density.
+  struct Consistency {
     int count = 0;
     double weight = 1;  // Of the divergence between the two densities, in the loss.
   };
@@ -38,9 +36,10 @@ struct Recipe {
     double repeats = 1;  // How often an epoch shows each picture, on average.
     double blend = 1;    // This set's weight in the output stage that the model is served with.
     bool gaze = true;    // If not, only the teacher labels its pictures.
-    int layouts = 0;  // If there are any, the set is so many pages, made from the others' pictures.
+    // If there are any, the set is so many synthetic layouts, made from the others' pictures.
+    int layouts = 0;
   };
-  // A model whose densities are learned beside the gaze.
+  // Knowledge distillation: a model whose densities are learned beside the gaze.
   struct Teacher {
     std::string model;
     double weight = 1;  // In the loss, where the gaze has 1.
@@ -62,7 +61,7 @@ struct Recipe {
     double nss = 0;
     double iou = 0;            // For a network with a mask.
     double temperature = 1;    // The target is raised to the power 1 / temperature.
-    bool contrastive = false;  // For a network of patches: see draw_contrastive_places().
+    bool contrastive = false;  // For a network of patches: see draw_contrastive_patches().
   };
   struct Stage {
     std::string name;
@@ -71,7 +70,7 @@ struct Recipe {
     Decay decay = Decay::none;
     // By the start of a weight's name. The longest match holds, and a weight with none is frozen.
     std::map<std::string, double> rates;
-    double floor = 0;                   // The share of the rates that the decay ends at.
+    double floor = 0;                   // The fraction of the rates that the decay ends at.
     std::optional<Size> input = {};     // In place of a published network's.
     double hints = 0;                   // Their weight in the loss.
     std::optional<Losses> losses = {};  // In place of the recipe's.
@@ -95,12 +94,9 @@ struct Recipe {
   bool balance_classes = true;
   int checkpoint_every = 50;
 
-  // The network is the first of these three that is given.
-  std::string published;      // A published network's name.
-  std::vector<int> branches;  // Of vgg16-fusion. Empty for all.
-  bool dropout = true;
-  std::optional<ReadoutOptions> readout;
-  PyramidOptions pyramid;
+  std::string architecture = "resnet18";  // A name in the registry.
+  NetworkOptions network_options;
+  bool dropout = true;  // Whether the network's dropout layers act.
   std::string weights;  // The backbone's: a hub name or a path. Empty for random ones.
   std::string sha256;
   std::string start;  // A model that gives every tensor that it shares with this one.
@@ -109,7 +105,7 @@ struct Recipe {
   InputStage input;
   bool gives_normalisation = false;  // If not, the pretrained weights say what they need.
   Augmentation augment;
-  Twins twins;
+  Consistency consistency;
   std::optional<Teacher> teacher;
   std::optional<Hints> hints;
   int int8_pictures = 0;  // To calibrate on.
@@ -118,7 +114,10 @@ struct Recipe {
   int validate_every = 0;  // 0 for only at the end.
   std::vector<Stage> stages;
 
-  [[nodiscard]] bool learns_density() const { return published.empty(); }
+  [[nodiscard]] bool learns_density() const {
+    return !find_architecture(architecture).is_published();
+  }
+  [[nodiscard]] bool has_frozen_backbone() const { return !network().features.empty(); }
   // The base of a layer that has factors stays as it is.
   [[nodiscard]] bool may_learn(const Parameter& parameter) const {
     const std::string layer = parameter.name.substr(0, parameter.name.rfind('.'));
@@ -126,18 +125,13 @@ struct Recipe {
            (parameter.role != Parameter::Role::kernel || !ranks.contains(layer));
   }
   [[nodiscard]] Network network() const {
-    if (published.empty() && !readout) return {.graph = pyramid_network(pyramid), .input = input};
-    Network chosen = published.empty() ? readout_network(*readout) : published_network(published);
-    if (!branches.empty()) chosen = vgg16_fusion(branches);
-    if (chosen.output.kind == OutputKind::hard_mask) {  // Its blur is a share of the picture.
+    Network chosen = build_network(architecture, network_options);
+    if (chosen.output.kind == OutputKind::hard_mask) {  // Its blur is a fraction of the picture.
       chosen.output.blur *= static_cast<double>(input.size_for({}).width) / kVgg16Input.width;
     }
     chosen.input = input;
     return chosen;
   }
 };
-
-// Throws Error, with the file and line, for a key that is unknown, missing or out of range.
-Recipe read_recipe(const std::filesystem::path& file);
 
 }  // namespace fovea

@@ -7,9 +7,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "graph/constant_folding.h"
 #include "metrics/fixation_maps.h"
-#include "model/output_stage.h"
-#include "train/core/degrade.h"
 
 namespace fovea {
 namespace {
@@ -24,7 +23,7 @@ Pixels view(const Pixels& whole, const Sample& sample, Size size, Interpolation 
                 axis(whole.size.height, sample.down, size.height));
 }
 
-void recolour(Rgb& picture, float brightness, float saturation) {
+void jitter_colour(Rgb& picture, float brightness, float saturation) {
   for (std::size_t i = 0; i < picture.values.size(); i += 3) {
     const std::span<std::uint8_t> pixel = std::span(picture.values).subspan(i, 3);
     const float grey = static_cast<float>(pixel[0] + pixel[1] + pixel[2]) / 3;
@@ -42,25 +41,26 @@ Map divide_by_peak(Map map) {
   return map;
 }
 
-Map whole_levels(const Example& example) {
+Map full_saliency_map(const Example& example) {
   if (example.map) return divide_by_peak(example.map());
   constexpr Protocol kProtocol = Protocol::tuebingen;
-  const Spots spots = spots_of(example.size, example.fixations, kProtocol);
+  const WeightedPixels fixated = count_fixations(example.size, example.fixations, kProtocol);
   return divide_by_peak(
-      converted<float>(empirical_map(example.size, spots, example.sigma, kProtocol)));
+      converted<float>(empirical_map(example.size, fixated, example.sigma, kProtocol)));
 }
 
 // The gaze in view, on cells of `size`, as it was recorded.
-Map recorded_view(const Example& example, const Sample& sample, Size size) {
+Map gaze_target(const Example& example, const Sample& sample, Size size) {
   return example.map
              ? view(example.map(), sample, size, Interpolation::linear)
-             : spread_points(example.fixations, example.size, sample.across, sample.down, size);
+             : splat_points(example.fixations, example.size, sample.across, sample.down, size);
 }
 
 // The view is taken for a picture of its own, so the centre bias lies over it.
-Map teachers_view(const Example& example, const Sample& sample, Size size, const Map& centre_bias) {
+Map teacher_target(const Example& example, const Sample& sample, Size size,
+                   const Map& centre_bias) {
   Map density = view(example.teacher(), sample, size, Interpolation::linear);
-  const Map bias = stretched_bias(centre_bias, size);
+  const Map bias = stretch_centre_bias(centre_bias, size);
   for (std::size_t i = 0; i < bias.values.size(); ++i)
     density.values[i] *= std::exp(bias.values[i]);
   return divide_by_peak(density);
@@ -68,7 +68,7 @@ Map teachers_view(const Example& example, const Sample& sample, Size size, const
 
 // Turned about its centre and moved, by nearest pixels. What comes into view is 0.
 template <typename T, int Channels>
-Raster<T, Channels> warped(const Raster<T, Channels>& in, double angle, Point move) {
+Raster<T, Channels> warp_affine(const Raster<T, Channels>& in, double angle, Point move) {
   Raster<T, Channels> out(in.size);
   const Point centre{in.size.width / 2.0, in.size.height / 2.0};
   const double cos = std::cos(angle);
@@ -88,16 +88,16 @@ Raster<T, Channels> warped(const Raster<T, Channels>& in, double angle, Point mo
 void warp(Sample& sample, const Recipe::Augmentation& augment, Random& random) {
   const double angle = random.uniform(-1, 1) * augment.rotate * std::numbers::pi / 180;
   const Point move{random.uniform(-1, 1) * augment.shift, random.uniform(-1, 1) * augment.shift};
-  sample.picture = warped(sample.picture, angle, move);
+  sample.picture = warp_affine(sample.picture, angle, move);
   const double scale = static_cast<double>(sample.target.size.width) / sample.picture.size.width;
   for (Map* map : {&sample.target, &sample.fixations})
-    *map = warped(*map, angle, {scale * move.x, scale * move.y});
+    *map = warp_affine(*map, angle, {scale * move.x, scale * move.y});
 }
 
 }  // namespace
 
-Map levels_of(const Example& example, Size size) {
-  return resize(whole_levels(example), size, Interpolation::linear);
+Map saliency_target(const Example& example, Size size) {
+  return resize(full_saliency_map(example), size, Interpolation::linear);
 }
 
 void soften(Map& levels, double temperature) {
@@ -106,30 +106,31 @@ void soften(Map& levels, double temperature) {
   for (float& level : levels.values) level = std::pow(level, power);
 }
 
-std::vector<Sample> draw_places(const Sample& whole, const Patches& patches, Random& random) {
+std::vector<Sample> draw_patches(const Sample& whole, const Patches& patches, Random& random) {
   const std::vector<Rgb> scaled = patches.scaled(whole.picture);
   const Size size = whole.target.size;
   std::vector<Sample> samples;
   for (const bool salient : {true, false}) {
-    std::vector<Point> places;
+    std::vector<Point> locations;
     for (int y = 0; y < size.height; ++y) {
       for (int x = 0; x < size.width; ++x) {
         if (salient ? whole.target.at(x, y) > 0.9F : whole.target.at(x, y) < 0.1F) {
-          places.push_back({(x + 0.5) / size.width, (y + 0.5) / size.height});
+          locations.push_back({(x + 0.5) / size.width, (y + 0.5) / size.height});
         }
       }
     }
-    for (int i = 0; !places.empty() && i < (salient ? kSalientPlaces : kOtherPlaces); ++i) {
+    for (int i = 0; !locations.empty() && i < (salient ? kPositivePatches : kNegativePatches);
+         ++i) {
       Sample& sample = samples.emplace_back();
-      sample.picture = patches.mosaic(scaled, places[random.below(places.size())], 1);
+      sample.picture = patches.mosaic(scaled, locations[random.below(locations.size())], 1);
       sample.target = Map({1, 1}, salient ? 1 : 0);
     }
   }
   return samples;
 }
 
-std::vector<Sample> draw_contrastive_places(const Sample& whole, const Patches& patches,
-                                            Random& random) {
+std::vector<Sample> draw_contrastive_patches(const Sample& whole, const Patches& patches,
+                                             Random& random) {
   const std::vector<Rgb> scaled = patches.scaled(whole.picture);
   Map density = whole.target;
   normalise(density);
@@ -137,25 +138,25 @@ std::vector<Sample> draw_contrastive_places(const Sample& whole, const Patches& 
   std::vector<double> cumulative(density.values.begin(), density.values.end());
   std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
 
-  std::vector<Sample> samples(kSalientPlaces + kOtherPlaces);
+  std::vector<Sample> samples(kPositivePatches + kNegativePatches);
   for (int i = 0; Sample& sample : samples) {
     std::size_t cell = random.below(cumulative.size());
-    if (i++ < kSalientPlaces) {
+    if (i++ < kPositivePatches) {
       const double drawn = random.uniform() * cumulative.back();
       cell = std::ranges::lower_bound(cumulative, drawn) - cumulative.begin();
     }
     const auto [y, x] = std::div(static_cast<int>(cell), density.size.width);
-    const Point place{(x + random.uniform()) / density.size.width,
-                      (y + random.uniform()) / density.size.height};
-    const double odds = density.values[cell] * cells * kSalientPlaces / kOtherPlaces;
-    sample.picture = patches.mosaic(scaled, place, 1);
+    const Point location{(x + random.uniform()) / density.size.width,
+                         (y + random.uniform()) / density.size.height};
+    const double odds = density.values[cell] * cells * kPositivePatches / kNegativePatches;
+    sample.picture = patches.mosaic(scaled, location, 1);
     sample.target = Map({1, 1}, static_cast<float>(odds / (1 + odds)));
   }
   return samples;
 }
 
 Sample make_sample(const Example& example, const SampleOptions& options, Random& random) {
-  const auto& [augment, input, logits, target, with_twin, teachers_centre_bias] = options;
+  const auto& [augment, input, logits, target, degrade, teachers_centre_bias] = options;
   Sample sample;
   const double side = random.uniform(augment.crop, 1);
   sample.across = {random.uniform(0, 1 - side), side};
@@ -171,24 +172,24 @@ Sample make_sample(const Example& example, const SampleOptions& options, Random&
   sample.picture = view(whole, sample, input, Interpolation::cubic);
   const auto brightness = static_cast<float>(1 + random.uniform(-1, 1) * augment.colour);
   const auto saturation = static_cast<float>(1 + random.uniform(-1, 1) * augment.colour);
-  recolour(sample.picture, brightness, saturation);
-  if (with_twin) {
-    sample.twin = view(degraded(whole, random), sample, input, Interpolation::cubic);
-    recolour(*sample.twin, brightness, saturation);
+  jitter_colour(sample.picture, brightness, saturation);
+  if (degrade != nullptr) {
+    sample.degraded = view((*degrade)(whole, random), sample, input, Interpolation::cubic);
+    jitter_colour(*sample.degraded, brightness, saturation);
   }
 
-  if (target == Target::levels) {
+  if (target == Target::saliency) {
     if (teachers_centre_bias != nullptr) {
-      sample.target = teachers_view(example, sample, logits, *teachers_centre_bias);
+      sample.target = teacher_target(example, sample, logits, *teachers_centre_bias);
       sample.fixations = sample.target;
     } else {
-      sample.target = view(whole_levels(example), sample, logits, Interpolation::linear);
-      sample.fixations = recorded_view(example, sample, logits);
+      sample.target = view(full_saliency_map(example), sample, logits, Interpolation::linear);
+      sample.fixations = gaze_target(example, sample, logits);
     }
     if (augment.rotate > 0 || augment.shift > 0) warp(sample, augment, random);
     return sample;
   }
-  sample.target = recorded_view(example, sample, logits);
+  sample.target = gaze_target(example, sample, logits);
   if (std::ranges::max(sample.target.values) > 0) normalise(sample.target);
   if (example.teacher) {
     sample.teacher = view(example.teacher(), sample, logits, Interpolation::linear);

@@ -1,6 +1,7 @@
 #include "train/core/sample.h"
 
 #include "testing/helpers.h"
+#include "testing/synthetic_gaze.h"
 
 namespace fovea {
 namespace {
@@ -9,31 +10,31 @@ using test::spot;
 
 constexpr Size kSize = test::kSpotPicture;
 
-TEST(Sample, PlacesAreLabelledByTheGazeAtTheirCentres) {
+TEST(Sample, PatchesAreLabelledByTheGazeAtTheirCentres) {
   Random random(1);
   const Example example = spot({36, 26}, {36, 26}, 0, random);
-  const Sample whole = make_sample(example, {{}, kSize, kSize, Target::levels}, random);
-  const std::vector<Sample> places = draw_places(whole, {.scales = {100}, .side = 9}, random);
-  ASSERT_EQ(places.size(), 30);
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    EXPECT_EQ(places[i].target.at(0, 0), i < 10 ? 1 : 0);
-    EXPECT_EQ(places[i].picture.at(4, 4) > 128, i < 10);
+  const Sample whole = make_sample(example, {{}, kSize, kSize, Target::saliency}, random);
+  const std::vector<Sample> patches = draw_patches(whole, {.scales = {100}, .side = 9}, random);
+  ASSERT_EQ(patches.size(), 30);
+  for (std::size_t i = 0; i < patches.size(); ++i) {
+    EXPECT_EQ(patches[i].target.at(0, 0), i < 10 ? 1 : 0);
+    EXPECT_EQ(patches[i].picture.at(4, 4) > 128, i < 10);
   }
 }
 
-TEST(Sample, ContrastivePlacesAreLabelledByTheOddsOfTheirDensity) {
+TEST(Sample, ContrastivePatchesAreLabelledByTheOddsOfTheirDensity) {
   Random random(1);
   // The left quarter is white, and holds all of the density.
   Sample whole{.picture = Rgb({100, 100}), .target = Map({4, 1})};
   whole.target.at(0, 0) = 1;
   for (int y = 0; y < 100; ++y) std::ranges::fill(whole.picture.row(y).first(75), 255);
-  const std::vector<Sample> places =
-      draw_contrastive_places(whole, {.scales = {100}, .side = 1}, random);
+  const std::vector<Sample> patches =
+      draw_contrastive_patches(whole, {.scales = {100}, .side = 1}, random);
   int white = 0;
-  for (const Sample& place : places) {
-    const bool is_white = place.picture.at(0, 0) > 128;
+  for (const Sample& patch : patches) {
+    const bool is_white = patch.picture.at(0, 0) > 128;
     white += is_white ? 1 : 0;
-    EXPECT_FLOAT_EQ(place.target.at(0, 0), is_white ? 10.0F / (10 + 5) : 0);
+    EXPECT_FLOAT_EQ(patch.target.at(0, 0), is_white ? 10.0F / (10 + 5) : 0);
   }
   EXPECT_NEAR(white, 10 + 5, 4);
 }
@@ -45,7 +46,7 @@ TEST(Sample, TheTeachersCentreBiasLiesOverTheCrop) {
   const Map bias = test::blob({15, 15}, {7.5, 7.5}, 3);
   for (int i = 0; i < 5; ++i) {
     const Sample sample = make_sample(
-        example, {{.crop = 0.3}, {33, 33}, {33, 33}, Target::levels, false, &bias}, random);
+        example, {{.crop = 0.3}, {33, 33}, {33, 33}, Target::saliency, nullptr, &bias}, random);
     EXPECT_FLOAT_EQ(sample.target.at(16, 16), 1);
     EXPECT_LT(sample.target.at(0, 0), 0.4);
   }
@@ -75,33 +76,12 @@ TEST(Sample, TheGazeFollowsThePictureThroughCropsFlipsAndTurns) {
     flips += sample.across.length < 0 ? 1 : 0;
 
     const Sample turned = make_sample(
-        example, {{.rotate = 30, .shift = 3}, {64, 64}, {64, 64}, Target::levels}, random);
+        example, {{.rotate = 30, .shift = 3}, {64, 64}, {64, 64}, Target::saliency}, random);
     EXPECT_NEAR(centre(turned.target, 1).x, centre(turned.picture, 3).x, 0.015);
     EXPECT_NEAR(centre(turned.target, 1).y, centre(turned.picture, 3).y, 0.015);
     EXPECT_NEAR(std::ranges::max(turned.target.values), 1, 0.1);
   }
   EXPECT_NEAR(flips, 20, 10);
-}
-
-TEST(Sample, ATwinDiffersInDetailButNotAtAGlance) {
-  Random random(1);
-  Rgb coarse({9, 7});
-  for (std::uint8_t& value : coarse.values) value = static_cast<std::uint8_t>(random.bits());
-  Example example;
-  example.size = {101, 75};
-  example.picture = [&](Size size) { return resize(coarse, size); };
-  example.fixations = {{50, 40}};
-  const auto glance = [](const Rgb& picture) {
-    const Rgb small = resize(picture, {6, 4});
-    return std::vector<float>(small.values.begin(), small.values.end());
-  };
-  for (int i = 0; i < 20; ++i) {
-    const Sample s = make_sample(
-        example, {{.crop = 0.7, .colour = 0.3}, kSize, {12, 8}, Target::shares, true}, random);
-    const Rgb twin = s.twin.value_or(s.picture);
-    EXPECT_NE(twin.values, s.picture.values);
-    EXPECT_LE(test::largest_difference(glance(twin), glance(s.picture)), 16);
-  }
 }
 
 }  // namespace

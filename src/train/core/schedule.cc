@@ -36,13 +36,13 @@ bool ever_learns(const Recipe& recipe, std::string_view weight) {
       recipe.stages, [weight](const Recipe::Stage& stage) { return full_rate(stage, weight) > 0; });
 }
 
-Rates::Rates(const Recipe& recipe, int step)
+LearningRates::LearningRates(const Recipe& recipe, int step)
     : stage_(recipe.stages.data()), momentum_(recipe.momentum) {
   if (recipe.momentum_steps > 0) {
     const double done = std::min(1.0, static_cast<double>(step) / recipe.momentum_steps);
     momentum_ = std::lerp(recipe.momentum, recipe.final_momentum, done);
   }
-  while (stage_ != &recipe.stages.back() && step >= stage_->steps) step -= stage_++->steps;
+  for (; stage_ != &recipe.stages.back() && step >= stage_->steps; ++stage_) step -= stage_->steps;
   if (step < stage_->warmup) factor_ *= (step + 1.0) / stage_->warmup;
   if (stage_->decay == Recipe::Decay::none) return;
   const double left = stage_->decay == Recipe::Decay::cosine
@@ -51,14 +51,16 @@ Rates::Rates(const Recipe& recipe, int step)
   factor_ *= stage_->floor + (1 - stage_->floor) * left;
 }
 
-double Rates::of(std::string_view weight) const { return factor_ * full_rate(*stage_, weight); }
+double LearningRates::of(std::string_view weight) const {
+  return factor_ * full_rate(*stage_, weight);
+}
 
 const std::vector<ExampleId>& Batches::at(int step) {
-  while (step - first_step_ >= epoch_.size()) deal_epoch();
+  while (step - first_step_ >= epoch_.size()) shuffle_epoch();
   return epoch_[step - first_step_];
 }
 
-void Batches::deal_epoch() {
+void Batches::shuffle_epoch() {
   // Steps number their streams up from 0, and epochs down from the top.
   Random random(recipe_.seed, ~epochs_++);
   std::vector<ExampleId> shown;

@@ -1,3 +1,5 @@
+// What happens at each step. All of it follows from the recipe and the step's number, so a resumed
+// run needs no saved state to continue it.
 #pragma once
 
 #include <cstddef>
@@ -9,8 +11,6 @@
 #include "train/core/gaze_set.h"
 #include "train/core/recipe.h"
 
-// What happens at each step. All of it follows from the recipe and the step's number, so a resumed
-// run needs no saved state to continue it.
 namespace fovea {
 
 // What a recipe's rates call every data set's blur, gain and centre bias.
@@ -27,9 +27,9 @@ int total_steps(const Recipe& recipe);
 bool ever_learns(const Recipe& recipe, std::string_view weight);
 
 // The rates of one step, which counts from 0.
-class Rates {
+class LearningRates {
  public:
-  Rates(const Recipe& recipe, int step);
+  LearningRates(const Recipe& recipe, int step);
   [[nodiscard]] const Recipe::Stage& stage() const { return *stage_; }
   [[nodiscard]] double of(std::string_view weight) const;  // 0 if it is frozen.
   [[nodiscard]] double momentum() const { return momentum_; }
@@ -46,7 +46,7 @@ struct ExampleId {
   auto operator<=>(const ExampleId&) const = default;
 };
 
-// Deals shuffled epochs into batches. A batch mixes data sets, but its pictures share an input
+// Divides shuffled epochs into batches. A batch mixes data sets, but its pictures share an input
 // size.
 class Batches {
  public:
@@ -55,7 +55,7 @@ class Batches {
   const std::vector<ExampleId>& at(int step);
 
  private:
-  void deal_epoch();
+  void shuffle_epoch();
 
   const Recipe& recipe_;
   const std::vector<GazeSet>& sets_;

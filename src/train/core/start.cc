@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "graph/dataflow.h"
 #include "io/files.h"
-#include "networks/backbone.h"
 #include "train/core/hint_loss.h"
 
 namespace fovea {
@@ -54,14 +54,14 @@ void copy_shared_tensors(const Recipe& recipe, const Weights& start, Weights& we
   }
 }
 
-Checkpoint fresh_start(const Recipe& recipe, const TrainingData& data,
-                       const TrainingOptions& options) {
+Checkpoint initialise_run(const Recipe& recipe, const TrainingData& data,
+                          const TrainingOptions& options) {
   const Network network = recipe.network();
   const Graph& graph = network.graph;
   Checkpoint fresh;
   fresh.settings = recipe.settings;
   fresh.data = fingerprint(data);
-  fresh.state = starting_weights(network, recipe.seed);
+  fresh.state = initialise_weights(network, recipe.seed);
   if (options.pretrain) fresh.normalisation = options.pretrain(graph, fresh.state);
 
   Random random(recipe.seed, 1);
@@ -73,22 +73,23 @@ Checkpoint fresh_start(const Recipe& recipe, const TrainingData& data,
   copy_shared_tensors(recipe, options.start, fresh.state);
   if (!recipe.hints) return fresh;
   for (std::size_t i = 0; const auto& [student, teacher] : recipe.hints->layers) {
-    const int channels = graph.channels(layer_result(graph, student));
+    const int channels = graph.channels(find_layer_output(graph, student));
     fresh.state.merge(initial_regressor(i, channels, options.hints.channels.at(i)));
     ++i;
   }
   return fresh;
 }
 
-Checkpoint leaders_start(const Recipe& recipe, const TrainingData& data,
-                         const TrainingOptions& options) {
+Checkpoint load_or_initialise(const Recipe& recipe, const TrainingData& data,
+                              const TrainingOptions& options) {
   const fs::path file = checkpoint_path(options);
-  if (!fs::exists(file)) return fresh_start(recipe, data, options);
+  if (!fs::exists(file)) return initialise_run(recipe, data, options);
   Checkpoint saved = decode_checkpoint(read_file(file), file);
   if (!options.resume) {
-    if (saved.ended) return fresh_start(recipe, data, options);
+    if (saved.ended) return initialise_run(recipe, data, options);
     fail(ErrorCode::invalid_argument, file, ": it holds a run that was stopped at step ",
-         saved.log.size(), ". Add --resume to finish it, or delete it to train from the start.");
+         saved.log.size(), ". Add ", option("resume"),
+         " to finish it, or delete it to train from the start.");
   }
   if (const std::string other = find_difference(saved, recipe, data); !other.empty()) {
     fail(ErrorCode::invalid_argument, file, ": it was made with ", other,
@@ -106,18 +107,18 @@ fs::path checkpoint_path(const TrainingOptions& options) {
 
 Checkpoint starting_point(const Recipe& recipe, const TrainingData& data,
                           const TrainingOptions& options) {
-  const Team& team = options.team;
+  const ProcessGroup& group = options.group;
   Checkpoint start;
-  if (team.leads()) {
-    start = leaders_start(recipe, data, options);
+  if (group.is_root()) {
+    start = load_or_initialise(recipe, data, options);
     start.digests = data.digests;
   }
-  if (team.size == 1) return start;
-  std::string bytes = team.leads() ? encode_checkpoint(start) : "";
-  team.broadcast(bytes);
+  if (group.size == 1) return start;
+  std::string bytes = group.is_root() ? encode_checkpoint(start) : "";
+  group.broadcast(bytes);
   start = decode_checkpoint(bytes, options.model);
   if (const std::string other = find_difference(start, recipe, data); !other.empty()) {
-    fail(ErrorCode::invalid_argument, "process ", team.rank, " has ", other,
+    fail(ErrorCode::invalid_argument, "process ", group.rank, " has ", other,
          " than process 0. Give every machine the same files.");
   }
   return start;
@@ -126,7 +127,7 @@ Checkpoint starting_point(const Recipe& recipe, const TrainingData& data,
 std::optional<Pretrained> named_backbone(const Recipe& recipe) {
   const bool is_pinned =
       is_hub_name(recipe.weights) && !fs::exists(recipe.weights) && !recipe.sha256.empty();
-  if (!is_pinned || (!recipe.readout && recipe.ranks.empty())) return {};
+  if (!is_pinned || (!recipe.has_frozen_backbone() && recipe.ranks.empty())) return {};
   Pretrained backbone{recipe.weights, recipe.sha256};
   for (const Parameter& parameter : recipe.network().graph.parameters()) {
     const bool learned = recipe.may_learn(parameter) && ever_learns(recipe, parameter.name);

@@ -19,40 +19,40 @@ double sum(const std::vector<double>& values) {
 }
 
 // The later one wins a tie, as it must when there is nothing to validate on.
-Best better_of(const std::optional<Best>& earlier, Best later) {
+Best choose_better(const std::optional<Best>& earlier, Best later) {
   if (earlier && sum(earlier->nss) > sum(later.nss)) return *earlier;
   return later;
 }
 
 // What the class weights follow from. 0.5 makes them equal.
-double salient_share(const Recipe& recipe, const Network& network, const TrainingData& data,
-                     int threads) {
+double salient_fraction(const Recipe& recipe, const Network& network, const TrainingData& data,
+                        int threads) {
   if (!network.output.has_mask() || !recipe.balance_classes) return 0.5;
   double salient = 0;
   double shown = 0;
   for (std::size_t set = 0; set < data.train.size(); ++set) {
     if (!recipe.data[set].gaze) continue;
     const std::vector<Example>& examples = data.train[set].examples;
-    std::vector<double> shares(examples.size());
+    std::vector<double> fractions(examples.size());
     parallel_for(examples.size(), threads, [&](std::size_t i) {
-      const Map levels = levels_of(examples[i], recipe.input.size_for(examples[i].size));
+      const Map levels = saliency_target(examples[i], recipe.input.size_for(examples[i].size));
       const auto count =
           std::ranges::count_if(levels.values, [](float v) { return v >= kSalientLevel; });
-      shares[i] = static_cast<double>(count) / static_cast<double>(levels.size.area());
+      fractions[i] = static_cast<double>(count) / static_cast<double>(levels.size.area());
     });
-    salient += recipe.data[set].repeats * sum(shares);
-    shown += recipe.data[set].repeats * static_cast<double>(shares.size());
+    salient += recipe.data[set].repeats * sum(fractions);
+    shown += recipe.data[set].repeats * static_cast<double>(fractions.size());
   }
   return std::clamp(salient / shown, 1e-4, 1 - 1e-4);
 }
 
-Hardware hardware_for(const TrainingOptions& options) {
+Hardware choose_hardware(const TrainingOptions& options) {
   int threads = resolve_threads(options.threads);
   if (options.threads == 0) {
     const auto cores = static_cast<int>(std::thread::hardware_concurrency());
-    threads = std::clamp(cores / options.team.size_on_machine, 1, threads);
+    threads = std::clamp(cores / options.group.local_size, 1, threads);
   }
-  return {resolve(options.device), threads, options.team};
+  return {resolve(options.device), threads, options.group};
 }
 
 class Run {
@@ -62,11 +62,11 @@ class Run {
       : recipe_(recipe),
         data_(data),
         options_(options),
-        hardware_(hardware_for(options)),
+        hardware_(choose_hardware(options)),
         network_(recipe.network()),
         progress_(std::move(start)),
         learner_(recipe, network_, progress_.state,
-                 salient_share(recipe, network_, data, hardware_.threads), hardware_),
+                 salient_fraction(recipe, network_, data, hardware_.threads), hardware_),
         batches_(recipe, data.train),
         builder_(recipe, data, options, learner_, features_, hardware_.threads) {
     if (options.cache_features && !network_.features.empty()) {
@@ -77,7 +77,7 @@ class Run {
   TrainingSummary until(int steps) {
     if (taken() > steps) {
       fail(ErrorCode::invalid_argument, checkpoint_path(options_), ": it is at step ", taken(),
-           " already. Give --steps ", taken(), " or more.");
+           " already. Give ", option("steps"), ' ', taken(), " or more.");
     }
     while (taken() < steps) {
       LogRow& row = progress_.log.emplace_back(take_step(taken()));
@@ -85,20 +85,20 @@ class Run {
       if (row.step == total_steps(recipe_) || (every > 0 && row.step % every == 0)) {
         Best current = builder_.validate(taken());
         row.nss = current.nss;
-        progress_.best = better_of(progress_.best, std::move(current));
+        progress_.best = choose_better(progress_.best, std::move(current));
       }
       if (row.step % recipe_.checkpoint_every == 0) save();
-      if (options_.team.leads() && options_.on_step) options_.on_step(row, steps);
+      if (options_.group.is_root() && options_.on_step) options_.on_step(row, steps);
     }
 
     // An early stop is validated too, but off the record, so that going on from it changes nothing.
     const Best best = progress_.best && !progress_.log.back().nss.empty()
                           ? *progress_.best
-                          : better_of(progress_.best, builder_.validate(taken()));
+                          : choose_better(progress_.best, builder_.validate(taken()));
     TrainingSummary summary{
         .steps = steps, .precision = learner_.precision(), .device = hardware_.device};
     const Model model = builder_.finish(best, summary);
-    if (options_.team.leads())
+    if (options_.group.is_root())
       write_file(options_.model, encode_model(model, recipe_.storage), Durability::machine);
     progress_.ended = steps == total_steps(recipe_);
     save();
@@ -108,17 +108,18 @@ class Run {
  private:
   [[nodiscard]] int taken() const { return static_cast<int>(progress_.log.size()); }
 
-  // What one picture of a batch gives to learn from: itself, or places in it.
-  std::vector<Sample> draw_samples(ExampleId id, const Recipe::Stage& stage, bool with_twin,
+  // What one picture of a batch gives to learn from: itself, or patches of it.
+  std::vector<Sample> draw_samples(ExampleId id, const Recipe::Stage& stage, bool with_degraded,
                                    Random& random) const {
     const Example& example = data_.train[id.set].examples[id.index];
     const std::optional<Patches>& patches = recipe_.input.patches;
     const Size input = stage.input.value_or(recipe_.input.size_for(example.size));
-    SampleOptions options{recipe_.augment, input, input, Target::levels, with_twin};
+    SampleOptions options{recipe_.augment, input, input, Target::saliency,
+                          with_degraded ? &options_.degrade : nullptr};
     if (!patches) options.logits = network_.graph.sizes(input).back();
     if (recipe_.losses.contrastive) options.logits = {input.width / 4, input.height / 4};
     if (recipe_.learns_density()) {
-      options.target = Target::shares;
+      options.target = Target::density;
     } else if (recipe_.teacher &&
                (!example.has_gaze() || random.uniform() < recipe_.teacher->fraction)) {
       options.augment.crop = recipe_.teacher->crop;
@@ -131,30 +132,32 @@ class Run {
     if (features_) sample.features = features_(sample.picture);
     if (stage.hints > 0) sample.hints = options_.hints.features(sample.picture);
     if (!patches) return {std::move(sample)};
-    return recipe_.losses.contrastive ? draw_contrastive_places(sample, *patches, random)
-                                      : draw_places(sample, *patches, random);
+    return recipe_.losses.contrastive ? draw_contrastive_patches(sample, *patches, random)
+                                      : draw_patches(sample, *patches, random);
   }
 
   LogRow take_step(int step) {
     const std::vector<ExampleId>& ids = batches_.at(step);
-    const Rates rates(recipe_, step);
+    const LearningRates rates(recipe_, step);
     Random random(recipe_.seed, step);
     const std::uint64_t seed = random.bits();
     std::vector<std::vector<Sample>> made(ids.size());
     parallel_for(ids.size(), hardware_.threads, [&](std::size_t i) {
-      if (!options_.team.takes(i)) return;
+      if (!options_.group.owns(i)) return;
       Random own(seed, i);
-      made[i] = draw_samples(ids[i], rates.stage(), std::cmp_less(i, recipe_.twins.count), own);
+      made[i] =
+          draw_samples(ids[i], rates.stage(), std::cmp_less(i, recipe_.consistency.count), own);
     });
     std::vector<Sample> samples;
     for (std::vector<Sample>& own : made) std::ranges::move(own, std::back_inserter(samples));
-    if (!options_.team.leads()) random = Random(random.bits(), options_.team.rank);  // For dropout.
+    if (!options_.group.is_root())
+      random = Random(random.bits(), options_.group.rank);  // For dropout.
     const auto [loss, score] = learner_.learn(samples, rates, random);
     return {step + 1, rates.stage().name, loss, score, {}};
   }
 
   void save() {
-    if (!options_.team.leads()) return;
+    if (!options_.group.is_root()) return;
     progress_.state = learner_.state();
     write_file(checkpoint_path(options_), encode_checkpoint(progress_), Durability::machine);
     if (options_.on_checkpoint) options_.on_checkpoint(progress_.log);
@@ -179,10 +182,10 @@ TrainingSummary train(Recipe recipe, const TrainingData& data, const TrainingOpt
     fail(ErrorCode::invalid_argument, "steps is ", options.steps, ". Give 1 or more.");
   }
   check_model_path(options.model);
-  if (options.team.leads()) make_folder(options.model.parent_path());
-  if (options.team.size > 1) {
-    recipe.batch *= options.team.size;
-    recipe.settings += message("\nprocesses = ", options.team.size);
+  if (options.group.is_root()) make_folder(options.model.parent_path());
+  if (options.group.size > 1) {
+    recipe.batch *= options.group.size;
+    recipe.settings += message("\nprocesses = ", options.group.size);
   }
   const int steps = options.steps > 0 ? options.steps : total_steps(recipe);
   recipe.stages.back().steps += std::max(0, steps - total_steps(recipe));

@@ -1,3 +1,4 @@
+// The training loop: its data, options and summary.
 #pragma once
 
 #include <filesystem>
@@ -6,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "backends/backend.h"
 #include "graph/graph.h"
 #include "model/model.h"
 #include "train/core/checkpoint.h"
@@ -37,10 +39,10 @@ struct TrainingOptions {
   // The step to stop at. Past the recipe's end, its last stage grows. 0 for the recipe's end.
   int steps = 0;
   bool resume = false;
-  int threads = 0;  // 0 for this process's share of the machine's cores.
+  int threads = 0;  // 0 for this process's part of the machine's cores.
   Device device = Device::automatic;
-  // Each process takes the recipe's batch, and only the leader calls the functions below.
-  Team team = {};
+  // Each process takes the recipe's batch, and only the root calls the functions below.
+  ProcessGroup group = {};
   // Puts pretrained weights in place of random ones, and gives the normalisation that they need, if
   // that is not the recipe's. A resumed run does not call it.
   std::function<std::optional<Normalisation>(const Graph&, Weights&)> pretrain = {};
@@ -49,7 +51,8 @@ struct TrainingOptions {
   std::function<FeatureSource(const Network&, const Weights&)> cache_features = {};
   HintSource hints = {};  // Needed if the recipe has any.
   // Runs a calibrated model in int8, as prediction does. Without it, validation is in floats.
-  std::function<std::function<Tensor(const Rgb&)>(const Model&)> serve_int8 = {};
+  const Backend* int8_backend = nullptr;
+  Degradation degrade = {};  // Needed for consistency regularisation.
   std::function<void(const LogRow& row, int steps)> on_step = {};
   std::function<void(const std::vector<LogRow>& log)> on_checkpoint = {};
 };

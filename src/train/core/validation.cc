@@ -4,8 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "backends/torch/torch_backend.h"
 #include "base/parallel.h"
 #include "metrics/metrics.h"
+#include "model/postprocessor.h"
 #include "model/tiling.h"
 #include "train/core/sample.h"
 
@@ -19,28 +21,27 @@ constexpr std::size_t kThresholds = 300;
 
 // The means over `set` of the `count` values that `measure` gives for a picture and its logits.
 std::vector<double> measure_all(
-    const Model& model, const Forward& forward, const GazeSet& set, const Team& team,
+    const Model& model, const Forward& forward, const GazeSet& set, const ProcessGroup& group,
     std::size_t count,
     const std::function<std::vector<double>(const Example&, const Tensor&)>& measure) {
   const std::size_t pictures = set.examples.size();
   std::vector<float> values(pictures * count);
   parallel_for(pictures, forward.threads, [&](std::size_t i) {
-    if (!team.takes(i)) return;
+    if (!group.owns(i)) return;
     const Example& example = set.examples[i];
     const Tensor logits =
-        logits_of(model.input, example.picture(model.input.size_for(example.size)), forward.logits);
+        run_tiled(model.input, example.picture(model.input.size_for(example.size)), forward.logits);
     std::ranges::copy(measure(example, logits), &values[i * count]);
   });
-  team.sum(values);
+  group.all_reduce(values);
   std::vector<double> means(count);
   for (std::size_t i = 0; i < values.size(); ++i)
     means[i % count] += values[i] / static_cast<double>(pictures);
   return means;
 }
 
-std::vector<double> iou_at_each_threshold(const Example& example, const Tensor& logits) {
-  const Map margin = salient_less_background(logits);
-  const Map levels = levels_of(example, margin.size);
+std::vector<double> iou_at_each_threshold(const Example& example, const Map& margin) {
+  const Map levels = saliency_target(example, margin.size);
   // Bin i counts the pixels that exceed just the i lowest thresholds.
   std::vector<double> salient(kThresholds + 1);
   std::vector<double> background(kThresholds + 1);
@@ -65,22 +66,26 @@ std::vector<double> iou_at_each_threshold(const Example& example, const Tensor& 
 }  // namespace
 
 std::vector<double> mean_nss(const Model& model, const Forward& forward,
-                             const std::vector<GazeSet>& sets, const Team& team) {
+                             const std::vector<GazeSet>& sets, const ProcessGroup& group) {
+  const Postprocessor postprocessor(model.output, torch_backend());
   const auto score = [&](const Example& example, const Tensor& logits) {
-    const Map map = resize(model.output.read(logits).map, example.size, Interpolation::linear);
+    const Map map = resize(postprocessor.run(logits).map, example.size, Interpolation::linear);
     return std::vector{nss(map, example.fixations)};
   };
   std::vector<double> scores;
   scores.reserve(sets.size());
   for (const GazeSet& set : sets)
-    scores.push_back(measure_all(model, forward, set, team, 1, score).front());
+    scores.push_back(measure_all(model, forward, set, group, 1, score).front());
   return scores;
 }
 
 double choose_threshold(const Model& model, const Forward& forward, const GazeSet& pictures,
-                        const Team& team) {
-  const std::vector<double> iou =
-      measure_all(model, forward, pictures, team, kThresholds, iou_at_each_threshold);
+                        const ProcessGroup& group) {
+  const Postprocessor unthresholded({.kind = OutputKind::soft_mask, .refine = 1}, torch_backend());
+  const auto score = [&](const Example& example, const Tensor& logits) {
+    return iou_at_each_threshold(example, unthresholded.run(logits).margin);
+  };
+  const std::vector<double> iou = measure_all(model, forward, pictures, group, kThresholds, score);
   return kLowest + kSpacing * static_cast<double>(std::ranges::max_element(iou) - iou.begin());
 }
 

@@ -1,3 +1,4 @@
+// Measures a model in training on whole pictures, as prediction would see them.
 #pragma once
 
 #include <functional>
@@ -7,7 +8,6 @@
 #include "train/core/gaze_set.h"
 #include "train/core/process_group.h"
 
-// Measures a model in training on whole pictures, as prediction would see them.
 namespace fovea {
 
 // A graph, with its weights, on some backend.
@@ -16,15 +16,15 @@ struct Forward {
   int threads = 1;                           // How many may call it at once.
 };
 
-// Every process of the team must call these at the same point. They share out the pictures.
+// Every process of the group must call these at the same point. They share out the pictures.
 
 // The mean NSS of each set's pictures, which all have fixations.
 std::vector<double> mean_nss(const Model& model, const Forward& forward,
-                             const std::vector<GazeSet>& sets, const Team& team);
+                             const std::vector<GazeSet>& sets, const ProcessGroup& group);
 
 // The OutputStage::threshold whose masks have the highest mean salient IoU on `pictures`.
 double choose_threshold(const Model& model, const Forward& forward, const GazeSet& pictures,
-                        const Team& team);
+                        const ProcessGroup& group);
 
 // About `count` pictures that are `wanted`: as many from each set, and spread evenly over it.
 GazeSet subsample(const std::vector<GazeSet>& sets, std::size_t count,

@@ -1,0 +1,56 @@
+#include "inference/loaded_model.h"
+
+#include <utility>
+
+#include "base/fail.h"
+#include "classical/methods.h"
+#include "model/loaded_network.h"
+
+namespace fovea {
+
+LoadedModel::LoadedModel(Model model, const Backend& backend, Precision precision) {
+  if (model.method.empty()) {
+    input_size_ = [input = model.input](Size picture) { return input.size_for(picture); };
+    const Postprocessor postprocessor(model.output, backend);
+    const LoadedNetwork network(std::move(model), backend, precision);
+    saliency_ = [network, postprocessor](Rgb input, int threads) {
+      return postprocessor.run(network.logits(std::move(input), threads));
+    };
+    precision_ = network.precision();
+    return;
+  }
+  const classical::MethodEntry* entry = classical::find_method(model.method);
+  if (entry == nullptr)
+    fail(ErrorCode::unsupported_format, "it is of the method \"", model.method,
+         "\", which this fovea lacks");
+  const classical::Method method = entry->load(model.weights, backend);
+  input_size_ = method.input_size;
+  saliency_ = [method](const Rgb& input, int threads) {
+    return Saliency{method.saliency(input, threads)};
+  };
+}
+
+Prediction LoadedModel::predict(Rgb input, Size picture, int threads) const {
+  auto [map, margin] = saliency_(std::move(input), threads);
+  return {std::move(map), picture, std::move(margin)};
+}
+
+void keep_branches(Model& model, const std::vector<int>& numbers, const std::string& name) {
+  const Node last = model.graph.nodes().back();
+  if (!last.is<op::Mean>()) {
+    fail(ErrorCode::invalid_argument, name, ": is not a mean of branches. Leave out ",
+         option("branches"), '.');
+  }
+  std::vector<NodeId> kept;
+  for (const int number : numbers) {
+    if (number < 1 || number > std::ssize(last.inputs)) {
+      fail(ErrorCode::invalid_argument, name, ": has no branch ", number, ". Give 1 to ",
+           last.inputs.size(), ".");
+    }
+    kept.push_back(last.inputs[number - 1]);
+  }
+  model.graph.mean(kept);
+  model.calibration.clear();  // It was of another graph.
+}
+
+}  // namespace fovea
