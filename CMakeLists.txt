@@ -31,7 +31,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden) # Only include/fovea says otherwise.
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra -Wshadow -fopenmp-simd)
+add_compile_options(-Wall -Wextra -Wshadow -Wmissing-declarations -fopenmp-simd)
 if(FOVEA_SANITIZE)
   add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
                       -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link)

@@ -40,7 +40,7 @@ define build_sanitized
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda test sanitize sanitize-quick fuzz reliability test-device test-ray package test-install lint format classical compare results calibration bench bench-runtime bench-scoring bench-adapt bench-crops bench-supervision bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray package test-install lint format classical compare results calibration bench bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -58,17 +58,27 @@ trainer-cuda:
 	@scripts/install-dependencies build cuda
 	$(call build,fovea-cli fovea-trainer)
 
+# Tests run side by side, so LibTorch's threads must not spin. Many of pytest's only wait.
+CTEST = $(IN_ENV) OMP_WAIT_POLICY=passive ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS)
+PYTEST = $(IN_ENV) python -m pytest -n $$(($(JOBS) + 1)) --dist worksteal
+
+check:
+	@scripts/install-dependencies build test
+	$(call build,fovea-cli fovea-shared _core example-tour library-tests)
+	$(CTEST) --label-regex library --progress
+	$(PYTEST) -m "not trainer and not browser"
+
 test:
 	@scripts/install-dependencies build train test
 	$(call build,all)
-	$(IN_ENV) ctest --test-dir build/cmake --output-on-failure --parallel $(JOBS)
-	$(IN_ENV) python -m pytest -n $(JOBS)
+	$(CTEST)
+	$(PYTEST)
 
 # The command's tests are the library's too: its importers and codecs have no others.
 sanitize:
 	$(call build_sanitized,fovea-cli library-tests training-tests)
 	$(IN_ENV) $(SANITIZED) ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS) --exclude-regex ^Example
-	$(IN_ENV) $(SANITIZED) FOVEA=build/sanitize/fovea python -m pytest -n $(JOBS) -m "not plain_build" \
+	$(IN_ENV) $(SANITIZED) FOVEA=build/sanitize/fovea python -m pytest -n $(JOBS) -m "not plain_build and not trainer" \
 	  --ignore tests/test_python.py --ignore tests/test_ray.py
 
 # The part of that which CI has time for.
@@ -182,6 +192,12 @@ bench-runtime: .deps/bench/installed fovea
 bench-scoring: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/scoring.py "$(DATA)/mit1003/val"
 
+bench-accuracy:
+	@scripts/install-dependencies build test
+	$(call build,fovea-cli)
+	$(IN_ENV) python bench/accuracy.py "$(DATA)"
+	$(IN_ENV) python bench/resaving.py "$(DATA)/osie/val/images"
+
 bench-crops:
 	@scripts/install-dependencies build train test
 	$(call build,fovea-cli)
@@ -189,14 +205,22 @@ bench-crops:
 	$(IN_ENV) python bench/thumbnails.py "$(DATA)/osie/val/images"
 
 bench-supervision:
-	@scripts/install-dependencies build
+	@scripts/install-dependencies build test
 	$(call build,bench-supervision)
-	build/bin/bench-supervision "$(DATA)/mit1003/train/images"
+	build/bin/bench-supervision "$(DATA)/mit1003/train/images" > build/supervision.txt
+	$(IN_ENV) python bench/pages.py supervision < build/supervision.txt
 
 bench-networks:
-	@scripts/install-dependencies build train
+	@scripts/install-dependencies build train test
 	$(call build,bench-backends)
+ifdef MODEL
 	build/bin/bench-backends $(MODEL)
+else
+	build/bin/bench-backends > build/networks.txt
+	$(IN_ENV) python bench/pages.py networks < build/networks.txt
+	ONEDNN_MAX_CPU_ISA=AVX2 ATEN_CPU_CAPABILITY=avx2 build/bin/bench-backends > build/networks.txt
+	$(IN_ENV) python bench/pages.py networks-avx2 < build/networks.txt
+endif
 
 clean:
 	rm -rf build

@@ -40,6 +40,27 @@ function(fovea_check_includes target files headers)
   target_sources(${target} PRIVATE ${target}.checked)
 endfunction()
 
+# Compiles a target's files a few at a time, which halves the time of a build and of clang-tidy. So
+# a name in an anonymous namespace must be unique in its folder. Clang's analyser looks into an
+# included file only if the includer is called UnifiedSource. Highway includes a kernels.cc again
+# for each instruction set, so that stays alone.
+function(fovea_unify target)
+  get_target_property(files ${target} SOURCES)
+  list(FILTER files INCLUDE REGEX "[.]cc$")
+  list(FILTER files EXCLUDE REGEX "kernels[.]cc$")
+  set(count 0)
+  foreach(file ${files})
+    math(EXPR group "${count} / 12")
+    math(EXPR count "${count} + 1")
+    cmake_path(GET file PARENT_PATH subfolder)
+    cmake_path(GET subfolder FILENAME subfolder)
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP UnifiedSource${subfolder}${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC takes an included file for a header, where that warning would be right.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
 function(fovea_folder)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "SOURCES;PUBLIC;USES;LINKS;TESTS;TESTS_USE;TESTS_LINK")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
@@ -59,6 +80,7 @@ function(fovea_folder)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PUBLIC ${used} ${arg_LINKS})
   set_target_properties(${target} PROPERTIES FOVEA_HEADERS "${headers}")
+  fovea_unify(${target})
   fovea_check_includes(${target} "${files}" "${headers}")
   if(NOT FOVEA_TESTS OR NOT arg_TESTS)
     return()
@@ -71,6 +93,7 @@ function(fovea_folder)
   target_compile_definitions(${target}-tests PRIVATE FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(${target}-tests PRIVATE -O1) # It compiles in half the time.
   target_link_libraries(${target}-tests PRIVATE ${target} ${used} ${arg_TESTS_LINK} GTest::gmock_main)
+  fovea_unify(${target}-tests)
   fovea_check_includes(${target}-tests "${arg_TESTS}" "${headers};${more};${helpers}")
   gtest_discover_tests(${target}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES LABELS ${fovea_test_group})

@@ -156,6 +156,7 @@ def test_a_certificate_is_trusted_once_a_variable_names_it(stand_in, monkeypatch
         assert "SHA-256" in fovea(*BEST, status=2).stderr
 
 
+@pytest.mark.trainer
 def test_a_mistyped_path_never_leaves_the_machine(stand_in, train):
     assert "no such file" in fovea(*BEST, "--backbone=some/folder", status=2).stderr
     assert "no such file" in train("owner/net", "--backbone=some/folder", status=2)
@@ -163,6 +164,7 @@ def test_a_mistyped_path_never_leaves_the_machine(stand_in, train):
     assert stand_in.requests == []
 
 
+@pytest.mark.trainer
 def test_a_branch_is_held_to_the_commit_that_it_first_gave(stand_in, train):
     train("owner/net@v2")
     assert [path for path, _ in stand_in.requests[:2]] == [
@@ -172,6 +174,7 @@ def test_a_branch_is_held_to_the_commit_that_it_first_gave(stand_in, train):
     assert Path("cache/huggingface/hub/models--owner--net/refs/v2").read_text() == MAIN
 
 
+@pytest.mark.trainer
 def test_a_checkpoint_may_have_null_metadata(checkpoint, stand_in, train):
     (length,) = struct.unpack("<Q", checkpoint[:8])
     header = json.dumps(json.loads(checkpoint[8 : 8 + length]) | {"__metadata__": None}).encode()

@@ -110,7 +110,7 @@ class Job:
         assert partials(folder) == []
 
 
-TRAINING = pytest.param("training", marks=pytest.mark.plain_build)
+TRAINING = pytest.param("training", marks=pytest.mark.trainer)
 
 
 @pytest.fixture(params=["predicting", TRAINING, "importing", "downloading"])

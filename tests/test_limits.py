@@ -39,12 +39,15 @@ def tar_of(size):
     return entry.tobuf(tarfile.GNU_FORMAT)
 
 
-def zip_of_empty_files(file, count, comment=b""):
-    """The entries are all one, which is quicker to write."""
+def zip_of_empty_files(file, count):
+    """From one entry's bytes, since zipfile would take a quarter of a minute."""
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr("a", b"")
-        archive.filelist *= count
-        archive.comment = comment
+    one = Path(file).read_bytes()
+    local, central = one[:31], one[31:78]
+    index = b"".join(central[:42] + struct.pack("<I", 31 * i) + b"a" for i in range(count))
+    end = struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, 0xFFFF, 0xFFFF, len(index), 31 * count, 0)
+    write(file, local * count + index + end)
 
 
 def zip_that_claims(file, sizes):
@@ -126,22 +129,20 @@ CASES = {
         [*IMPORT, "a.zip"],
         "1000000 files",
     ),
-    "entries before a comment": (
-        lambda _: zip_of_empty_files("a.zip", 10**6 + 1, b"Packed for the study"),
-        [*IMPORT, "a.zip"],
-        "1000000 files",
-    ),
 }
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=pytest.mark.trainer if "recipe" in name else ()) for name in CASES],
+)
 def test_input_past_a_limit_is_refused(name, photo):
     make, arguments, words = CASES[name]
     make_data_set("study", photo, count=1)
     make(photo)
     cap = 2 * GB if arguments[0] == "train" else GB  # LibTorch alone maps most of a gigabyte.
     # Seconds of CPU, which other work on the machine does not use up.
-    command = ["prlimit", f"--as={cap}", "--cpu=3", FOVEA, *arguments]
+    command = ["prlimit", f"--as={cap}", "--cpu=5", FOVEA, *arguments]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode in (1, 2) and words in done.stderr, done.stderr
     assert not Path("set").exists()

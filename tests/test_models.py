@@ -59,7 +59,7 @@ def test_models_lists_what_is_ready():
     assert str(listed["default"]["parameters"]) in fovea("models").stdout
 
 
-@pytest.mark.plain_build
+@pytest.mark.trainer
 def test_a_users_own_training_takes_the_place_of_ours(photo, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "Ann's files"))
     make_data_set("DATA/study", photo)
@@ -97,7 +97,7 @@ def test_a_users_own_training_takes_the_place_of_ours(photo, monkeypatch, tmp_pa
     assert "1 to 5" in fovea("bench", *named, "--branches=6", status=2).stderr
 
 
-def test_a_damaged_file_of_the_users_is_not_passed_over():
+def test_a_damaged_file_of_the_users_is_not_skipped():
     write(models()["shallownet"]["file"], "damaged")
     assert not models()["shallownet"]["ready"]
     error = fovea("predict", PHOTO, "-o", "out", "--model=shallownet", status=2).stderr

@@ -9,7 +9,7 @@ import pytest
 from helpers import FOVEA, files_in, fovea, make_data_set, write
 from safetensors.numpy import load_file
 
-pytestmark = pytest.mark.plain_build
+pytestmark = pytest.mark.trainer
 
 # vgg16-fusion has no batch norm or dropout. Of five pictures, each epoch's last batch has one,
 # which leaves a process with none.

@@ -82,6 +82,6 @@ def test_best_is_accurate(backbone):
 def test_export_says_what_it_takes_and_refuses_what_it_cannot_hold():
     assert "448x256" in fovea("export", "-o", "m.onnx", "--for=1920x1080").stdout
     assert Path("m.onnx").stat().st_size > 1e6
-    assert "windows" in fovea("export", "-o", "m.onnx", "--for=1280x12000", status=2).stderr
+    assert "tiles" in fovea("export", "-o", "m.onnx", "--for=1280x12000", status=2).stderr
     assert "classical" in fovea("export", "-o", "m.onnx", "--model=itti", status=2).stderr
     assert ".onnx" in fovea("export", "-o", "photo.jpg", status=2).stderr

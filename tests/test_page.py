@@ -12,9 +12,10 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-pytestmark = pytest.mark.skipif(
-    not shutil.which("chromedriver"), reason="needs chromium and chromedriver"
-)
+pytestmark = [
+    pytest.mark.browser,
+    pytest.mark.skipif(not shutil.which("chromedriver"), reason="needs chromium and chromedriver"),
+]
 
 GIVE_FILE = """
 const [kind, name, bytes] = arguments;

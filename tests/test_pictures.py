@@ -189,10 +189,9 @@ def test_other_formats_are_refused_by_name(photo):
         photo.save(name)
     vips("black", "a.jxl", "8", "8")
     write("a.svg", '<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"/>')
-    formats = {"jp2": "JPEG 2000", "jxl": "JPEG XL", "pdf": "PDF", "svg": "SVG"}
-    for line, name in zip(predict(".", status=1), formats.values(), strict=True):
+    for line, name in zip(predict(".", status=1), ["jp2", "jxl", "pdf", "svg"], strict=True):
         assert line["code"] == "unsupported_format"
-        assert f"{name} files. Save it as PNG" in line["error"]
+        assert f".{name} files. Save it as PNG" in line["error"]
 
 
 @pytest.mark.parametrize("kind", ["jpg", "progressive", "png", "webp", "tif", "gif", "heic"])

@@ -51,7 +51,7 @@ def test_the_four_outputs_agree_and_the_face_lights_up(photo):
     assert 90 < x < 170 and 80 < y < 160
 
 
-def test_a_folder_is_searched_and_junk_passed_over():
+def test_a_folder_is_searched_and_junk_skipped():
     put("in/a.jpg", "in/deep/er/b.v2.JPG", "in/no-extension", "in/._a.jpg", "in/.cache/c.jpg")
     for junk in [".DS_Store", "Thumbs.db", "notes.txt"]:
         write(f"in/{junk}", "junk")

@@ -58,6 +58,17 @@ def test_a_pil_image_is_seen_as_its_file_is(mode, name, photo):
         assert correlation(predict(np.asarray(picture)), predict(picture.copy())) > 0.995
 
 
+@pytest.mark.parametrize(
+    "view",
+    [np.s_[..., ::-1], np.s_[::-1], np.s_[20:300, 30:400], np.s_[:, ::2], np.s_[:, ::-1, ::-1]],
+    ids=["bgr", "upside down", "a crop", "every other column", "mirrored bgr"],
+)
+def test_a_view_of_an_array_gives_what_its_copy_does(photo, view):
+    pixels = np.asarray(photo)[view]
+    assert not pixels.flags.c_contiguous
+    assert np.array_equal(fovea.predict(pixels), fovea.predict(pixels.copy()))
+
+
 def test_crops_regions_and_models_mirror_the_commands():
     crops = command(
         "crop", PHOTO, "--aspect=9:16", "--aspect=2:1", "--size=9x9", "--zoom", "--keep=300,90,9,9"

@@ -116,7 +116,7 @@ def test_a_region_outside_only_one_draft_fails_only_that_one():
         (["--region=0,0,10,10"], "NAME="),
         (["--region=a=0,0,9,9", "--region=a=5,5,9,9"], "two regions"),
         (["--regions=shares.csv"], "shares.csv:2"),
-        (["--regions=ansi.csv"], "not in UTF-8"),
+        (["--regions=ansi.csv"], "cannot be read as UTF-8"),
         (["--regions=comma.json"], "line 2"),
         (["--regions=gone.csv"], "gone.csv"),
         (["--viewport=1280"], "1280"),

@@ -74,7 +74,7 @@ def test_an_older_file_says_that_it_cannot_tell():
     assert "does not record all the pictures" in fovea("eval", "--data=test", *old).stdout
 
 
-@pytest.mark.plain_build
+@pytest.mark.trainer
 def test_a_student_has_seen_what_its_teacher_has():
     recipe = RECIPE.format(weights="")
     write("teacher.toml", recipe)

@@ -27,7 +27,7 @@ from PIL import Image
 from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
-pytestmark = pytest.mark.plain_build
+pytestmark = pytest.mark.trainer
 
 TRAIN = ["train", "r.toml", "--data-root", "data", "-o"]
 

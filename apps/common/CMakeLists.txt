@@ -1,5 +1,6 @@
 # What the programs share: flags, exit codes, progress and signals.
 add_library(app-common STATIC cli11.cc command.cc progress.cc signals.cc)
+fovea_unify(app-common)
 target_include_directories(app-common PUBLIC ..)
 target_compile_definitions(app-common PUBLIC CLI11_COMPILE PRIVATE FOVEA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(app-common PUBLIC fovea CLI11::CLI11 nlohmann_json::nlohmann_json

@@ -13,6 +13,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include <cstdlib>
 #include "common/signals.h"
 #include "fovea/files.h"
 #include "fovea/models.h"
@@ -62,6 +63,8 @@ void parse_literally(CLI::App& app, int argc, char** argv) {
 
 int run_main(CLI::App& app, int argc, char** argv, const Action& action) {
   try {
+    // With TZ unset, glibc looks at this file again for the date of every entry of an archive.
+    setenv("TZ", ":/etc/localtime", 0);
     set_option_speller(spell_as_flag);
     app.set_version_flag("--version", "fovea " FOVEA_VERSION);
     parse_literally(app, argc, argv);

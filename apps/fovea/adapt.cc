@@ -10,14 +10,14 @@
 namespace fovea::cli {
 namespace {
 
-struct Flags {
+struct AdaptFlags {
   std::string data;
   std::string file;
   AdaptOptions options;
   bool json = false;
 };
 
-int run(Flags flags) {
+int run(AdaptFlags flags) {
   flags.options.file = flags.file;
   const Adaptation found = adapt(open_dataset(flags.data), flags.options);
   const double gain = found.after - found.before;
@@ -44,7 +44,7 @@ int run(Flags flags) {
 }  // namespace
 
 Action declare_adapt(CLI::App& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<AdaptFlags>();
   command.add_option("--data", flags->data, "Your study, as a data set")->required();
   command.add_option("-o,--output", flags->file, "The model file to write")->required();
   declare_model(command, flags->options.model);

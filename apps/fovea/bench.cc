@@ -9,7 +9,7 @@
 namespace fovea::cli {
 namespace {
 
-struct Flags {
+struct BenchFlags {
   std::string model;
   double seconds = 1;
   RunFlags run;
@@ -19,7 +19,7 @@ nlohmann::ordered_json to_json(Size size) {
   return {{"width", size.width}, {"height", size.height}};
 }
 
-int bench(const Flags& flags) {
+int bench(const BenchFlags& flags) {
   const Predictor predictor = flags.run.load(flags.model);
   const std::string_view precision = to_string(predictor.precision());
   const char* engine = predictor.is_network() ? "oneDNN" : "fovea";
@@ -59,7 +59,7 @@ int bench(const Flags& flags) {
 }  // namespace
 
 Action declare_bench(CLI::App& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<BenchFlags>();
   declare_model(command, flags->model);
   command.add_option("--seconds", flags->seconds, "How long to spend on each measurement [1]");
   flags->run.declare(command);

@@ -6,7 +6,7 @@
 namespace fovea::cli {
 namespace {
 
-struct Flags {
+struct CropFlags {
   std::string folder;
   std::vector<std::string> keep;
   std::string format;
@@ -14,7 +14,7 @@ struct Flags {
   PictureFlags pictures;
 };
 
-int crop(const Flags& flags) {
+int crop(const CropFlags& flags) {
   CropOptions crop = flags.crop;
   if (crop.shapes.empty()) {
     refuse_call("there is no shape to crop to. Give --aspect W:H or --size WxH.");
@@ -38,7 +38,7 @@ int crop(const Flags& flags) {
 }  // namespace
 
 Action declare_crop(CLI::App& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<CropFlags>();
   // Each is taken as it is parsed, so that the crops follow the command line.
   const auto add_shape = [&](const char* name, CropShape (*parse)(std::string_view),
                              const char* purpose) {

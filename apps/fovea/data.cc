@@ -10,7 +10,7 @@
 namespace fovea::cli {
 namespace {
 
-struct Flags {
+struct DataFlags {
   std::string data;
   std::string folder;
   bool json = false;
@@ -19,13 +19,13 @@ struct Flags {
   SplitOptions split;
 };
 
-std::shared_ptr<Flags> declare_folder(CLI::App& command) {
-  auto flags = std::make_shared<Flags>();
+std::shared_ptr<DataFlags> declare_folder(CLI::App& command) {
+  auto flags = std::make_shared<DataFlags>();
   command.add_option("DIR", flags->data, "A data set's folder")->required();
   return flags;
 }
 
-int info(const Flags& flags) {
+int info(const DataFlags& flags) {
   const Dataset data = Dataset::open(flags.data);
   for (const std::string& note : data.notes) complain(note);
   if (flags.json) {
@@ -47,7 +47,7 @@ int info(const Flags& flags) {
   return kAllDone;
 }
 
-int maps(const Flags& flags) {
+int maps(const DataFlags& flags) {
   const Dataset data = open_dataset(flags.data);
   if (!data.sigma_px && data.fixations() > 0) {
     complain(
@@ -64,7 +64,7 @@ int maps(const Flags& flags) {
   return kAllDone;
 }
 
-int split(Flags flags) {
+int split(DataFlags flags) {
   flags.split.folder = flags.folder;
   for (int fold = 1;
        const std::size_t size : split_dataset(open_dataset(flags.data), flags.split)) {

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Flags {
+struct ImportFlags {
   std::vector<std::string> sources;
   std::string folder;
   std::string images;
@@ -42,7 +42,7 @@ std::pair<std::string, fs::path> parse_stimulus(const std::string& text, const f
   return {text.substr(0, at), text.substr(at + 1)};
 }
 
-ImportOptions make_options(const Flags& flags) {
+ImportOptions make_options(const ImportFlags& flags) {
   ImportOptions options = flags.options;
   options.folder = flags.folder;
   options.images = flags.images;
@@ -92,8 +92,8 @@ void print(const ImportedSet& set, bool json) {
 }
 
 // The options of both commands.
-std::shared_ptr<Flags> declare_selection(CLI::App& command) {
-  auto flags = std::make_shared<Flags>();
+std::shared_ptr<ImportFlags> declare_selection(CLI::App& command) {
+  auto flags = std::make_shared<ImportFlags>();
   ImportOptions& options = flags->options;
   command.add_option("-o,--output", flags->folder, "A new folder for the data set")->required();
   command.add_option("--name", options.name, "What to call it in tables");

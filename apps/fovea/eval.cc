@@ -21,7 +21,7 @@ struct Source {
   std::optional<Stored> kind;  // Nothing for a model.
 };
 
-struct Flags {
+struct EvalFlags {
   std::string data;
   std::vector<Source> sources;
   std::string protocol = "tuebingen";
@@ -45,7 +45,7 @@ void check_result(const fs::path& file, std::string_view extension, const Datase
   check_output(file, extension);
 }
 
-std::variant<Baseline, Candidate> load_baseline(const Flags& flags, const Dataset& data) {
+std::variant<Baseline, Candidate> load_baseline(const EvalFlags& flags, const Dataset& data) {
   if (!flags.log_baseline.empty()) {
     return Candidate::stored(flags.log_baseline, Stored::log_densities, data);
   }
@@ -54,7 +54,7 @@ std::variant<Baseline, Candidate> load_baseline(const Flags& flags, const Datase
   return Candidate::stored(flags.baseline, Stored::densities, data);
 }
 
-int eval(const Flags& flags) {
+int eval(const EvalFlags& flags) {
   if (flags.sources.empty()) {
     refuse_call("there is nothing to score. Give --model, --maps, --densities or --log-densities.");
   }
@@ -103,7 +103,7 @@ int eval(const Flags& flags) {
 }  // namespace
 
 Action declare_eval(CLI::App& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<EvalFlags>();
   command.add_option("--data", flags->data, "A data set's folder")->required();
   // Each is taken as it is parsed, so that the rows follow the command line.
   const auto add_source = [&](const char* name, std::optional<Stored> kind, const char* purpose) {

@@ -9,14 +9,14 @@
 namespace fovea::cli {
 namespace {
 
-struct Flags {
+struct ExportFlags {
   std::string model;
   std::string file;
   std::string picture = "1024x768";
   std::string backbone;
 };
 
-int write(const Flags& flags) {
+int write(const ExportFlags& flags) {
   const Size input =
       export_onnx(flags.model, {flags.file, parse_size(flags.picture), flags.backbone});
   std::cout << "Wrote " << printable(flags.file) << ", which takes pictures at " << input.width
@@ -27,7 +27,7 @@ int write(const Flags& flags) {
 }  // namespace
 
 Action declare_export(CLI::App& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ExportFlags>();
   declare_model(command, flags->model);
   command.add_option("-o,--output", flags->file, "The .onnx file to write")->required();
   command.add_option("--for", flags->picture, "WxH: the shape of your pictures [1024x768]");

@@ -7,14 +7,14 @@
 namespace fovea::cli {
 namespace {
 
-struct Flags {
+struct FitFlags {
   std::string method;
   std::vector<std::string> data;
   std::string model;
   int threads = 0;
 };
 
-int fit(const Flags& flags) {
+int fit(const FitFlags& flags) {
   std::vector<Dataset> data;
   data.reserve(flags.data.size());
   for (const std::string& folder : flags.data) data.push_back(open_dataset(folder));
@@ -26,7 +26,7 @@ int fit(const Flags& flags) {
 }  // namespace
 
 Action declare_fit(CLI::App& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<FitFlags>();
   command.add_option("METHOD", flags->method, "aim, judd or centre")->required();
   command.add_option("--data", flags->data, "A data set to learn from. May be repeated")
       ->required()

@@ -5,13 +5,13 @@
 namespace fovea::cli {
 namespace {
 
-struct Flags {
+struct PredictFlags {
   std::string folder;
   std::vector<std::string> write = {"map", "overlay"};
   PictureFlags pictures;
 };
 
-int predict(const Flags& flags) {
+int predict(const PredictFlags& flags) {
   BatchOptions options{.folder = flags.folder, .outputs = {}};
   for (const std::string& name : flags.write) options.outputs.insert(parse_output(name));
   return flags.pictures.process(options);
@@ -20,7 +20,7 @@ int predict(const Flags& flags) {
 }  // namespace
 
 Action declare_predict(CLI::App& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<PredictFlags>();
   command.add_option("-o,--output", flags->folder, "The folder to write into")->required();
   command
       .add_option("--write", flags->write,

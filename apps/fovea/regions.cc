@@ -8,7 +8,7 @@
 namespace fovea::cli {
 namespace {
 
-struct Flags {
+struct RegionsFlags {
   std::vector<std::string> regions;
   std::string file;
   std::string viewport;
@@ -16,7 +16,7 @@ struct Flags {
   PictureFlags pictures;
 };
 
-int regions(const Flags& flags) {
+int regions(const RegionsFlags& flags) {
   RegionOptions options;
   for (const std::string& text : flags.regions) options.regions.push_back(NamedBox::parse(text));
   if (!flags.file.empty())
@@ -40,7 +40,7 @@ int regions(const Flags& flags) {
 }  // namespace
 
 Action declare_regions(CLI::App& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<RegionsFlags>();
   command.add_option("--region", flags->regions, "NAME=X,Y,W,H. May be repeated [the hot spots]")
       ->allow_extra_args(false);
   command.add_option("--regions", flags->file,

@@ -8,12 +8,12 @@
 namespace fovea::cli {
 namespace {
 
-struct Flags {
+struct ServeFlags {
   ServeOptions serve;
   std::string precision = "auto";
 };
 
-int serve(const Flags& flags) {
+int serve(const ServeFlags& flags) {
   ServeOptions options = flags.serve;
   options.predictor.precision = parse_precision(flags.precision);
   keep_some_freed_memory();
@@ -27,7 +27,7 @@ int serve(const Flags& flags) {
 }  // namespace
 
 Action declare_serve(CLI::App& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ServeFlags>();
   ServeOptions& options = flags->serve;
   command.add_option("--host", options.host, "The address to listen on [127.0.0.1]");
   command.add_option("--port", options.port, "0 for any that is free [8470]")

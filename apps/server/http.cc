@@ -78,7 +78,7 @@ HttpRequest make_request(const Parser& parser, const Socket& socket) {
   request.path = target.substr(0, mark);
   if (mark != std::string_view::npos) request.query = parse_query(target.substr(mark + 1));
   request.host = header[http::field::host];
-  if (header.count(http::field::origin) > 0) request.origin = header[http::field::origin];
+  if (header.contains(http::field::origin)) request.origin = header[http::field::origin];
   request.content_type = header[http::field::content_type];
   request.is_to_loopback = is_loopback(socket.local_endpoint().address());
   request.has_body = !parser.is_done();

@@ -5,13 +5,15 @@
 namespace fovea {
 namespace {
 
-OptionSpeller option_speller = [](std::string_view name) { return std::string(name); };
+OptionSpeller option_speller = nullptr;
 
 }  // namespace
 
 void set_option_speller(OptionSpeller speller) { option_speller = speller; }
 
-std::string option(std::string_view name) { return option_speller(name); }
+std::string option(std::string_view name) {
+  return option_speller != nullptr ? option_speller(name) : std::string(name);
+}
 
 std::string_view to_string(ErrorCode code) {
   switch (code) {

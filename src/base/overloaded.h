@@ -4,7 +4,7 @@
 namespace fovea {
 
 template <typename... Lambdas>
-struct Overloaded : Lambdas... {
+struct Overloaded : Lambdas... {  // NOLINT(misc-multiple-inheritance): that is the idiom.
   using Lambdas::operator()...;
 };
 

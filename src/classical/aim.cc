@@ -23,7 +23,7 @@ Map self_information(const Map& responses) {
   return elementwise([&](float bin) { return table[static_cast<std::size_t>(bin)]; }, bins);
 }
 
-Map saliency(const CompiledGraph& filters, const Rgb& input, int threads) {
+Map aim_saliency(const CompiledGraph& filters, const Rgb& input, int threads) {
   Map map(input.size);
   if (std::min(input.size.width, input.size.height) < kAimPatch) return map;
   const auto write_input = [&](std::span<float> values) {
@@ -59,7 +59,7 @@ Method aim(const Weights& learned, const Backend& backend) {
   find_weight(learned, kAimBasis, graph.parameters().front().shape);
   return {aim_input_size,
           [filters = backend.compile(graph, learned, Precision::fp32, {})](
-              const Rgb& input, int threads) { return saliency(*filters, input, threads); }};
+              const Rgb& input, int threads) { return aim_saliency(*filters, input, threads); }};
 }
 
 }  // namespace fovea::classical

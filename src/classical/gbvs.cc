@@ -12,7 +12,7 @@ namespace fovea::classical {
 namespace {
 
 constexpr int kGridSide = 32;
-constexpr int kLevels = 5;
+constexpr int kGbvsLevels = 5;
 
 Size input_size(Size picture) {
   constexpr int kShortestSide = 128;
@@ -82,17 +82,17 @@ Map activation(const Map& feature) {
                      edge_weights);
 }
 
-Map saliency(const Rgb& input, int /*threads*/) {
+Map gbvs_saliency(const Rgb& input, int /*threads*/) {
   std::array<Map, 3> channels = split_channels(input);
   const bool is_grey =
       channels[0].values == channels[1].values && channels[1].values == channels[2].values;
   const std::vector<Map> intensity =
       gaussian_pyramid(elementwise([](float r, float g, float b) { return std::max({r, g, b}); },
                                    channels[0], channels[1], channels[2]),
-                       kLevels);
+                       kGbvsLevels);
   const Size grid = with_longer_side(input.size, kGridSide);
   Map sum;
-  for (int level = 1; level < kLevels; ++level) {
+  for (int level = 1; level < kGbvsLevels; ++level) {
     for (Map& channel : channels) channel = pyramid_down(channel);
     if (level < 2) continue;
     std::vector<Map> features = is_grey ? std::vector<Map>() : colour_features(channels);
@@ -111,6 +111,6 @@ Map saliency(const Rgb& input, int /*threads*/) {
 
 }  // namespace
 
-Method gbvs() { return {input_size, saliency}; }
+Method gbvs() { return {input_size, gbvs_saliency}; }
 
 }  // namespace fovea::classical

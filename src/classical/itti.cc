@@ -47,7 +47,7 @@ std::array<Map, 2> colour_opponency(const std::array<Map, 3>& channels, const Ma
   return {elementwise(red_green, r, g, b), elementwise(blue_yellow, r, g, b)};
 }
 
-Map saliency(const Rgb& input, int /*threads*/) {
+Map itti_saliency(const Rgb& input, int /*threads*/) {
   Map sum;
   for (const Map& map : conspicuity_maps(input)) add_to(sum, map);
   const double sigma = 0.03 * std::max(sum.size.width, sum.size.height);
@@ -77,7 +77,7 @@ std::array<Map, 3> conspicuity_maps(const Rgb& input) {
 }
 
 Method itti() {
-  return {[](Size picture) { return with_longer_side(picture, 640); }, saliency};
+  return {[](Size picture) { return with_longer_side(picture, 640); }, itti_saliency};
 }
 
 }  // namespace fovea::classical

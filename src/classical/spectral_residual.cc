@@ -58,7 +58,7 @@ Spectrum fft_2d(Spectrum values, bool inverse) {
   return values;
 }
 
-Map saliency(const Rgb& input, int /*threads*/) {
+Map residual_saliency(const Rgb& input, int /*threads*/) {
   Map map = downsample_grey(input);
   if (is_flat(map)) return Map(map.size);
   Spectrum spectrum(map.size);
@@ -83,6 +83,6 @@ Map saliency(const Rgb& input, int /*threads*/) {
 
 }  // namespace
 
-Method spectral_residual() { return {limit_size, saliency}; }
+Method spectral_residual() { return {limit_size, residual_saliency}; }
 
 }  // namespace fovea::classical

@@ -47,6 +47,10 @@ Decoder::Decoder(std::filesystem::path file, std::string bytes, std::string name
       file_.empty() ? bytes_.substr(0, kSignatureBytes) : read_file(file_, kSignatureBytes);
   if (head.empty()) fail(ErrorCode::corrupt, name_, ": the file is empty. Copy it again.");
   format_ = detect_format(head);
+  if (format_ == nullptr && has_refused_extension(name_)) {
+    fail(ErrorCode::unsupported_format, name_, ": fovea does not read ",
+         std::filesystem::path(name_).extension(), " files. Save it as PNG.");
+  }
   if (format_ == nullptr) {
     fail(ErrorCode::unsupported_format, name_, ": not a picture that fovea can read. Give a ",
          kReadableFormats, '.');

@@ -45,10 +45,12 @@ constexpr auto kFormats = std::to_array<Format>({
     {"BMP", Bmp::has_signature, "", FileFormat::png, 1},
 });
 
-// The refused formats are here too, so that a folder of them is not skipped in silence.
-constexpr auto kExtensions = std::to_array<std::string_view>(
-    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".avif", ".heic", ".heif",
-     ".gif", ".bmp", ".pdf", ".svg", ".jxl", ".jp2", ".j2k"});
+constexpr auto kExtensions =
+    std::to_array<std::string_view>({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif",
+                                     ".tiff", ".avif", ".heic", ".heif", ".gif", ".bmp"});
+// They count as pictures, so that a folder of them is not skipped in silence.
+constexpr auto kRefusedExtensions =
+    std::to_array<std::string_view>({".pdf", ".svg", ".jxl", ".jp2", ".j2k"});
 
 }  // namespace
 
@@ -59,8 +61,13 @@ const Format* detect_format(std::string_view head) {
   return nullptr;
 }
 
+bool has_refused_extension(const std::filesystem::path& file) {
+  return std::ranges::count(kRefusedExtensions, lower_case(file.extension().string())) > 0;
+}
+
 bool has_picture_extension(const std::filesystem::path& file) {
-  return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0;
+  return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0 ||
+         has_refused_extension(file);
 }
 
 bool looks_like_picture(const std::filesystem::path& file) {

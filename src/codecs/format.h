@@ -30,6 +30,7 @@ inline constexpr std::size_t kSignatureBytes = 1024;
 const Format* detect_format(std::string_view head);
 
 bool has_picture_extension(const std::filesystem::path& file);
+bool has_refused_extension(const std::filesystem::path& file);  // Of one that is not read.
 
 // Whether a file that turns up in a folder is meant as a picture: it is named like one, or begins
 // like one that fovea reads. Hidden files are not.

@@ -4,6 +4,7 @@ fovea_folder(
   USES import
   TESTS targets_test.cc)
 
+set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -Wno-missing-declarations) # libFuzzer has no header for them.
 if(FOVEA_SANITIZE)
   foreach(target model npy picture table tracker)
     add_executable(fuzz-${target} main.cc)
@@ -33,7 +34,8 @@ add_executable(sanitized-tests EXCLUDE_FROM_ALL targets.cc targets_test.cc ${imp
   ../tables/table.cc ../tables/text_file.cc)
 set_target_properties(sanitized-tests PROPERTIES
   EXPORT_COMPILE_COMMANDS OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+fovea_unify(sanitized-tests)
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
 target_compile_options(sanitized-tests PRIVATE -O0 -g1 ${sanitizers} -fno-sanitize-recover=all)
 target_compile_definitions(sanitized-tests PRIVATE _GLIBCXX_ASSERTIONS FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(sanitized-tests PRIVATE ${sanitizers} fovea-import GTest::gtest_main)
+target_link_libraries(sanitized-tests PRIVATE ${sanitizers} -Wl,--allow-multiple-definition fovea-import GTest::gtest_main)

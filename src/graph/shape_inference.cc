@@ -21,7 +21,7 @@ bool has_right_arity(const Node& node) {
   if (node.is<op::Attention>()) return count == 3;
   const bool is_binary =
       node.is<op::Add, op::Gate, op::ResizeLike, op::MaxUnpool, op::FromTokens>();
-  return count == (is_binary ? 2 : 1);
+  return count == (is_binary ? 2U : 1U);
 }
 
 bool is_in_range(Window window) {

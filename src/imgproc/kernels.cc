@@ -50,7 +50,7 @@ void filter_pixels(const float* row, const AxisFilter& across, float* out) {
     const float* pixel = row + std::ptrdiff_t{3} * across.first[x];
     auto sum = hn::Zero(d);
     for (const float weight : across.weights_of(x)) {
-      sum = hn::MulAdd(hn::Set(d, weight), hn::LoadU(d, pixel), sum);
+      sum = hn::Add(sum, hn::Mul(hn::Set(d, weight), hn::LoadU(d, pixel)));
       pixel += 3;
     }
     hn::StoreU(sum, d, out);

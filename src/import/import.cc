@@ -114,6 +114,7 @@ ImportedSet finish(Study& study, const fs::path& below, const StagedFolder& out,
   select_fixations(study, options);
   if (had_gaze && count_fixations(study) == 0) {
     std::vector<std::string> reasons;
+    reasons.reserve(study.dropped.size());
     for (const auto& [reason, count] : study.dropped)
       reasons.push_back(message(count, ' ', reason));
     fail(ErrorCode::invalid_argument, study.format, ": no fixation is left",

@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include <memory>
 #include "base/fail.h"
 #include "imgproc/kernels.h"
 #include "io/files.h"
@@ -92,7 +93,7 @@ Tensor decode_tensor(const std::string& name, const std::string& type, const Sha
   }
   Tensor tensor{shape, std::vector<float>(bytes.size() / width)};
   if (type == "F16") {
-    widen_fp16(bytes.data(), tensor.values);
+    widen_fp16(std::to_address(bytes.begin()), tensor.values);
     return tensor;
   }
   if (type == "I8") {

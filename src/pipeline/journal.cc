@@ -167,8 +167,8 @@ Record Journal::write_outputs(const Input& input, std::uint64_t content, const F
     if (present == checksum) continue;
 
     const auto refuse = [&](const char* cause) {
-      fail(ErrorCode::write_failed, input.file, ": its output would replace ", path, ", which ",
-           cause, ". Choose another folder, or add ", option("overwrite"), ".");
+      fail(ErrorCode::write_failed, input.file, ": its output would replace ", path.string(),
+           ", which ", cause, ". Choose another folder, or add ", option("overwrite"), ".");
     };
     if (owner == nullptr)
       refuse("no run into this folder is known to have written");

@@ -24,13 +24,13 @@ constexpr std::string_view kCaveats =
     "who freely viewed photographs, and are untested against gaze on web pages and "
     "designs.</small></p>\n";
 
-struct Column {
+struct RegionColumn {
   std::string label;
   const std::vector<Region>* regions;
 };
 
 // A row for each name.
-Sheet tabulate_regions(std::string caption, const std::vector<Column>& columns) {
+Sheet tabulate_regions(std::string caption, const std::vector<RegionColumn>& columns) {
   Sheet sheet{std::move(caption), {{{"region"}}}};
   std::map<std::string_view, std::size_t> rows;
   for (const auto& [label, regions] : columns) {
@@ -46,12 +46,12 @@ Sheet tabulate_regions(std::string caption, const std::vector<Column>& columns) 
 }
 
 // One table, unless most of its cells would be empty. Then drafts with the same regions share one.
-std::vector<std::vector<Column>> group_by_names(const std::vector<Column>& drafts) {
+std::vector<std::vector<RegionColumn>> group_by_names(const std::vector<RegionColumn>& drafts) {
   std::set<std::string_view> all;
   std::size_t filled = 0;
   std::map<std::set<std::string_view>, std::size_t> numbers;
-  std::vector<std::vector<Column>> groups;
-  for (const Column& draft : drafts) {
+  std::vector<std::vector<RegionColumn>> groups;
+  for (const RegionColumn& draft : drafts) {
     std::set<std::string_view> own;
     for (const Region& region : *draft.regions) own.insert(*all.insert(region.name).first);
     filled += own.size();
@@ -77,14 +77,14 @@ Sheet tabulate_hot_spots(const BatchItem& draft, const std::string& name) {
 std::vector<Sheet> make_sheets(const std::vector<BatchItem>& drafts,
                                const std::function<std::string(const BatchItem&)>& get_name) {
   std::vector<Sheet> sheets;
-  std::vector<Column> named;
+  std::vector<RegionColumn> named;
   for (const BatchItem& draft : drafts) {
     if (draft.regions.front().is_hot_spot) {
       sheets.push_back(tabulate_hot_spots(draft, get_name(draft)));
     } else {
       named.push_back({get_name(draft), &draft.regions});
     }
-    std::vector<Column> screens;
+    std::vector<RegionColumn> screens;
     screens.reserve(draft.screens.size());
     for (const Screen& screen : draft.screens)
       screens.push_back({message("from y = ", screen.box.y), &screen.regions});
@@ -94,7 +94,7 @@ std::vector<Sheet> make_sheets(const std::vector<BatchItem>& drafts,
     sheets.back().rows[0][0] = {"screen"};
   }
   std::vector<Sheet> all;
-  for (const std::vector<Column>& group : group_by_names(named))
+  for (const std::vector<RegionColumn>& group : group_by_names(named))
     all.push_back(tabulate_regions("Share of attention, and lift", group));
   std::ranges::move(sheets, std::back_inserter(all));
   return all;

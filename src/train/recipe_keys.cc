@@ -80,7 +80,7 @@ void read_network(Section& in, Recipe& recipe) {
   in.read("start", recipe.start);
 }
 
-void read_normalisation(Section& in, Recipe& recipe) {
+void read_normalisation_keys(Section& in, Recipe& recipe) {
   const auto read_channels = [&](const char* key, std::array<float, 3>& values, double least) {
     std::vector<double> given(values.begin(), values.end());
     in.read(key, given, least, 255);
@@ -150,7 +150,7 @@ void read_density_tables(Section& top, Recipe& recipe) {
 void read_tables(Section& top, Recipe& recipe) {
   top.table("network", [&](Section& in) { read_network(in, recipe); });
   top.table("input", [&](Section& in) {
-    read_normalisation(in, recipe);
+    read_normalisation_keys(in, recipe);
     if (std::optional<Size>& fixed = recipe.input.fixed) {
       read_size(in, *fixed);
       return;

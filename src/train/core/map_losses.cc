@@ -61,7 +61,7 @@ at::Tensor map_loss(const at::Tensor& logits, const OutputStage& output,
   const at::Tensor centred = map.sub(mean);
   const at::Tensor variance = centred.square().mean(1, /*keepdim=*/true).add(1e-10);
   const at::Tensor nss = centred.mul(variance.rsqrt()).mul(stacked(&Sample::fixations)).sum();
-  const at::Tensor loss = kl.mul(weights.kl).sub(nss, weights.nss);
+  at::Tensor loss = kl.mul(weights.kl).sub(nss, weights.nss);
   if (weights.iou == 0) return loss;
   return loss.sub(soft_iou(run_stage(logits, output, kLogOdds), samples), weights.iou);
 }
