@@ -143,7 +143,7 @@ lint:
 	$(IN_ENV) ruff format --check
 	$(IN_ENV) mypy
 	$(IN_ENV) run-clang-tidy -quiet -j $(JOBS) -p build/cmake -extra-arg="-isystem$(ENV)/include" \
-	  $(addprefix -extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=75000)
+	  $(addprefix -extra-arg=,-Wno-unknown-warning-option -Xclang -analyzer-config -Xclang max-nodes=75000)
 
 format:
 	@scripts/install-dependencies build train test lint
