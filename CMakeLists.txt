@@ -1,22 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 
-# pip may run without its conda environment being active. The dependencies are there all the same.
-if(SKBUILD)
-  cmake_path(GET Python_EXECUTABLE PARENT_PATH python_bin)
-  cmake_path(GET python_bin PARENT_PATH python_prefix)
-  list(APPEND CMAKE_PREFIX_PATH ${python_prefix})
-  set(ENV{PATH} "${python_bin}:$ENV{PATH}")
-  if(EXISTS ${python_bin}/c++)
-    set(CMAKE_CXX_COMPILER ${python_bin}/c++)
-  endif()
-endif()
-
 project(fovea VERSION 0.3.0 LANGUAGES CXX)
 
-option(FOVEA_LIBRARY "Build the library and the command. Without it, only the training core" ON)
+option(FOVEA_LIBRARY "Build the library and the command. Without it, only the layers from pixels to numbers" ON)
 option(FOVEA_TRAINER "Build training, which needs LibTorch" OFF)
 option(FOVEA_PYTHON "Build the Python module. It needs the library" OFF)
 option(FOVEA_TESTS "Build the tests. They need the library" OFF)
+option(FOVEA_BUNDLE "Build for packaging/bundle, which supplies the libraries" OFF)
 option(FOVEA_SANITIZE "Build with AddressSanitizer and UBSan, for libFuzzer. It needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -37,6 +27,15 @@ if(FOVEA_SANITIZE)
                       -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+# The build is laid out as an installation is, with lib and share beside bin.
+if(CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+  cmake_path(GET CMAKE_RUNTIME_OUTPUT_DIRECTORY PARENT_PATH build_prefix)
+else()
+  set(build_prefix ${PROJECT_BINARY_DIR})
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${build_prefix}/bin)
+endif()
+add_custom_target(fovea-modules)
 
 include(cmake/dependencies.cmake)
 include(cmake/folder.cmake)
@@ -61,12 +60,21 @@ endif()
 
 # The library as a program sees it: include/fovea, and nothing of src. It does not link LibTorch.
 get_property(folders GLOBAL PROPERTY FOVEA_FOLDERS)
-list(TRANSFORM folders REPLACE ".+" "$<LINK_ONLY:\\0>" OUTPUT_VARIABLE linked)
-add_library(fovea INTERFACE)
+list(JOIN folders , whole)
+file(CONFIGURE OUTPUT generated/empty.cc CONTENT "")
+add_library(fovea SHARED ${PROJECT_BINARY_DIR}/generated/empty.cc)
 add_library(fovea::fovea ALIAS fovea)
+add_dependencies(fovea fovea-modules)
 target_compile_features(fovea INTERFACE cxx_std_20)
-target_include_directories(fovea INTERFACE include)
-target_link_libraries(fovea INTERFACE ${linked})
+target_include_directories(fovea INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(fovea PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${whole}>")
+# The standard library's templates would be exported too.
+target_link_options(fovea PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map,-Bsymbolic-functions)
+set_target_properties(fovea PROPERTIES
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LIBRARY_OUTPUT_DIRECTORY ${build_prefix}/lib
+  LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,${whole}"
+  EXPORT_COMPILE_COMMANDS OFF)
 
 add_subdirectory(apps)
 if(FOVEA_PYTHON)

@@ -40,11 +40,11 @@ define build_sanitized
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray package test-install lint format classical compare results calibration bench bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical compare results calibration bench bench-start bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
-	$(call build,fovea-cli fovea-shared)
+	$(call build,fovea-cli)
 
 demo: fovea
 	build/bin/fovea predict examples/astronaut.jpg -o build/demo
@@ -64,7 +64,7 @@ PYTEST = $(IN_ENV) python -m pytest -n $$(($(JOBS) + 1)) --dist worksteal
 
 check:
 	@scripts/install-dependencies build test
-	$(call build,fovea-cli fovea-shared _core example-tour library-tests)
+	$(call build,fovea-cli _core example-tour library-tests)
 	$(CTEST) --label-regex library --progress
 	$(PYTEST) -m "not trainer and not browser"
 
@@ -123,14 +123,27 @@ test-ray:
 	.deps/ray/bin/pip install --quiet "ray[data]"
 	.deps/ray/bin/python -m pytest tests/test_ray.py
 
+.deps/bundle/installed: pyproject.toml
+	rm -rf .deps/bundle
+	MAMBA_ROOT_PREFIX="$${MAMBA_ROOT_PREFIX:-$(CURDIR)/.deps/mamba}" "$$(scripts/find-installer "$(CURDIR)/.deps/bin")" create --yes --quiet \
+	  --prefix "$(CURDIR)/.deps/bundle" --override-channels --channel conda-forge python=3.12 pip
+	.deps/bundle/bin/python -c 'import tomllib; print(*tomllib.load(open("$<", "rb"))["build-system"]["requires"], sep="\n")' \
+	  | .deps/bundle/bin/pip install --quiet --requirement /dev/stdin
+	@touch $@
+
+wheel dist: .deps/bundle/installed
+	PYTHONPATH=packaging .deps/bundle/bin/python -m bundle $@
+
 package:
 	@scripts/install-dependencies package
 	"$(ENV)/bin/rattler-build" build --recipe packaging/recipe.yaml --channel conda-forge --output-dir build/package
 
-WAYS ?= cmake pip conda
-test-install:
-	@scripts/install-dependencies build
-	$(IN_ENV) packaging/check $(WAYS)
+# Each of packaging/checks. `bare` needs root.
+WAYS ?= wheel archive bare arm pip cmake conda
+test-install: $(if $(filter wheel bare,$(WAYS)),wheel) $(if $(filter archive bare,$(WAYS)),dist)
+	@scripts/install-dependencies build test
+	$(call build,fovea-cli)
+	@for way in $(WAYS); do $(IN_ENV) packaging/checks/$$way && echo "The check $$way has passed." || exit 1; done
 
 CXX_FILES = $(shell find include src apps examples bench python -name '*.h' -o -name '*.cc')
 
@@ -178,6 +191,10 @@ results:
 bench: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/folder.py "$(DATA)/mit1003/train/images"
 
+bench-start: .deps/bench/installed
+	$(call build,fovea-cli _core)
+	$(IN_ENV) "$(CURDIR)/.deps/bench/bin/python" bench/start.py
+
 calibration: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/calibration.py "$(DATA)"
 
@@ -223,4 +240,4 @@ else
 endif
 
 clean:
-	rm -rf build
+	rm -rf build dist

@@ -13,11 +13,11 @@
 #include <vector>
 
 #include "backends/cpu/cpu_backend.h"
-#include "backends/cpu/merge_factors.h"
 #include "backends/torch/torch_ops.h"
 #include "base/parallel.h"
 #include "common/command.h"
 #include "fovea/image.h"
+#include "imgproc/cpu_features.h"
 #include "networks/architectures.h"
 #include "predict/registry.h"
 
@@ -39,12 +39,12 @@ double median(std::vector<double> values) {
 
 void compare(const std::string& name, int threads) {
   const Model model = load_model(name);
-  const Weights weights = cpu::merge_factors(model.graph, model.weights);
+  const Weights weights = merge_factors(model.graph, model.weights);
   const Image image = Image::open(FOVEA_SOURCE_DIR "/examples/astronaut.jpg");
   const Rgb seen = model.input.arrange(image.rgb(model.input.size_for(image.size())));
   const Size size = seen.size;
   Tensor input{{size.height, size.width, 3}, std::vector<float>(seen.values.size())};
-  model.input.normalise(seen, input.values);
+  model.input.normalisation().apply(seen, input.values);
 
   at::set_num_threads(threads);
   const c10::InferenceMode no_gradients;
@@ -77,7 +77,7 @@ void compare(const std::string& name, int threads) {
     }
   }
   std::cout << std::format("{} at {}x{}, {} threads, {}, median of {} rounds\n", name, size.width,
-                           size.height, threads, cpu_instruction_set(), kRounds);
+                           size.height, threads, cpu_features().name(), kRounds);
   for (const Contender& contender : contenders) {
     std::cout << std::format("{:16}{:8.1f} ms{:7.2f} times as fast\n", contender.name,
                              median(contender.ms), median(contenders[0].ms) / median(contender.ms));

@@ -6,10 +6,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from gaze import fixations_of
 from matplotlib.figure import Figure
 from pages import publish, table
 from timing import FOVEA, HERE, run
+
+from gaze import fixations_of
 
 SETS = ["mit1003", "osie", "eyecrowd", "scene500"]
 BOXES = 300

@@ -6,9 +6,10 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from gaze import fixations_of
 from pages import publish, table
 from timing import FOVEA, run
+
+from gaze import fixations_of
 
 
 def vips_left(picture: Path, width: int, height: int) -> int:

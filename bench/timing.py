@@ -1,10 +1,7 @@
 """Runs a whole process, and measures it."""
 
-import os
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,16 +19,22 @@ class Run:
     output: str
 
 
+# A child starts with its parent's peak memory, so a small process starts it.
+STARTER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss}", end="")
+sys.exit(status != 0)
+"""
+
+
 def run(command: Command) -> Run:
     """Exits if the command fails."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        errors.seek(0)
-        if status != 0:
-            sys.exit(f"{command[0]} failed: {errors.read()}")
-        peak_mb = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-        return Run(seconds, peak_mb, output.read())
+    starter: Command = [sys.executable, "-Sc", STARTER]
+    done = subprocess.run([*starter, *command], capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"{command[0]} failed: {done.stderr}")
+    output, _, figures = done.stdout.rpartition("\n")
+    seconds, kibibytes = map(float, figures.split())
+    return Run(seconds, kibibytes * 1024 / 1e6, output)

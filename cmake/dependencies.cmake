@@ -1,5 +1,6 @@
 # Other projects' libraries. environments/ names their packages.
 
+find_package(Eigen3 QUIET) # The training core does without.
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
@@ -12,11 +13,16 @@ if(FOVEA_LIBRARY)
   find_package(indicators REQUIRED)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
-  pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET lcms2 libexif libheif libjpeg libtiff-4 vips-cpp)
+  pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET lcms2 libexif libjpeg)
+  pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
+  pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
   pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
   pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
-  pkg_check_modules(NET REQUIRED IMPORTED_TARGET libcrypto libcurl)
+  pkg_check_modules(VIPS REQUIRED IMPORTED_TARGET libheif libtiff-4 vips-cpp)
   find_library(MATIO matio REQUIRED) # Its pkg-config file names one that HDF5 does not ship.
+  find_path(MATIO_HEADERS matio.h REQUIRED)
+  add_library(matio UNKNOWN IMPORTED)
+  set_target_properties(matio PROPERTIES IMPORTED_LOCATION ${MATIO} INTERFACE_INCLUDE_DIRECTORIES ${MATIO_HEADERS})
   find_path(BEAST boost/beast.hpp REQUIRED)
   find_path(LEMON lemon/network_simplex.h REQUIRED)
 endif()

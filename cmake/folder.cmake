@@ -1,5 +1,6 @@
 # fovea_folder() makes the library of one folder of src, and its tests.
 #
+#   MODULE      it is not linked, but loaded when first needed: see src/base/module.h
 #   SOURCES     its files
 #   PUBLIC      the headers of include/fovea that it implements
 #   USES        the folders that it may include. They must have been added already.
@@ -61,8 +62,27 @@ function(fovea_unify target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
+# lib/fovea/libfovea-NAME.so
+function(fovea_module name)
+  add_library(fovea-${name}-module MODULE ${ARGN})
+  set_target_properties(fovea-${name}-module PROPERTIES
+    OUTPUT_NAME fovea-${name} LIBRARY_OUTPUT_DIRECTORY ${build_prefix}/lib/fovea)
+  target_link_options(fovea-${name}-module PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/module.map)
+  add_dependencies(fovea-modules fovea-${name}-module)
+  set_property(GLOBAL APPEND PROPERTY FOVEA_MODULES fovea-${name}-module)
+endfunction()
+
+# A module that is just a table of a C library's functions. This folder gets the library's headers.
+function(fovea_table_module name source library)
+  fovea_module(${name} ${source})
+  target_include_directories(fovea-${name}-module PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(fovea-${name}-module PRIVATE ${library})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  target_include_directories(fovea-${folder} SYSTEM PRIVATE $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
+endfunction()
+
 function(fovea_folder)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "SOURCES;PUBLIC;USES;LINKS;TESTS;TESTS_USE;TESTS_LINK")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "MODULE" "" "SOURCES;PUBLIC;USES;LINKS;TESTS;TESTS_USE;TESTS_LINK")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
   string(REPLACE / - target fovea-${folder})
   fovea_resolve("${arg_USES}" used headers)
@@ -82,6 +102,11 @@ function(fovea_folder)
   set_target_properties(${target} PROPERTIES FOVEA_HEADERS "${headers}")
   fovea_unify(${target})
   fovea_check_includes(${target} "${files}" "${headers}")
+  if(arg_MODULE)
+    cmake_path(GET folder FILENAME name)
+    fovea_module(${name} $<TARGET_OBJECTS:${target}>)
+    target_link_libraries(fovea-${name}-module PRIVATE ${target})
+  endif()
   if(NOT FOVEA_TESTS OR NOT arg_TESTS)
     return()
   endif()
@@ -97,5 +122,6 @@ function(fovea_folder)
   fovea_check_includes(${target}-tests "${arg_TESTS}" "${headers};${more};${helpers}")
   gtest_discover_tests(${target}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES LABELS ${fovea_test_group})
+  add_dependencies(${target}-tests fovea-modules)
   add_dependencies(${fovea_test_group}-tests ${target}-tests)
 endfunction()

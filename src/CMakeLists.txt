@@ -1,22 +1,28 @@
 # The layers, from the bottom up. A folder may use only those that come before it.
 
-# With FOVEA_LIBRARY off, only what the training core needs is built.
 function(add_library_folders)
   foreach(folder ${ARGN})
-    if(FOVEA_LIBRARY OR folder MATCHES "^(base|imgproc|io|graph|backends|model|networks|metrics)$")
-      add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
     string(REPLACE / - target fovea-${folder})
     set_property(GLOBAL APPEND PROPERTY FOVEA_FOLDERS ${target})
   endforeach()
 endfunction()
 
 set(fovea_test_group library)
-# Pixels in and numbers out: no codec, and no network connection.
-add_library_folders(base imgproc io gaze graph backends backends/cpu backends/onnx model networks classical
-                    inference attention metrics)
-# Files in and files out.
-add_library_folders(codecs net tables predict pipeline dataset eval fit import report)
+# Pixels in and numbers out: no codec, and no network connection. They need few libraries, so the
+# training core builds beside any LibTorch, and inference for another CPU.
+add_library_folders(base imgproc io gaze graph backends backends/cpu backends/onnx model networks metrics)
+if(Eigen3_FOUND)
+  add_library_folders(classical inference attention)
+endif()
+
+if(FOVEA_LIBRARY)
+  # Files in and files out.
+  add_library_folders(codecs net tables predict pipeline dataset eval fit import report)
+  # The modules, which nothing links.
+  add_subdirectory(backends/cpu/onednn)
+  add_subdirectory(codecs/vips)
+endif()
 
 if(FOVEA_TESTS)
   add_subdirectory(fuzz)

@@ -45,7 +45,9 @@ def test_a_back_edge_fails_the_build():
 
 
 def test_the_shared_library_exports_only_the_public_api():
-    listing = run("nm", "--dynamic", "--defined-only", "--demangle", BUILD / "libfovea.so").stdout
+    listing = run(
+        "nm", "--dynamic", "--defined-only", "--demangle", ROOT / "build/lib/libfovea.so"
+    ).stdout
     symbols = [line.split(maxsplit=2)[2] for line in listing.splitlines()]
     assert any(symbol.startswith("fovea::Predictor::predict(") for symbol in symbols)
     public = set(re.findall(r"\w+", "".join(h.read_text() for h in ROOT.glob("include/fovea/*.h"))))
@@ -73,7 +75,10 @@ def test_the_command_needs_only_the_packages_of_a_plain_make():
 
     inputs = run("ninja", "-C", BUILD, "-t", "inputs", "fovea-cli").stdout.split("\n")
     headers = run("ninja", "-C", BUILD, "-t", "deps", *(i for i in inputs if i.endswith(".o")))
-    text = headers.stdout + run("ldd", ROOT / "build/bin/fovea").stdout
+    text = (
+        headers.stdout
+        + run("ldd", ROOT / "build/bin/fovea", *ROOT.glob("build/lib/fovea/*")).stdout
+    )
     used = {normpath(path) for path in re.findall(rf"{re.escape(str(environment))}/(\S+)", text)}
     assert "include/hwy/highway.h" in used and any("libvips" in path for path in used)
     assert not used - supplied

@@ -1,13 +1,10 @@
 import json
 import os
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import (
-    FOVEA,
     PHOTO,
     correlation,
     densities,
@@ -160,21 +157,6 @@ def test_a_cpu_without_bf16_says_so(monkeypatch):
 def test_progress_shows_on_a_terminal():
     put("in/a.jpg", "in/b.jpg", "in/c.jpg")
     assert "1/3" in stderr_on_terminal("predict", "in", "-o", "out")
-
-
-@pytest.mark.plain_build
-def test_the_command_stands_alone_without_libtorch():
-    shutil.copy(FOVEA, "fovea")
-    done = subprocess.run(
-        ["./fovea", "predict", PHOTO, "-o", "out"],
-        env={"LD_DEBUG": "files"},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert "libdnnl" in done.stderr and "libtorch" not in done.stderr
-    done = subprocess.run(["./fovea", "train", "r.toml"], capture_output=True, text=True)
-    assert done.returncode == 2 and "make trainer" in done.stderr
 
 
 def test_bench():

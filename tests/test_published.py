@@ -67,10 +67,13 @@ def test_deepnets_map_has_no_light_rim():
     assert ring(0) < ring(8) < density.mean()
 
 
+@pytest.mark.plain_build
 def test_the_weights_are_found_beside_a_program_that_has_moved(monkeypatch):
     Path("prefix/bin").mkdir(parents=True)
     moved = Path(shutil.copy(FOVEA, "prefix/bin")).absolute()
+    shutil.copytree(FOVEA.parents[1] / "lib", "prefix/lib")
     monkeypatch.setenv("PATH", str(moved.parent))
+    monkeypatch.setenv("LD_PRELOAD", str(Path("prefix/lib/libfovea.so").absolute()))
     command = ["fovea", "predict", PHOTO, "-o", "out", "--model=shallownet"]
     alone = subprocess.run(command, capture_output=True, text=True)
     assert alone.returncode == 2 and "share/fovea/weights/shallownet.safetensors" in alone.stderr

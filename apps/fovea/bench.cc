@@ -22,13 +22,11 @@ nlohmann::ordered_json to_json(Size size) {
 int bench(const BenchFlags& flags) {
   const Predictor predictor = flags.run.load(flags.model);
   const std::string_view precision = to_string(predictor.precision());
-  const char* engine = predictor.is_network() ? "oneDNN" : "fovea";
   const Benchmark b =
       benchmark(predictor, {.threads = flags.run.threads, .seconds = flags.seconds});
   if (flags.run.json) {
     print_json({{"model", flags.model},
                 {"parameters", predictor.parameter_count()},
-                {"engine", engine},
                 {"precision", precision},
                 {"cpu", b.cpu},
                 {"instructions", b.instructions},
@@ -43,8 +41,8 @@ int bench(const BenchFlags& flags) {
                 {"images_per_second", b.images_per_second}});
     return kAllDone;
   }
-  std::cout << std::format("{} on {} in {}; {} ({})\n", printable(flags.model), engine, precision,
-                           b.cpu, b.instructions)
+  std::cout << std::format("{} in {}; {} ({})\n", printable(flags.model), precision, b.cpu,
+                           b.instructions)
             << std::format("A {}x{} JPEG, seen at {}x{}, to a PNG map\n", b.picture.width,
                            b.picture.height, b.input.width, b.input.height)
             << std::format("On one thread:\n  decode  {:7.1f} ms\n  network {:7.1f} ms\n",

@@ -9,7 +9,7 @@
 namespace fovea::cli {
 
 int run_trainer(char** arguments) {
-  std::string trainer = this_binary().replace_filename("fovea-train");
+  std::string trainer = this_binary().parent_path().replace_filename("bin/fovea-train");
   arguments[0] = trainer.data();
   execv(trainer.c_str(), arguments);
   const std::string cause = std::strerror(errno);

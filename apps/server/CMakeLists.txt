@@ -1,7 +1,7 @@
 # The HTTP API and its page.
 add_library(app-server STATIC api.cc http.cc server.cc)
 target_include_directories(app-server SYSTEM PRIVATE ${BEAST} ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(app-server PUBLIC app-common PRIVATE PkgConfig::GLIB)
+target_link_libraries(app-server PUBLIC app-common)
 
 # The page's files, as an array in a header.
 set(page_files "")

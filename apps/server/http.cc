@@ -1,6 +1,5 @@
 #include "server/http.h"
 
-#include <glib.h>
 #include <algorithm>
 #include <boost/asio/as_tuple.hpp>
 #include <boost/asio/cancel_after.hpp>
@@ -13,6 +12,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
+#include <charconv>
 #include <chrono>
 #include <format>
 #include <future>
@@ -49,10 +49,18 @@ bool is_loopback(const asio::ip::address& address) {
   return asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6()).is_loopback();
 }
 
-std::string decode_form_text(std::string text) {
-  std::ranges::replace(text, '+', ' ');
-  g_autofree const char* decoded = g_uri_unescape_string(text.c_str(), nullptr);
-  if (decoded == nullptr) refuse_call('"' + text + "\" is not URL-encoded. Write % as %25.");
+std::string decode_form_text(const std::string& text) {
+  std::string decoded;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    auto byte = static_cast<std::uint8_t>(text[i] == '+' ? ' ' : text[i]);
+    if (text[i] == '%') {
+      const char* end = &text[std::min(i + 3, text.size())];
+      if (std::from_chars(&text[i + 1], end, byte, 16).ptr != &text[i + 1] + 2 || byte == 0)
+        refuse_call('"' + text + "\" is not URL-encoded. Write % as %25.");
+      i += 2;
+    }
+    decoded += static_cast<char>(byte);
+  }
   return decoded;
 }
 

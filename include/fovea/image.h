@@ -36,8 +36,10 @@ class Image {
   [[nodiscard]] Size size() const;
   // Whether the file's EXIF orientation turns or flips its stored pixels.
   [[nodiscard]] bool is_turned() const;
-  [[nodiscard]] Size stored_size() const;      // Before that.
-  [[nodiscard]] FileFormat format() const;     // To write it in: PNG for a GIF, a BMP or pixels.
+  [[nodiscard]] Size stored_size() const;  // Before that.
+  // To write it in: PNG for a GIF, a BMP or pixels, and JPEG for HEIC if this build cannot write
+  // it.
+  [[nodiscard]] FileFormat format() const;
   [[nodiscard]] bool has_more_frames() const;  // Or pages, than the one that is read.
 
   // About the most memory that rgb(size) takes, in bytes, with its result.

@@ -10,6 +10,7 @@
 #include "fovea/precision.h"
 #include "graph/calibration.h"
 #include "graph/graph.h"
+#include "imgproc/normalisation.h"
 
 namespace fovea {
 
@@ -32,6 +33,15 @@ class CompiledGraph {
   [[nodiscard]] virtual Precision precision() const = 0;  // Never `automatic`.
 };
 
+// A graph that reads a picture's own bytes. Several threads may run it at once.
+class PixelNetwork {
+ public:
+  virtual ~PixelNetwork() = default;
+
+  [[nodiscard]] virtual Tensor logits(const Rgb& pixels, int threads) const = 0;
+  [[nodiscard]] virtual Precision precision() const = 0;  // Never `automatic`.
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -41,6 +51,11 @@ class Backend {
   [[nodiscard]] virtual std::shared_ptr<const CompiledGraph> compile(
       const Graph& graph, Weights weights, Precision precision,
       const Calibration& calibration) const = 0;
+
+  // The same with the normalisation in front, which a backend may fold into the first conv.
+  [[nodiscard]] virtual std::shared_ptr<const PixelNetwork> compile_for_pixels(
+      const Normalisation& normalisation, const Graph& graph, Weights weights, Precision precision,
+      const Calibration& calibration) const;
 };
 
 }  // namespace fovea

@@ -1,10 +1,9 @@
-# Pictures from files and to files: libjpeg and ISA-L, and libvips for the rest.
+# Pictures from files and to files. JPEG and plain PNG are read here, and the rest in vips/.
 fovea_folder(
-  SOURCES background.cc background.h bmp.cc bmp.h colour.cc colour.h decoder.cc decoder.h encode.cc
-    encode_part.cc exif.cc exif.h format.cc format.h heif.cc image.cc image_impl.h jpeg.cc jpeg.h
-    levels.cc orientation.h png.cc png.h profile.cc profile.h render_text.cc render_text.h
-    samples.cc samples.h save.cc save.h tiff.cc traits.h vips.cc vips.h vips_fork.cc vips_fork.h
-    webp.cc
+  SOURCES background.cc background.h direct_decoder.cc direct_decoder.h encode.cc exif.cc exif.h
+    format.cc format.h icc.cc icc.h image.cc jpeg.cc jpeg.h orientation.h picture_file.cc
+    picture_file.h png.cc png.h png_reader.cc png_reader.h profile.cc profile.h traits.h
+    vips_codecs.h
   PUBLIC image.h
   USES io
   LINKS PkgConfig::CODECS PkgConfig::ISAL

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/fail.h"
+#include "codecs/jpeg.h"
 #include "codecs/png.h"
-#include "codecs/save.h"
 #include "fovea/image.h"
 #include "imgproc/kernels.h"
 
@@ -70,12 +70,11 @@ std::string encode_png(const Grey& picture) {
 }
 
 std::string encode_jpeg(const Rgb& picture, int quality) {
-  constexpr int kLongestSide = 65500;
-  if (std::max(picture.size.width, picture.size.height) > kLongestSide) {
+  if (std::max(picture.size.width, picture.size.height) > kLongestJpegSide) {
     fail(ErrorCode::too_large, "a JPEG cannot be ", picture.size, ": its sides end at ",
-         kLongestSide, " pixels. Ask for outputs other than the overlay.");
+         kLongestJpegSide, " pixels. Ask for outputs other than the overlay.");
   }
-  return save(to_vips(picture), FileFormat::jpeg, message("Q=", std::clamp(quality, 1, 100)));
+  return write_jpeg(picture, std::clamp(quality, 1, 100));
 }
 
 }  // namespace fovea

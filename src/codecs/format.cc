@@ -1,48 +1,43 @@
 #include "codecs/format.h"
 
-#include <libheif/heif.h>
-
 #include <algorithm>
 #include <array>
 #include <string>
 
 #include "base/text.h"
-#include "codecs/bmp.h"
 #include "codecs/exif.h"
-#include "codecs/vips.h"
+#include "codecs/png.h"
+#include "codecs/vips_codecs.h"
 #include "fovea/error.h"
 #include "io/files.h"
 
 namespace fovea {
 namespace {
 
-bool vips_recognises(const char* loader, std::string_view head) {
-  start_vips();
-  return vips_foreign_is_a_buffer(loader, head.data(), head.size()) != 0;
+bool is_heif(std::string_view head, std::string_view media_type) {
+  return head.size() > 8 && head.substr(4, 4) == "ftyp" &&
+         vips_codecs().heif_media_type(head).starts_with(media_type);
 }
 
-std::string_view heif_media_type(std::string_view head) {
-  return heif_get_file_mime_type(reinterpret_cast<const std::uint8_t*>(head.data()),
-                                 static_cast<int>(head.size()));
+// Text may begin with BM too, but has no zeros where a bitmap gives its header's length.
+bool is_bmp(std::string_view head) {
+  return head.starts_with("BM") && (head.size() < 18 || head[17] == '\0');
 }
 
-// The allow-list. No other loader of libvips sees a file.
+// The allow-list. It goes by signatures, so that a folder is listed without loading libvips.
 constexpr auto kFormats = std::to_array<Format>({
-    {"JPEG", [](std::string_view head) { return head.starts_with("\xFF\xD8\xFF"); }, "",
+    {"JPEG", [](std::string_view head) { return head.starts_with("\xFF\xD8\xFF"); },
      FileFormat::jpeg},
-    {"PNG", [](std::string_view head) { return vips_recognises("pngload_buffer", head); },
-     "pngload_source", FileFormat::png, 0, inspect_png},
-    {"WebP", [](std::string_view head) { return vips_recognises("webpload_buffer", head); },
-     "webpload_source", FileFormat::webp, 3, inspect_webp},
-    {"GIF", [](std::string_view head) { return vips_recognises("gifload_buffer", head); },
-     "gifload_source", FileFormat::png, 3},
-    // libvips takes a TIFF that is cut off for no TIFF, and does not tell AVIF from HEIC.
-    {"TIFF", has_tiff_header, "tiffload_source", FileFormat::tiff, 2, inspect_tiff},
-    {"AVIF", [](std::string_view head) { return heif_media_type(head).starts_with("image/avif"); },
-     "heifload_source", FileFormat::avif, 6, inspect_heif},
-    {"HEIC", [](std::string_view head) { return heif_media_type(head).starts_with("image/hei"); },
-     "heifload_source", FileFormat::heic, 4, inspect_heif},
-    {"BMP", Bmp::has_signature, "", FileFormat::png, 1},
+    {"PNG", [](std::string_view head) { return head.starts_with(kPngSignature); }, FileFormat::png},
+    {"WebP",
+     [](std::string_view head) { return head.starts_with("RIFF") && head.find("WEBP") == 8; },
+     FileFormat::webp, 3},
+    {"GIF", [](std::string_view head) { return head.starts_with("GIF8"); }, FileFormat::png, 3},
+    {"TIFF", has_tiff_header, FileFormat::tiff, 2},
+    {"AVIF", [](std::string_view head) { return is_heif(head, "image/avif"); }, FileFormat::avif,
+     6},
+    {"HEIC", [](std::string_view head) { return is_heif(head, "image/hei"); }, FileFormat::heic, 4},
+    {"BMP", is_bmp, FileFormat::png, 1},
 });
 
 constexpr auto kExtensions =

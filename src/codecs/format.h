@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <string_view>
 
-#include "codecs/traits.h"
 #include "fovea/file_format.h"
 
 namespace fovea {
@@ -13,11 +12,9 @@ namespace fovea {
 struct Format {
   std::string_view name;
   bool (*matches)(std::string_view head);
-  std::string_view loader;  // libvips' operation, if fovea uses one.
   FileFormat written_as = FileFormat::png;
   // How many copies of the stored samples its decoder may hold. 0 for one that gives row after row.
   int copies = 0;
-  FileTraits (*inspect)(std::string_view file) = nullptr;
 };
 
 inline constexpr std::string_view kReadableFormats =

@@ -2,19 +2,18 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <mutex>
 #include <utility>
 
 #include "base/fail.h"
-#include "codecs/background.h"
-#include "codecs/colour.h"
-#include "codecs/image_impl.h"
+#include "codecs/direct_decoder.h"
+#include "codecs/icc.h"
+#include "codecs/vips_codecs.h"
 #include "imgproc/resample.h"
 #include "imgproc/views.h"
 
 namespace fovea {
 namespace {
-
-using vips::VImage;
 
 template <int Channels>
 Size checked_size(const Raster<std::uint8_t, Channels>& raster) {
@@ -26,48 +25,72 @@ Size checked_size(const Raster<std::uint8_t, Channels>& raster) {
   return size;
 }
 
-}  // namespace
-
-Image::Impl::Impl(const std::filesystem::path& file, std::string bytes, const std::string& own_name,
-                  const ImageOptions& options)
-    : name(own_name) {
-  const Decoder& opened = decoder.emplace(file, std::move(bytes), own_name, options);
-  stored_size = opened.size();
-  orientation = opened.orientation();
-}
-
-void Image::Impl::read_colours(int reduction, const Decoder::Reader& read) const {
-  if (decoder) {
-    decoder->read_colours(reduction, read);
-  } else if (!opaque) {
-    read(to_vips(transparent));
-  } else if (owned.values.empty()) {
-    read(to_vips(to_rgb(*opaque)));
-  } else {
-    read(to_vips(owned));
+void require_within_limits(const std::string& name, Size size, const ImageOptions& options) {
+  if (static_cast<double>(size.area()) > options.max_megapixels * 1e6) {
+    fail(ErrorCode::too_large, name, ": at ", size, " it is over the limit of ",
+         options.max_megapixels, " megapixels. Raise the limit with ", option("max_megapixels"),
+         '.');
+  }
+  if (std::max(size.width, size.height) > limits::kPictureSide) {
+    fail(ErrorCode::too_large, name, ": at ", size, " it is over the limit of ",
+         limits::kPictureSide, " pixels a side. Cut it into parts.");
   }
 }
 
-Rgb Image::Impl::read_rgb(Size wanted) const {
-  Rgb rgb;
-  read_colours(reduction_factor(stored_size, wanted), [&](VImage image) {
-    // Averaging blocks as the rows stream by keeps a huge picture out of memory.
-    const int block = reduction_factor({image.width(), image.height()}, wanted) / 2;
-    const auto shrink = [block](const VImage& in) {
-      return block > 1 ? in.shrink(block, block) : in;
-    };
-    image = to_srgb(image);
-    if (image.bands() == 3 || background != 0) {
-      rgb = pull<Rgb>(shrink(flatten(image, background)));
-      return;
-    }
-    const auto over_white = pull<Rgba>(shrink(flatten(image, kWhiteBackground).bandjoin(image[3])));
-    std::uint8_t unchosen = 0;
-    background.compare_exchange_strong(unchosen, choose_background(over_white));
-    rgb = composite(over_white, background);
-  });
-  return rgb;
+std::string encode_rgb(const Rgb& pixels, std::string_view profile, FileFormat format) {
+  constexpr int kQuality = 88;
+  if (format == FileFormat::jpeg &&
+      std::max(pixels.size.width, pixels.size.height) <= kLongestJpegSide)
+    return write_jpeg(pixels, kQuality, profile);
+  return vips_codecs().encode(pixels, profile, format);
 }
+
+}  // namespace
+
+struct Image::Impl {
+  // The picture is in one of these three.
+  std::optional<PictureFile> file;
+  std::optional<PixelView> opaque;  // In RGB or BGR.
+  Rgba transparent;
+
+  Rgb owned;  // What `opaque` shows, unless that is borrowed.
+  PictureHeader header;
+  std::unique_ptr<DirectDecoder> direct;  // Null if only libvips can read it.
+
+  explicit Impl(Size size) : header{size} {}
+  Impl(const std::filesystem::path& path, std::string bytes, const std::string& name,
+       const ImageOptions& options) {
+    direct = DirectDecoder::open(file.emplace(path, std::move(bytes), name));
+    header = direct ? direct->header() : vips().header();
+    require_within_limits(name, header.size, options);
+  }
+
+  [[nodiscard]] const VipsPicture& vips() const {
+    const std::scoped_lock lock(mutex_);
+    if (!vips_) vips_ = file ? vips_codecs().open(*file) : vips_codecs().wrap(transparent);
+    return *vips_;
+  }
+
+  [[nodiscard]] std::uint64_t decoder_memory(int reduction) const {
+    if (!file) return 0;
+    // A JPEG's passes are gathered as coefficients of two bytes.
+    const bool is_png = file->format().name == "PNG";
+    std::uint64_t bytes = header.size.area() * header.pixel_bytes *
+                          std::max(file->format().copies, header.is_interlaced ? 2 : 0);
+    if (direct || !is_png) bytes += file->bytes_on_disk();
+    const auto [width, height] = direct ? direct->reduced_size(reduction) : header.size;
+    // libvips keeps a band of rows for each step of a pipeline. Rounded up from measured peaks.
+    constexpr int kRows = 1024;
+    const std::uint64_t bands =
+        Size{width, std::min(height, kRows)}.area() * (2 * header.pixel_bytes + 12);
+    if (!direct || !direct->can_hold(reduction)) return bytes + bands;
+    return bytes + (is_png ? std::max(bands, 3 * header.size.area()) : 0);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::unique_ptr<VipsPicture> vips_;
+};
 
 Image::Image(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
 
@@ -107,28 +130,27 @@ Image Image::from_view(const PixelView& view) {
   return Image(std::move(impl));
 }
 
-Size Image::size() const { return impl_->orientation.rotate_size(impl_->stored_size); }
+Size Image::size() const { return impl_->header.orientation.rotate_size(stored_size()); }
 
-bool Image::is_turned() const { return impl_->orientation.exif() != 1; }
+bool Image::is_turned() const { return impl_->header.orientation.exif() != 1; }
 
-Size Image::stored_size() const { return impl_->stored_size; }
+Size Image::stored_size() const { return impl_->header.size; }
 
-bool Image::has_more_frames() const { return impl_->decoder && impl_->decoder->has_more_frames(); }
+bool Image::has_more_frames() const { return impl_->header.has_more_frames; }
 
 FileFormat Image::format() const {
-  return impl_->decoder ? impl_->decoder->format().written_as : FileFormat::png;
+  const FileFormat own = impl_->file ? impl_->file->format().written_as : FileFormat::png;
+  return own != FileFormat::heic || vips_codecs().can_write(own) ? own : FileFormat::jpeg;
 }
 
 std::uint64_t Image::memory_for(Size size) const {
-  const std::optional<Decoder>& decoder = impl_->decoder;
-  const Size stored = impl_->stored_size;
+  const Size stored = stored_size();
   const Size wanted =
-      impl_->orientation.rotate_size({std::max(1, size.width), std::max(1, size.height)});
+      impl_->header.orientation.rotate_size({std::max(1, size.width), std::max(1, size.height)});
   const int reduction = reduction_factor(stored, wanted);
   const std::uint64_t block = std::clamp(reduction / 2, 1, 8);
-  const bool is_one_step =
-      wanted == stored && !is_turned() && !(decoder && decoder->has_jpeg_profile());
-  return (decoder ? decoder->memory_for(reduction) : 0) +
+  const bool is_one_step = wanted == stored && !is_turned();
+  return impl_->decoder_memory(reduction) +
          3 * (wanted.area() + (is_one_step ? 0 : stored.area() / block / block));
 }
 
@@ -138,16 +160,48 @@ Rgb Image::rgb(Size size) const {
   if (size.width < 1 || size.height < 1) {
     fail(ErrorCode::invalid_argument, "a picture cannot be ", size, ". Give a positive size.");
   }
-  if (const std::optional<PixelView>& view = impl_->opaque)
-    return size == view->size ? to_rgb(*view) : resize(*view, size);
-  const Size wanted = impl_->orientation.rotate_size(size);
+  if (impl_->opaque) return resize(*impl_->opaque, size);
+  const Orientation orientation = impl_->header.orientation;
+  const Size wanted = orientation.rotate_size(size);
   std::shared_ptr<Rgb> pixels;
-  if (impl_->decoder)
-    pixels = impl_->decoder->read_srgb_jpeg(reduction_factor(impl_->stored_size, wanted));
-  if (!pixels) pixels = std::make_shared<Rgb>(impl_->read_rgb(wanted));
-  if (pixels->size != wanted) pixels = std::make_shared<Rgb>(resize(*pixels, wanted));
-  if (pixels.use_count() > 1) return impl_->orientation.apply(*pixels);  // It is being kept.
-  return impl_->orientation.apply(std::move(*pixels));
+  if (impl_->direct) pixels = impl_->direct->decode(reduction_factor(stored_size(), wanted));
+  const std::string_view profile = pixels ? impl_->direct->profile() : std::string_view();
+  if (!pixels) pixels = std::make_shared<Rgb>(impl_->vips().read_rgb(wanted));
+  const bool is_ours = pixels->size == wanted && pixels.use_count() == 1;  // And not being kept.
+  Rgb out = is_ours ? std::move(*pixels) : resize(*pixels, wanted);
+  pixels.reset();
+  convert_to_srgb(out, profile);
+  return orientation.apply(std::move(out));
+}
+
+Map Image::levels() const {
+  if (!impl_->file) return vips_codecs().to_levels(rgb());
+  return impl_->header.orientation.apply(impl_->vips().read_levels());
+}
+
+std::string Image::encode_part(Box box, Size size, FileFormat format) const {
+  if (!box.is_part_of(this->size()) || std::min(size.width, size.height) < 1) {
+    fail(ErrorCode::invalid_argument, impl_->file ? impl_->file->name() : "the picture",
+         ": the part to cut out is empty or outside it.");
+  }
+  const Orientation orientation = impl_->header.orientation;
+  box = orientation.stored_box(box, stored_size());
+  size = orientation.rotate_size(size);
+  const auto cut = [&](const PixelView& view) {
+    const PixelView part = sub_view(view, reduce_box(box, stored_size(), view.size));
+    return orientation.apply(resize(part, size, Interpolation::lanczos));
+  };
+  if (impl_->opaque) return encode_rgb(cut(*impl_->opaque), {}, format);
+
+  const DirectDecoder* direct = impl_->direct.get();
+  std::shared_ptr<const Rgb> pixels;
+  if (direct != nullptr) pixels = direct->decode(reduction_factor(box.size(), size));
+  if (!pixels) return impl_->vips().encode_part(box, size, orientation, format);
+  Rgb part = cut(as_view(*pixels));
+  pixels.reset();
+  const bool keeps_profile = direct->is_own_profile() && is_rgb_profile(direct->profile());
+  if (!keeps_profile) convert_to_srgb(part, direct->profile());
+  return encode_rgb(part, keeps_profile ? direct->profile() : std::string_view(), format);
 }
 
 }  // namespace fovea

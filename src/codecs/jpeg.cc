@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <csetjmp>
 #include <cstdio>
 #include <cstdlib>
@@ -12,6 +13,7 @@
 #include <jerror.h>
 
 #include "base/bytes.h"
+#include "base/fail.h"
 #include "codecs/exif.h"
 
 namespace fovea {
@@ -59,14 +61,16 @@ bool has_every_scan(const jpeg_decompress_struct& decoder) {
   return decoder.arith_code == 0;
 }
 
-}  // namespace
-
-struct JpegReader::State {
+struct Guarded {
   ErrorHandler handler{};
-  jpeg_decompress_struct decoder{};
-  JSAMPARRAY row = nullptr;
 
-  ~State() { jpeg_destroy_decompress(&decoder); }
+  template <typename Codec>
+  void attach(Codec& codec) {
+    codec.err = jpeg_std_error(&handler.errors);
+    codec.err->error_exit = give_up;
+    codec.err->emit_message = classify_warning;
+    codec.client_data = &handler;
+  }
 
   // `call` may own nothing that needs a destructor.
   template <typename Call>
@@ -77,6 +81,28 @@ struct JpegReader::State {
 };
 // NOLINTEND(modernize-avoid-setjmp-longjmp)
 
+int jpeg_shrink(int reduction) {
+  return static_cast<int>(std::bit_floor(std::min(8U, static_cast<unsigned>(reduction))));
+}
+
+// What follows a file's end may add a few.
+std::size_t count_scans(std::string_view bytes) {
+  constexpr std::string_view kStart("\xFF\xDA\0", 3);  // The marker, and half of a short length.
+  std::size_t count = 0;
+  for (auto at = bytes.find(kStart); at != std::string_view::npos; at = bytes.find(kStart, at + 1))
+    ++count;
+  return count;
+}
+
+}  // namespace
+
+struct JpegReader::State : Guarded {
+  jpeg_decompress_struct decoder{};
+  JSAMPARRAY row = nullptr;
+
+  ~State() { jpeg_destroy_decompress(&decoder); }
+};
+
 JpegReader::JpegReader(std::string_view file) : state_(std::make_unique<State>()) {
   constexpr int kExifMarker = JPEG_APP0 + 1;
   constexpr int kProfileMarker = JPEG_APP0 + 2;
@@ -86,10 +112,7 @@ JpegReader::JpegReader(std::string_view file) : state_(std::make_unique<State>()
   file.remove_suffix(std::max(count_trailing_nul_bytes(file), kOwnZeros) - kOwnZeros);
 
   jpeg_decompress_struct& decoder = state_->decoder;
-  decoder.err = jpeg_std_error(&state_->handler.errors);
-  decoder.err->error_exit = give_up;
-  decoder.err->emit_message = classify_warning;
-  decoder.client_data = &state_->handler;
+  state_->attach(decoder);
   JOCTET* profile = nullptr;
   unsigned profile_bytes = 0;
   state_->guard([&] {
@@ -129,8 +152,11 @@ void JpegReader::start(int shrink, int channels) {
 }
 
 void JpegReader::read_row(std::span<std::uint8_t> out) {
-  state_->guard([&] { jpeg_read_scanlines(&state_->decoder, state_->row, 1); });
-  std::copy_n(*state_->row, out.size(), out.begin());
+  jpeg_decompress_struct& decoder = state_->decoder;
+  const bool is_whole = out.size() == std::size_t{decoder.output_width} * decoder.output_components;
+  JSAMPROW row = is_whole ? out.data() : *state_->row;
+  state_->guard([&] { jpeg_read_scanlines(&decoder, &row, 1); });
+  if (!is_whole) std::copy_n(row, out.size(), out.begin());
   if (header_.channels != 4) return;
   for (std::uint8_t& ink : out) ink = 255 - ink;  // Adobe stores them inverted, and others follow.
 }
@@ -144,12 +170,81 @@ void JpegReader::finish() {
   });
 }
 
-std::size_t count_scans(std::string_view bytes) {
-  constexpr std::string_view kStart("\xFF\xDA\0", 3);  // The marker, and half of a short length.
-  std::size_t count = 0;
-  for (auto at = bytes.find(kStart); at != std::string_view::npos; at = bytes.find(kStart, at + 1))
-    ++count;
-  return count;
+PictureHeader JpegHeader::as_picture() const {
+  return {.size = size,
+          .orientation = Orientation(orientation.value_or(1)),
+          .is_interlaced = has_several_scans,
+          .pixel_bytes = static_cast<std::uint64_t>(channels)};
+}
+
+Size JpegHeader::reduced_size(int reduction) const {
+  return {size.width / jpeg_shrink(reduction), size.height / jpeg_shrink(reduction)};
+}
+
+JpegHeader read_jpeg_header(const PictureFile& file) try {
+  const FileBytes bytes = file.read();
+  JpegHeader header = JpegReader(bytes.view()).header();
+  if (header.has_several_scans && count_scans(bytes.view()) > limits::kJpegScans) {
+    fail(ErrorCode::too_large, file.name(), ": is over the limit of ", limits::kJpegScans,
+         " scans for a JPEG. Save it again.");
+  }
+  return header;
+} catch (const JpegDamage&) {
+  file.refuse(ErrorCode::corrupt, "its header cannot be read");
+}
+
+void read_jpeg(const PictureFile& file, const JpegHeader& header, int reduction, int channels,
+               const std::function<void(JpegReader&)>& read_rows) try {
+  const FileBytes bytes = file.read();
+  JpegReader reader(bytes.view());
+  if (reader.header().size != header.size || reader.header().channels != header.channels)
+    throw JpegDamage("it changed while it was read");
+  reader.start(jpeg_shrink(reduction), channels);
+  read_rows(reader);
+  reader.finish();
+} catch (const JpegDamage& damage) {
+  file.refuse(ErrorCode::corrupt, damage.what());
+}
+
+std::string write_jpeg(const Rgb& picture, int quality, std::string_view profile) try {
+  struct Writer : Guarded {
+    jpeg_compress_struct encoder{};
+    unsigned char* bytes = nullptr;
+    unsigned long length = 0;
+
+    ~Writer() {
+      if (encoder.dest != nullptr)
+        encoder.dest->term_destination(&encoder);  // It gives the buffer.
+      jpeg_destroy_compress(&encoder);
+      std::free(bytes);
+    }
+  } writer;
+  jpeg_compress_struct& encoder = writer.encoder;
+  writer.attach(encoder);
+  std::vector<JSAMPROW> rows(picture.size.height);
+  for (int y = 0; y < picture.size.height; ++y)
+    rows[y] = const_cast<JSAMPROW>(picture.row(y).data());
+  writer.guard([&] {
+    jpeg_create_compress(&encoder);
+    jpeg_mem_dest(&encoder, &writer.bytes, &writer.length);
+    encoder.image_width = picture.size.width;
+    encoder.image_height = picture.size.height;
+    encoder.input_components = 3;
+    encoder.in_color_space = JCS_RGB;
+    jpeg_set_defaults(&encoder);
+    jpeg_set_quality(&encoder, quality, TRUE);
+    if (quality >= 90) encoder.comp_info[0].h_samp_factor = encoder.comp_info[0].v_samp_factor = 1;
+    jpeg_start_compress(&encoder, TRUE);
+    if (!profile.empty())
+      jpeg_write_icc_profile(&encoder, reinterpret_cast<const JOCTET*>(profile.data()),
+                             profile.size());
+    jpeg_write_scanlines(&encoder, rows.data(), rows.size());
+    jpeg_finish_compress(&encoder);
+  });
+  return {reinterpret_cast<const char*>(writer.bytes), writer.length};
+} catch (const JpegDamage& error) {
+  fail(ErrorCode::internal, "the JPEG encoder failed (", error.what(),
+       "). Ask for another format.");
 }
 
 }  // namespace fovea

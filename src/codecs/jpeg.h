@@ -1,4 +1,4 @@
-// Reads every JPEG, with libjpeg.
+// Reads and writes every JPEG, with libjpeg.
 //
 // libjpeg only warns both about quirks that cost no pixel and about data that ends early, which it
 // fills with grey. libvips fails on every warning or on none, so it could not tell the two apart.
@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,7 +14,7 @@
 #include <string>
 #include <string_view>
 
-#include "fovea/geometry.h"
+#include "codecs/picture_file.h"
 
 namespace fovea {
 
@@ -28,6 +29,9 @@ struct JpegHeader {
   bool has_several_scans = false;
   std::string profile;
   std::optional<int> orientation;
+
+  [[nodiscard]] PictureHeader as_picture() const;
+  [[nodiscard]] Size reduced_size(int reduction) const;  // As read_jpeg() gives it.
 };
 
 // Each call may throw JpegDamage.
@@ -50,7 +54,13 @@ class JpegReader {
   JpegHeader header_;
 };
 
-// How many scans begin in a file. What follows its end may add a few.
-std::size_t count_scans(std::string_view bytes);
+// These throw Error, which names the file. `reduction` is how many times smaller it may come.
+JpegHeader read_jpeg_header(const PictureFile& file);
+void read_jpeg(const PictureFile& file, const JpegHeader& header, int reduction, int channels,
+               const std::function<void(JpegReader&)>& read_rows);
+
+// With no metadata but the profile. Its sides are within kLongestJpegSide.
+inline constexpr int kLongestJpegSide = 65500;
+std::string write_jpeg(const Rgb& picture, int quality, std::string_view profile = {});
 
 }  // namespace fovea

@@ -9,10 +9,11 @@
 
 #include "backends/cpu/cpu_backend.h"
 #include "base/fail.h"
-#include "codecs/bmp.h"
 #include "codecs/exif.h"
 #include "codecs/png.h"
+#include "codecs/png_reader.h"
 #include "codecs/traits.h"
+#include "codecs/vips/bmp.h"
 #include "fovea/dataset.h"
 #include "fovea/import.h"
 #include "fovea/regions.h"
@@ -126,6 +127,10 @@ void picture(std::string_view bytes) {
     const Bmp bmp(bytes);
     if (bmp.size().area() <= 100'000) require(bmp.decode().size == bmp.size(), "a bitmap is whole");
   });
+  const std::optional<PlainPng> png = PlainPng::open(bytes);
+  if (const auto pixels =
+          png && png->header.size.area() <= 100'000 ? png->decode(bytes) : std::nullopt)
+    require(pixels->size == png->header.size, "a PNG is whole");
   for (const auto inspect : {inspect_heif, inspect_png, inspect_tiff, inspect_webp})
     allowing_errors([&] { inspect(bytes); });
   for (const auto edit : {remove_location, remove_orientation}) {

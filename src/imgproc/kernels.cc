@@ -1,11 +1,15 @@
 #include "imgproc/kernels.h"
 
+#include <algorithm>
 #include <type_traits>
+
+#include "imgproc/cpu_features.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "imgproc/kernels.cc"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): once for each instruction set.
+#include <hwy/contrib/math/math-inl.h>
 #include "imgproc/simd-inl.h"
 // clang-format on
 
@@ -94,6 +98,32 @@ void subtract(const std::uint8_t* a, const std::uint8_t* b, std::span<std::uint8
   });
 }
 
+void shifted_exp(std::span<const float> values, float shift, float* out) {
+  const Floats d;
+  for_each_vector(d, values.size(), [=](auto part) HWY_ATTR {
+    store(hn::Exp(d, hn::Add(load(d, values.data(), part), hn::Set(d, shift))), d, out, part);
+  });
+}
+
+std::uint8_t keep_colours(const std::uint8_t* rgba, std::span<std::uint8_t> rgb) {
+  const hn::CappedTag<std::uint8_t, 16> d;
+  const std::size_t pixels = rgb.size() / 3;
+  auto alphas = hn::Set(d, 255);
+  std::size_t x = 0;
+  for (; x + hn::Lanes(d) <= pixels; x += hn::Lanes(d)) {
+    hn::Vec<decltype(d)> r, g, b, a;  // NOLINT(readability-isolate-declaration)
+    hn::LoadInterleaved4(d, rgba + 4 * x, r, g, b, a);
+    hn::StoreInterleaved3(r, g, b, d, &rgb[3 * x]);
+    alphas = hn::Min(alphas, a);
+  }
+  std::uint8_t least = hn::ReduceMin(d, alphas);
+  for (; x < pixels; ++x) {
+    std::copy_n(rgba + 4 * x, 3, &rgb[3 * x]);
+    least = std::min(least, rgba[4 * x + 3]);
+  }
+  return least;
+}
+
 void widen(const char* bytes, std::span<float> out) {
   const hn::Rebind<hwy::float16_t, Floats> halves;
   const hn::Repartition<std::uint8_t, decltype(halves)> raw;
@@ -124,6 +154,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fovea {
 
+namespace {
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the cap comes before any kernel runs.
+[[maybe_unused]] const CpuFeatures& capped = cpu_features();
+}  // namespace
+
 HWY_EXPORT(mix_floats);
 HWY_EXPORT(mix_bytes);
 HWY_EXPORT(filter_pixels);
@@ -131,6 +166,8 @@ HWY_EXPORT(correlate);
 HWY_EXPORT(round_scaled);
 HWY_EXPORT(multiply_add);
 HWY_EXPORT(subtract);
+HWY_EXPORT(shifted_exp);
+HWY_EXPORT(keep_colours);
 HWY_EXPORT(widen);
 HWY_EXPORT(min_max);
 
@@ -161,6 +198,14 @@ void scale_and_shift(std::span<const std::uint8_t> levels, const float* scales, 
 
 void subtract_bytes(const std::uint8_t* a, const std::uint8_t* b, std::span<std::uint8_t> out) {
   HWY_DYNAMIC_DISPATCH(subtract)(a, b, out);
+}
+
+void exponentiate(std::span<const float> values, float shift, float* out) {
+  HWY_DYNAMIC_DISPATCH(shifted_exp)(values, shift, out);
+}
+
+std::uint8_t drop_alpha(const std::uint8_t* rgba, std::span<std::uint8_t> rgb) {
+  return HWY_DYNAMIC_DISPATCH(keep_colours)(rgba, rgb);
 }
 
 void widen_fp16(const char* bytes, std::span<float> out) {

@@ -37,6 +37,12 @@ void scale_and_shift(std::span<const std::uint8_t> levels, const float* scales, 
 // out[i] = a[i] - b[i], modulo 256.
 void subtract_bytes(const std::uint8_t* a, const std::uint8_t* b, std::span<std::uint8_t> out);
 
+// out[i] = exp(values[i] + shift), where no sum is above 0.
+void exponentiate(std::span<const float> values, float shift, float* out);
+
+// From RGBA to RGB. Returns the least alpha.
+std::uint8_t drop_alpha(const std::uint8_t* rgba, std::span<std::uint8_t> rgb);
+
 // From IEEE half precision, at any alignment.
 void widen_fp16(const char* bytes, std::span<float> out);
 

@@ -1,8 +1,10 @@
 #include "imgproc/resample.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
+#include <numbers>
 #include <numeric>
 #include <utility>
 
@@ -18,6 +20,12 @@ double catmull_rom(double d) {
   d = std::abs(d);
   if (d <= 1) return (1.5 * d - 2.5) * d * d + 1;
   return d < 2 ? ((-0.5 * d + 2.5) * d - 4) * d + 2 : 0;
+}
+
+double lanczos(double d) {
+  const double angle = std::numbers::pi * d;
+  if (angle == 0) return 1;
+  return std::abs(d) < 3 ? 3 * std::sin(angle) * std::sin(angle / 3) / (angle * angle) : 0;
 }
 
 // The input that stands for `index`, which may be past an end.
@@ -92,10 +100,11 @@ Rgb filter_channels(const PixelView& picture, const AxisFilter& across, const Ax
 template <typename Weight>
 BasicFilter<Weight> resize_filter(int inputs, Interval part, int outputs,
                                   Interpolation interpolation) {
-  const bool cubic = interpolation == Interpolation::cubic;
+  const auto kind = static_cast<int>(interpolation);
+  const auto weigh = std::array{triangle, catmull_rom, lanczos}.at(kind);
   const double step = part.length / outputs;
   const double widening = std::max(1.0, std::abs(step));
-  const double reach = (cubic ? 2 : 1) * widening;
+  const double reach = (kind + 1) * widening;
   std::vector<double> kernel(static_cast<std::size_t>(std::ceil(2 * reach)));
 
   BasicFilter<Weight> filter;
@@ -105,7 +114,7 @@ BasicFilter<Weight> resize_filter(int inputs, Interval part, int outputs,
     const int start = static_cast<int>(std::floor(centre - reach)) + 1;
     double distance = start - centre;
     for (double& weight : kernel) {
-      weight = cubic ? catmull_rom(distance / widening) : triangle(distance / widening);
+      weight = weigh(distance / widening);
       distance += 1;
     }
     add_output(filter, inputs, start, kernel, Border::mirror);
@@ -185,23 +194,17 @@ Map resize(const Map& map, Size size, Interpolation interpolation) {
                 resize_filter(map.size.height, size.height, interpolation));
 }
 
-Rgb resize(const PixelView& view, Size size) {
-  Rgb out = filter_channels(view, resize_filter(view.size.width, size.width, Interpolation::cubic),
-                            resize_filter(view.size.height, size.height, Interpolation::cubic));
+Rgb resize(const PixelView& view, Size size, Interpolation interpolation) {
+  if (size == view.size) return to_rgb(view);
+  Rgb out = filter_channels(view, resize_filter(view.size.width, size.width, interpolation),
+                            resize_filter(view.size.height, size.height, interpolation));
   if (view.order == ChannelOrder::bgr) swap_red_and_blue(out);
   return out;
 }
 
 Rgb resize(const Rgb& picture, Size size) { return resize(as_view(picture), size); }
 
-Rgb crop_box(const Rgb& picture, Box box) {
-  Rgb part(box.size());
-  for (int y = 0; y < box.height; ++y) {
-    std::ranges::copy(picture.row(box.y + y).subspan(std::size_t{3} * box.x, part.row(y).size()),
-                      part.row(y).begin());
-  }
-  return part;
-}
+Rgb crop_box(const Rgb& picture, Box box) { return to_rgb(sub_view(as_view(picture), box)); }
 
 Map blur(const Map& map, double sigma, Border border, std::optional<int> radius) {
   return filter(map, blur_filter(map.size.width, sigma, border, radius),

@@ -27,7 +27,8 @@ struct BasicFilter {
 };
 using AxisFilter = BasicFilter<float>;
 
-enum class Interpolation : std::uint8_t { linear, cubic };  // The cubic is Catmull-Rom.
+// The cubic is Catmull-Rom, and Lanczos has three lobes.
+enum class Interpolation : std::uint8_t { linear, cubic, lanczos };
 
 // What lies past the end of an axis.
 enum class Border : std::uint8_t {
@@ -84,9 +85,10 @@ Map filter(const Map& map, const AxisFilter& across, const AxisFilter& down);
 Rgb filter(const Rgb& picture, const AxisFilter& across, const AxisFilter& down);
 
 Map resize(const Map& map, Size size, Interpolation interpolation);
-Rgb resize(const Rgb& picture, Size size);     // Cubic.
-Rgb resize(const PixelView& view, Size size);  // The same, of RGB or BGR.
-Rgb crop_box(const Rgb& picture, Box box);     // The box is inside.
+Rgb resize(const Rgb& picture, Size size);  // Cubic.
+// The same, of RGB or BGR.
+Rgb resize(const PixelView& view, Size size, Interpolation interpolation = Interpolation::cubic);
+Rgb crop_box(const Rgb& picture, Box box);  // The box is inside.
 Map blur(const Map& map, double sigma, Border border, std::optional<int> radius = {});
 
 // The points of a picture that are in view, on a grid of `size`. `across` and `down` are the view,

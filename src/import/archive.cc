@@ -1,8 +1,5 @@
 #include "import/archive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include <algorithm>
 #include <array>
 #include <clocale>
@@ -16,6 +13,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "import/archive_module.h"
 #include "io/files.h"
 #include "tables/text_file.h"
 
@@ -50,23 +48,24 @@ class Unpacker {
  public:
   explicit Unpacker(const fs::path& file) : file_(file) {
     if (!reader_) throw std::bad_alloc();
-    archive_read_support_filter_gzip(reader_.get());
-    archive_read_support_filter_bzip2(reader_.get());
-    archive_read_support_filter_xz(reader_.get());
-    archive_read_support_format_tar(reader_.get());
+    libarchive().archive_read_support_filter_gzip(reader_.get());
+    libarchive().archive_read_support_filter_bzip2(reader_.get());
+    libarchive().archive_read_support_filter_xz(reader_.get());
+    libarchive().archive_read_support_format_tar(reader_.get());
     // By its directory, which comes last, so a zip that is cut off is never taken for whole.
-    archive_read_support_format_zip_seekable(reader_.get());
-    check(archive_read_open_filename(reader_.get(), file.c_str(), buffer_.size()));
+    libarchive().archive_read_support_format_zip_seekable(reader_.get());
+    check(libarchive().archive_read_open_filename(reader_.get(), file.c_str(), buffer_.size()));
   }
 
   // The path of the next ordinary file, or an empty one at the end.
   fs::path next() {
     archive_entry* entry = nullptr;
-    while (check(archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF) {
-      require_within(file_, promised_ += std::max<la_int64_t>(0, archive_entry_size(entry)),
+    while (check(libarchive().archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF) {
+      require_within(file_,
+                     promised_ += std::max<la_int64_t>(0, libarchive().archive_entry_size(entry)),
                      limits::kArchive);
       require_few_entries(file_, ++entries_);
-      if (archive_entry_filetype(entry) != AE_IFREG) continue;
+      if (libarchive().archive_entry_filetype(entry) != AE_IFREG) continue;
       fs::path path = fs::path(read_entry_name(entry)).lexically_normal();
       if (path.empty() || path.is_absolute() || *path.begin() == "..") {
         fail(ErrorCode::corrupt, file_, ": holds the path \"", path,
@@ -79,13 +78,14 @@ class Unpacker {
 
   // Unless it is compressed as a whole, its entries can be listed without reading them.
   [[nodiscard]] bool has_index() const {
-    return archive_filter_code(reader_.get(), 0) == ARCHIVE_FILTER_NONE;
+    return libarchive().archive_filter_code(reader_.get(), 0) == ARCHIVE_FILTER_NONE;
   }
 
   void write_to(const fs::path& target) {
     fs::remove(target);  // Of two entries with one name, the later counts.
     FileAppender out(target);
-    while (const auto length = archive_read_data(reader_.get(), buffer_.data(), buffer_.size())) {
+    while (const auto length =
+               libarchive().archive_read_data(reader_.get(), buffer_.data(), buffer_.size())) {
       if (length < 0) check(ARCHIVE_FATAL);  // A wrong checksum is only a warning to libarchive.
       require_within(file_, written_ += length, limits::kArchive);
       out.append({buffer_.data(), static_cast<std::size_t>(length)});
@@ -96,24 +96,24 @@ class Unpacker {
  private:
   // A zip's names are CP437 unless it flags them as UTF-8. macOS writes UTF-8 without the flag.
   std::string read_entry_name(archive_entry* entry) const {
-    const char* name = archive_entry_pathname(entry);
+    const char* name = libarchive().archive_entry_pathname(entry);
     if (name == nullptr) return {};
-    const bool is_zip =
-        (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
+    const bool is_zip = (libarchive().archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) ==
+                        ARCHIVE_FORMAT_ZIP;
     return is_zip && !is_utf8(name) ? decode_text(file_, name, {.name = "CP437"}) : name;
   }
 
   int check(int status) {
     if (status >= ARCHIVE_WARN) return status;
-    const char* cause = archive_error_string(reader_.get());
+    const char* cause = libarchive().archive_error_string(reader_.get());
     fail(ErrorCode::corrupt, file_, ": cannot be unpacked (", cause != nullptr ? cause : "damaged",
          "). Download it again, or unpack it yourself and give the folder.");
   }
 
   fs::path file_;
   Utf8Names names_;
-  std::unique_ptr<archive, decltype(&archive_read_free)> reader_{archive_read_new(),
-                                                                 &archive_read_free};
+  std::unique_ptr<archive, decltype(&archive_read_free)> reader_{libarchive().archive_read_new(),
+                                                                 libarchive().archive_read_free};
   std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 18U);
   std::size_t entries_ = 0;
   std::uint64_t promised_ = 0;

@@ -4,19 +4,14 @@
 
 #include "base/fail.h"
 #include "classical/methods.h"
-#include "model/loaded_network.h"
 
 namespace fovea {
 
 LoadedModel::LoadedModel(Model model, const Backend& backend, Precision precision) {
   if (model.method.empty()) {
-    input_size_ = [input = model.input](Size picture) { return input.size_for(picture); };
+    const InputStage input = model.input;
     const Postprocessor postprocessor(model.output, backend);
-    const LoadedNetwork network(std::move(model), backend, precision);
-    saliency_ = [network, postprocessor](Rgb input, int threads) {
-      return postprocessor.run(network.logits(std::move(input), threads));
-    };
-    precision_ = network.precision();
+    use(input, LoadedNetwork(std::move(model), backend, precision), postprocessor);
     return;
   }
   const classical::MethodEntry* entry = classical::find_method(model.method);
@@ -28,6 +23,21 @@ LoadedModel::LoadedModel(Model model, const Backend& backend, Precision precisio
   saliency_ = [method](const Rgb& input, int threads) {
     return Saliency{method.saliency(input, threads)};
   };
+}
+
+LoadedModel::LoadedModel(const Model& stages, std::shared_ptr<const PixelNetwork> network,
+                         const Backend& backend) {
+  use(stages.input, LoadedNetwork(stages.input, std::move(network)),
+      Postprocessor(stages.output, backend));
+}
+
+void LoadedModel::use(const InputStage& input, const LoadedNetwork& network,
+                      const Postprocessor& postprocessor) {
+  input_size_ = [input](Size picture) { return input.size_for(picture); };
+  saliency_ = [network, postprocessor](Rgb pixels, int threads) {
+    return postprocessor.run(network.logits(std::move(pixels), threads));
+  };
+  precision_ = network.precision();
 }
 
 Prediction LoadedModel::predict(Rgb input, Size picture, int threads) const {

@@ -6,7 +6,7 @@
 
 #include "backends/backend.h"
 #include "fovea/prediction.h"
-#include "model/model.h"
+#include "model/loaded_network.h"
 #include "model/postprocessor.h"
 
 namespace fovea {
@@ -16,6 +16,9 @@ class LoadedModel {
  public:
   // A classical method ignores `precision`. For its numbers, Error has the cause alone.
   LoadedModel(Model model, const Backend& backend, Precision precision);
+  // For a network that is compiled already. `backend` runs the output stage.
+  LoadedModel(const Model& stages, std::shared_ptr<const PixelNetwork> network,
+              const Backend& backend);
 
   [[nodiscard]] Size input_size(Size picture) const { return input_size_(picture); }
   // `input` is a picture of the size `picture`, stretched to input_size().
@@ -23,6 +26,9 @@ class LoadedModel {
   [[nodiscard]] Precision precision() const { return precision_; }
 
  private:
+  void use(const InputStage& input, const LoadedNetwork& network,
+           const Postprocessor& postprocessor);
+
   std::function<Size(Size)> input_size_;
   std::function<Saliency(Rgb, int threads)> saliency_;
   Precision precision_ = Precision::fp32;

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "backends/cpu/merge_factors.h"
+#include "backends/cpu/cpu_backend.h"
 #include "backends/onnx/onnx_writer.h"
 #include "base/fail.h"
 
@@ -59,7 +59,7 @@ std::string encode_onnx(Model model, Size input) {
   const auto shape = [](int channels, Size size) {
     return Shape{1, channels, size.height, size.width};
   };
-  const Weights weights = cpu::merge_factors(model.graph, std::move(model.weights));
+  const Weights weights = merge_factors(model.graph, std::move(model.weights));
   Graph output_stage = model.output.graph();
   output_stage.keep_outputs({kMap});
 

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -74,6 +76,41 @@ std::string read_file(const fs::path& file, std::size_t at_most) {
   bytes.resize(std::fread(bytes.data(), 1, bytes.size(), in.get()));
   if (std::ferror(in.get()) != 0) fail_to_read(file, last_error());
   return bytes;
+}
+
+FileBytes::FileBytes(const fs::path& file) {
+  constexpr std::size_t kMostRead = 1 << 19;
+  const File in = open_to_read(file);
+  struct stat status{};
+  if (fstat(fileno(in.get()), &status) != 0) fail_to_read(file, last_error());
+  const auto length = static_cast<std::size_t>(status.st_size);
+  if (length <= kMostRead) {
+    const auto copy = std::make_shared_for_overwrite<char[]>(length);  // NOLINT(*-c-arrays)
+    bytes_ = {copy.get(), std::fread(copy.get(), 1, length, in.get())};
+    if (std::ferror(in.get()) != 0) fail_to_read(file, last_error());
+    owner_ = copy;
+    return;
+  }
+  void* start = mmap(nullptr, length, PROT_READ, MAP_PRIVATE, fileno(in.get()), 0);
+  if (start == MAP_FAILED) fail_to_read(file, last_error());
+  owner_ = {start, [length](void* mapped) { munmap(mapped, length); }};
+  bytes_ = {static_cast<const char*>(start), length};
+}
+
+FileState::FileState(const fs::path& file) {
+  struct stat own{};
+  if (stat(file.c_str(), &own) != 0) return;
+  const auto since_1970 = [](timespec time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  };
+  bytes = own.st_size;
+#ifdef __APPLE__
+  modified = since_1970(own.st_mtimespec);
+  changed = since_1970(own.st_ctimespec);
+#else
+  modified = since_1970(own.st_mtim);
+  changed = since_1970(own.st_ctim);
+#endif
 }
 
 void require_within(const fs::path& file, const limits::File& limit) {

@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -29,6 +30,29 @@ std::string read_file(const std::filesystem::path& file,
 std::string read_file(const std::filesystem::path& file, const limits::File& limit);
 void require_within(const std::filesystem::path& file, const limits::File& limit);
 void require_within(const std::string& name, std::uint64_t bytes, const limits::File& limit);
+
+// A regular file's bytes. A large one is mapped, so only what is looked at is read.
+class FileBytes {
+ public:
+  explicit FileBytes(const std::filesystem::path& file);
+  explicit FileBytes(std::string_view borrowed) : bytes_(borrowed) {}
+
+  [[nodiscard]] std::string_view view() const { return bytes_; }
+
+ private:
+  std::shared_ptr<const void> owner_;
+  std::string_view bytes_;
+};
+
+// All zeros for a file that is missing.
+struct FileState {
+  std::int64_t bytes = 0;
+  std::chrono::nanoseconds modified = {};
+  std::chrono::nanoseconds changed = {};  // Its ctime, which no tool can put back.
+
+  explicit FileState(const std::filesystem::path& file);
+  bool operator==(const FileState&) const = default;
+};
 
 // For a file too large to hold: calls `take` with each part in turn.
 void read_in_parts(const std::filesystem::path& file,

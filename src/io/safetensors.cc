@@ -198,7 +198,7 @@ std::string read_safetensors(const std::filesystem::path& file) {
   return is_safetensors(head) ? read_file(file) : head;
 }
 
-std::string encode_safetensors(const TensorFile& file, Storage kernels) {
+std::string encode_safetensors(const TensorFile& file, Storage kernels, Checksum kind) {
   json header = {{kMetadataKey, file.metadata}};
   std::string data;
   const auto add = [&]<typename T>(const std::string& name, const Tensor& tensor, const char* type,
@@ -231,7 +231,7 @@ std::string encode_safetensors(const TensorFile& file, Storage kernels) {
                     {"data_offsets", {data.size(), data.size() + bytes.size()}}};
     data += bytes;
   }
-  header[kMetadataKey][kChecksumKey] = checksum(header, data);
+  if (kind == Checksum::crc32) header[kMetadataKey][kChecksumKey] = checksum(header, data);
 
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');

@@ -40,7 +40,9 @@ enum class Storage : std::uint8_t { fp32, fp16, int8 };
 inline constexpr std::size_t kSafetensorsHead = 9;
 bool is_safetensors(std::string_view head);
 
-std::string encode_safetensors(const TensorFile& file, Storage kernels);
+enum class Checksum : std::uint8_t { crc32, none };
+std::string encode_safetensors(const TensorFile& file, Storage kernels,
+                               Checksum kind = Checksum::crc32);
 
 // The bytes of a file, or only its first few if they show that it is of another kind.
 std::string read_safetensors(const std::filesystem::path& file);

@@ -3,18 +3,12 @@
 
 #include <array>
 #include <optional>
-#include <span>
 
 #include "fovea/raster.h"
+#include "imgproc/normalisation.h"
 #include "model/patches.h"
 
 namespace fovea {
-
-// Of R, G and B in [0, 1].
-struct Normalisation {
-  std::array<float, 3> mean;
-  std::array<float, 3> deviation;
-};
 
 // How a picture becomes a network's input.
 struct InputStage {
@@ -42,8 +36,7 @@ struct InputStage {
   [[nodiscard]] bool needs_tiling(Size scaled) const;
   // What the graph reads: the picture at that size, or else the mosaic of its patches.
   [[nodiscard]] Rgb arrange(Rgb picture) const;
-  // Writes (value / 255 - mean) / deviation for every value of the picture.
-  void normalise(const Rgb& picture, std::span<float> out) const;
+  [[nodiscard]] Normalisation normalisation() const { return {mean, deviation}; }
 
   bool operator==(const InputStage&) const = default;
 };

@@ -1,6 +1,5 @@
 #include "model/loaded_network.h"
 
-#include <span>
 #include <utility>
 
 #include "model/tiling.h"
@@ -8,14 +7,9 @@
 namespace fovea {
 
 LoadedNetwork::LoadedNetwork(Model model, const Backend& backend, Precision precision)
-    : input_(model.input),
-      graph_(backend.compile(model.graph, std::move(model.weights), precision, model.calibration)) {
-}
-
-Tensor LoadedNetwork::run(const Rgb& pixels, int threads) const {
-  const auto write_input = [&](std::span<float> values) { input_.normalise(pixels, values); };
-  return std::move(graph_->run(write_input, pixels.size, threads).at(Graph::kLogits));
-}
+    : LoadedNetwork(model.input, backend.compile_for_pixels(model.input.normalisation(),
+                                                            model.graph, std::move(model.weights),
+                                                            precision, model.calibration)) {}
 
 Tensor LoadedNetwork::logits(Rgb scaled, int threads) const {
   return run_tiled(input_, std::move(scaled),

@@ -62,6 +62,18 @@ Map take_centre_bias(Weights& tensors) {
   return bias;
 }
 
+void store_stages(const Model& model, TensorFile& file) {
+  file.metadata["input"] = json(model.input).dump();
+  file.metadata["output"] = json(model.output).dump();
+  file.tensors[kCentreBias] = to_tensor(model.output.centre_bias);
+}
+
+void load_stages(TensorFile& file, Model& model) {
+  parse_model_json(file.metadata["input"]).get_to(model.input);
+  parse_model_json(file.metadata["output"]).get_to(model.output);
+  model.output.centre_bias = take_centre_bias(file.tensors);
+}
+
 std::string abs_max_name(NodeId map) { return message("int8.peaks.", map); }
 std::string mean_name(NodeId map) { return message("int8.means.", map); }
 
@@ -142,10 +154,8 @@ Model decode(TensorFile file) {
     model.weights = std::move(file.tensors);
     return model;
   }
-  parse_model_json(file.metadata["input"]).get_to(model.input);
-  parse_model_json(file.metadata["output"]).get_to(model.output);
+  load_stages(file, model);
   model.graph = graph_from_json(parse_model_json(file.metadata["graph"]));
-  model.output.centre_bias = take_centre_bias(file.tensors);
   model.calibration = take_calibration(model.graph, file.tensors);
   model.weights = std::move(file.tensors);
   model.input.validate();
@@ -171,7 +181,7 @@ Model with_file_name_in_errors(const std::string& name, const std::function<Mode
 }  // namespace
 
 std::int64_t Model::parameter_count() const {
-  if (method.empty()) return graph.learned_parameter_count();
+  if (method.empty()) return graph.learned_parameter_count() + parameters_left_out;
   std::int64_t count = 0;
   for (const auto& [name, tensor] : weights) count += element_count(tensor.shape);
   return count;
@@ -201,10 +211,8 @@ std::string encode_model(const Model& model, Storage storage) {
   }
   if (model.backbone) file.metadata["backbone"] = json(*model.backbone).dump();
   if (model.method.empty()) {
-    file.metadata.insert({{"graph", graph_to_json(model.graph).dump()},
-                          {"input", json(model.input).dump()},
-                          {"output", json(model.output).dump()}});
-    file.tensors[kCentreBias] = to_tensor(model.output.centre_bias);
+    file.metadata["graph"] = graph_to_json(model.graph).dump();
+    store_stages(model, file);
   } else {
     file.metadata["method"] = model.method;
   }
@@ -214,6 +222,24 @@ std::string encode_model(const Model& model, Storage storage) {
 Model decode_model(std::string_view bytes, const std::string& name) {
   return with_file_name_in_errors(
       name, [&] { return decode(decode_safetensors(bytes, kModelFormatVersion)); });
+}
+
+std::string encode_stages(const Model& model) {
+  TensorFile file{.metadata = {{"model", model.checksum},
+                               {"parameters", std::to_string(model.parameter_count())}},
+                  .tensors = {}};
+  store_provenance(model.provenance, file);
+  store_stages(model, file);
+  return encode_safetensors(file, Storage::fp32, Checksum::none);
+}
+
+Model decode_stages(std::string_view bytes) {
+  TensorFile file = decode_safetensors(bytes);
+  Model model{.provenance = load_provenance(file),
+              .checksum = file.metadata["model"],
+              .parameters_left_out = std::stoll(file.metadata["parameters"])};
+  load_stages(file, model);
+  return model;
 }
 
 Model read_model_header(const std::filesystem::path& file) {

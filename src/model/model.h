@@ -28,6 +28,7 @@ struct Model {
   Calibration calibration = {};  // Empty unless it is calibrated for int8.
   // If it has one, the file leaves out the backbone's weights, and load_model() fetches them.
   std::optional<Pretrained> backbone = {};
+  std::int64_t parameters_left_out = 0;  // By decode_stages().
 
   [[nodiscard]] std::int64_t parameter_count() const;
   [[nodiscard]] bool gives_densities() const {
@@ -45,6 +46,11 @@ std::string encode_model(const Model& model, Storage storage);
 
 // Checks every name, shape and value. Errors call the file `name`.
 Model decode_model(std::string_view bytes, const std::string& name);
+
+// All but the graph, its weights and its calibration, for a network that is kept in another form.
+// The bytes are for this build alone.
+std::string encode_stages(const Model& model);
+Model decode_stages(std::string_view bytes);
 
 // Only the provenance, less its pictures, and the backbone, which the file's header gives at once.
 Model read_model_header(const std::filesystem::path& file);

@@ -3,7 +3,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "backends/cpu/merge_factors.h"
+#include "backends/cpu/cpu_backend.h"
 #include "base/random.h"
 #include "graph/graph_json.h"
 #include "graph/low_rank.h"
@@ -95,7 +95,7 @@ Model factorised_model(int width) {
 
 TEST(ModelFile, HoldsFactorsInEightBitsAndLeavesTheirBaseToTheHub) {
   Model model = factorised_model(300);
-  const Weights exact = cpu::merge_factors(model.graph, model.weights);
+  const Weights exact = merge_factors(model.graph, model.weights);
   EXPECT_EQ(exact.at("backbone.c.weight"), model.weights.at("backbone.c.weight"));
   model.backbone = {"owner/net", "abc", {"backbone.c.bias"}};
   const std::string bytes = encode_model(model, Storage::int8);
@@ -106,7 +106,7 @@ TEST(ModelFile, HoldsFactorsInEightBitsAndLeavesTheirBaseToTheHub) {
   EXPECT_TRUE(read.weights.contains("backbone.c.bias"));
   const std::vector<float>& kernel = exact.at("decoder.c.weight").values;
   const double error = test::largest_difference(
-      cpu::merge_factors(read.graph, read.weights).at("decoder.c.weight").values, kernel);
+      merge_factors(read.graph, read.weights).at("decoder.c.weight").values, kernel);
   EXPECT_GT(error, 0);
   EXPECT_LT(error, 0.02 * std::ranges::max(kernel));
 }

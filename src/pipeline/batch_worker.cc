@@ -1,7 +1,5 @@
 #include "pipeline/batch_worker.h"
 
-#include <sys/stat.h>
-
 #include <chrono>
 #include <optional>
 #include <utility>
@@ -29,29 +27,6 @@ std::string describe_settings(const Predictor& predictor, const BatchOptions& op
   }
   return settings;
 }
-
-// All zeros for a file that is missing.
-struct FileState {
-  std::int64_t bytes = 0;
-  std::chrono::nanoseconds modified = {};
-  std::chrono::nanoseconds changed = {};
-
-  explicit FileState(const fs::path& file) {
-    struct stat own{};
-    if (stat(file.c_str(), &own) != 0) return;
-    const auto since_1970 = [](timespec time) {
-      return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-    };
-    bytes = own.st_size;
-#ifdef __APPLE__
-    modified = since_1970(own.st_mtimespec);
-    changed = since_1970(own.st_ctimespec);
-#else
-    modified = since_1970(own.st_mtim);
-    changed = since_1970(own.st_ctim);
-#endif
-  }
-};
 
 // Of their sizes and times, in whole seconds, which is all that some copies keep.
 std::uint64_t stamp_outputs(const BatchItem& item) {

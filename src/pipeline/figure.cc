@@ -1,6 +1,5 @@
 #include "pipeline/figure.h"
 
-#include <glib.h>
 #include <algorithm>
 #include <cmath>
 #include "fovea/batch.h"
@@ -16,10 +15,8 @@ std::string html_overlay(const Prediction& heat, const Image& image, Size most,
   const Size small = {static_cast<int>(std::ceil(full.width * scale)),
                       static_cast<int>(std::ceil(full.height * scale))};
   const std::string jpeg = encode_jpeg(Prediction(heat.grid(), small).overlay(image));
-  g_autofree const gchar* base64 =
-      g_base64_encode(reinterpret_cast<const guchar*>(jpeg.data()), jpeg.size());
   return std::format("<img alt=\"{}\" src=\"data:image/jpeg;base64,{}\">\n", escape_html(what),
-                     base64);
+                     encode_base64(jpeg));
 }
 
 std::string regions_figure(const BatchItem& draft, const Prediction& prediction,

@@ -11,6 +11,15 @@ set_source_files_properties(predictor.cc PROPERTIES COMPILE_DEFINITIONS FOVEA_VE
 
 # Our own models and the classical methods' numbers are linked in.
 list(TRANSFORM bundled_weights REPLACE "^(.*/([a-z]+)\\.safetensors)$" " X(\\2, \"\\1\")" OUTPUT_VARIABLE entries)
+if(${PROJECT_SOURCE_DIR}/models/default.safetensors IN_LIST bundled_weights)
+  set(stages ${CMAKE_CURRENT_BINARY_DIR}/generated/default.stages)
+  set(network ${CMAKE_CURRENT_BINARY_DIR}/generated/default.network)
+  add_custom_command(OUTPUT ${stages} ${network}
+    COMMAND fovea-prepack ${PROJECT_SOURCE_DIR}/models/default.safetensors ${stages} ${network}
+    DEPENDS fovea-prepack ${PROJECT_SOURCE_DIR}/models/default.safetensors VERBATIM)
+  list(APPEND entries " X(default_stages, \"${stages}\") X(default_network, \"${network}\")")
+  list(APPEND bundled_weights ${stages} ${network})
+endif()
 list(JOIN entries "" entries)
 file(CONFIGURE OUTPUT generated/bundled_models.h CONTENT "#define FOVEA_MODELS(X)@entries@\n" @ONLY)
 set_source_files_properties(bundled.cc PROPERTIES
@@ -18,10 +27,5 @@ set_source_files_properties(bundled.cc PROPERTIES
   OBJECT_DEPENDS "${bundled_weights}")
 
 # The published networks' are data files, which weight_files.cc looks for above the binary.
-if(CMAKE_RUNTIME_OUTPUT_DIRECTORY)
-  cmake_path(GET CMAKE_RUNTIME_OUTPUT_DIRECTORY PARENT_PATH build_prefix)
-else()
-  set(build_prefix ${CMAKE_BINARY_DIR})
-endif()
 file(MAKE_DIRECTORY ${build_prefix}/share/fovea)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${build_prefix}/share/fovea/weights SYMBOLIC)

@@ -8,10 +8,10 @@
 #include <functional>
 #include <vector>
 
-#include "backends/cpu/cpu_backend.h"
 #include "base/fail.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "imgproc/cpu_features.h"
 #include "imgproc/resample.h"
 
 namespace fovea {
@@ -64,7 +64,7 @@ Benchmark benchmark(const Predictor& predictor, const BenchmarkOptions& options)
   }
   Benchmark result;
   result.cpu = cpu_name();
-  result.instructions = cpu_instruction_set();
+  result.instructions = cpu_features().name();
   result.threads = resolve_threads(options.threads);
   result.picture = {1024, 768};
   result.input = predictor.input_size(result.picture);

@@ -14,6 +14,7 @@
 // NOLINTBEGIN(*-c-arrays): only the assembler knows the length.
 #define FOVEA_EMBED(name, path)                                                                 \
   asm(".pushsection " FOVEA_CONSTANTS "\n"                                                      \
+      ".balign 64\n"                                                                            \
       "fovea_" #name "_begin:\n"                                                                \
       ".incbin \"" path "\"\n"                                                                  \
       "fovea_" #name "_end:\n"                                                                  \

@@ -1,6 +1,7 @@
 #include "predict/hub.h"
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 #include <limits>
 #include <map>
@@ -9,6 +10,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "io/crc.h"
 #include "io/files.h"
 #include "io/json.h"
 #include "io/safetensors.h"
@@ -22,10 +24,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFileName = "model.safetensors";
-
-bool has_hash(const std::string& bytes, const std::string& sha256) {
-  return sha256.empty() || lower_case(sha256) == sha256_hex(bytes);
-}
 
 // The backbones that the recipes name. All were trained with ImageNet's mean and deviation.
 const std::map<std::string, std::string>& pinned_commits() {
@@ -105,14 +103,38 @@ void verify_weights(const std::string& bytes, std::string sha256, const Headers&
     if (linked->second.size() == kQuotedDigits)
       sha256 = linked->second.substr(1, kQuotedDigits - 2);
   }
-  if (!has_hash(bytes, sha256)) fail(ErrorCode::corrupt, "its SHA-256 is not ", sha256);
+  if (!sha256.empty() && lower_case(sha256) != sha256_hex(bytes))
+    fail(ErrorCode::corrupt, "its SHA-256 is not ", sha256);
   // A proxy's login page is not to be cached.
   decode_safetensors(bytes, std::numeric_limits<int>::max(), [](const auto&) { return false; });
 }
 
+// A file is hashed once. An empty file in the cache then says so, for as long as its size and times
+// stay. One that has only just changed could change again within a tick of the file system's clock.
+std::optional<std::string> read_if_it_has_hash(const fs::path& file, const std::string& sha256) {
+  const FileState state(file);
+  std::string bytes = read_safetensors(file);
+  if (sha256.empty()) return bytes;
+  const fs::path receipt =
+      cache_folder() / "verified" /
+      message(crc64(message(lower_case(sha256), fs::absolute(file), ' ', state.bytes, ' ',
+                            state.modified.count(), ' ', state.changed.count())));
+  const bool is_settled =
+      FileState(file) == state &&
+      std::chrono::system_clock::now().time_since_epoch() > state.changed + std::chrono::seconds(2);
+  if (std::error_code forbidden; is_settled && fs::exists(receipt, forbidden)) return bytes;
+  if (lower_case(sha256) != sha256_hex(bytes)) return std::nullopt;
+  try {
+    if (is_settled) write_file(receipt, "");
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a cache may be read-only.
+  }
+  return bytes;
+}
+
 std::string read_from_hub(const std::string& name, const std::string& sha256) {
   for (const fs::path& file : cached_copies(name, !sha256.empty())) {
-    if (std::string bytes = read_safetensors(file); has_hash(bytes, sha256)) return bytes;
+    if (std::optional<std::string> bytes = read_if_it_has_hash(file, sha256))
+      return std::move(*bytes);
   }
   std::string bytes;
   const auto verify = [&](const fs::path& whole, const Headers& headers) {
@@ -149,12 +171,12 @@ std::string as_local_path(const std::string& path) {
 std::string read_pretrained(const std::string& source, const std::string& sha256) {
   if (is_on_hub(source)) return read_from_hub(source, sha256);
   const fs::path file = fs::is_directory(source) ? fs::path(source) / kFileName : fs::path(source);
-  std::string bytes = read_safetensors(file);
-  if (!has_hash(bytes, sha256)) {
+  std::optional<std::string> bytes = read_if_it_has_hash(file, sha256);
+  if (!bytes) {
     fail(ErrorCode::corrupt, file, ": its SHA-256 is not ", sha256,
          ". Fetch it again. In a recipe, change sha256 if these are the weights you mean.");
   }
-  return bytes;
+  return std::move(*bytes);
 }
 
 std::optional<Normalisation> read_normalisation(const std::string& source) {

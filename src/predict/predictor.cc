@@ -3,22 +3,27 @@
 #include <utility>
 
 #include "backends/cpu/cpu_backend.h"
+#include "backends/cpu/fused_network.h"
 #include "base/fail.h"
 #include "base/parallel.h"
 #include "inference/loaded_model.h"
+#include "predict/bundled.h"
 #include "predict/registry.h"
 
 namespace fovea {
 
 struct Predictor::Impl {
-  Impl(const std::string& name, Model model, const PredictorOptions& options)
+  // `network` is null unless `model` has only its stages.
+  Impl(const std::string& name, Model model, const PredictorOptions& options,
+       const std::shared_ptr<const PixelNetwork>& network = nullptr)
       : is_network(model.method.empty()),
         gives_densities(model.gives_densities()),
         parameters(model.parameter_count()),
         description(describe_retraining(name, model)),
         pictures(std::move(model.provenance.pictures)),
         fingerprint(message(FOVEA_VERSION " ", model.method, model.checksum)),
-        loaded(std::move(model), cpu_backend(), options.precision) {
+        loaded(network ? LoadedModel(model, network, cpu_backend())
+                       : LoadedModel(std::move(model), cpu_backend(), options.precision)) {
     fingerprint +=
         message(' ', to_string(loaded.precision()), ' ', comma_separated(options.branches));
   }
@@ -33,6 +38,15 @@ struct Predictor::Impl {
 };
 
 Predictor::Predictor(const std::string& model, const PredictorOptions& options) {
+  const std::string_view packed = bundled_model("default_network");
+  if (model == "default" && !packed.empty() && options.branches.empty() &&
+      runs_fused(options.precision)) {
+    impl_ =
+        std::make_shared<const Impl>(model, decode_stages(bundled_model("default_stages")), options,
+                                     std::make_shared<cpu::FusedNetwork>(
+                                         reinterpret_cast<const cpu::CacheLine*>(packed.data())));
+    return;
+  }
   Model stored = load_model(model, options.backbone);
   if (!options.branches.empty()) keep_branches(stored, options.branches, model);
   const bool is_classical = !stored.method.empty();

@@ -1,7 +1,7 @@
 # Text files and CSV, and escaping.
 fovea_folder(
-  SOURCES escape.cc escape.h printable.cc table.cc table.h text_file.cc text_file.h
+  SOURCES escape.cc escape.h glib_module.h printable.cc table.cc table.h text_file.cc text_file.h
   PUBLIC printable.h
   USES io
-  LINKS PkgConfig::GLIB
   TESTS text_file_test.cc)
+fovea_table_module(glib glib_module.cc PkgConfig::GLIB)

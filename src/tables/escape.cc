@@ -1,29 +1,33 @@
 #include "tables/escape.h"
-
-#include <glib.h>
+#include "tables/glib_module.h"
+#include "tables/text_file.h"
 
 #include <map>
 
 namespace fovea {
-namespace {
-
-std::string take_string(const gchar* text) {
-  g_autofree const gchar* owned = text;
-  return owned;
-}
-
-}  // namespace
 
 std::string sanitise_text(std::string_view text) {
   std::string plain(text);
   for (char& c : plain) {
-    if (g_ascii_iscntrl(c)) c = ' ';
+    if (static_cast<unsigned char>(c) < ' ' || c == '\x7F') c = ' ';
   }
-  return take_string(g_utf8_make_valid(plain.c_str(), -1));
+  return is_utf8(plain) ? plain
+                        : take_string(glib().g_utf8_make_valid(plain.c_str(), -1)).value_or("");
 }
 
 std::string escape_html(std::string_view text) {
-  return take_string(g_markup_escape_text(sanitise_text(text).c_str(), -1));
+  static const std::map<char, std::string_view> entities = {
+      {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&apos;"}};
+  std::string out;
+  for (const char c : sanitise_text(text))
+    out += entities.contains(c) ? entities.at(c) : std::string_view(&c, 1);
+  return out;
+}
+
+std::string encode_base64(std::string_view bytes) {
+  return take_string(
+             glib().g_base64_encode(reinterpret_cast<const guchar*>(bytes.data()), bytes.size()))
+      .value_or("");
 }
 
 std::string escape_markdown(std::string_view text) {

@@ -11,4 +11,6 @@ std::string escape_html(std::string_view text);  // Also for attributes, and for
 std::string escape_markdown(std::string_view text);
 std::string escape_latex(std::string_view text);
 
+std::string encode_base64(std::string_view bytes);
+
 }  // namespace fovea

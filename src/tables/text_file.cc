@@ -1,15 +1,22 @@
 #include "tables/text_file.h"
 
-#include <glib.h>
-
 #include <utility>
 
 #include <algorithm>
 #include "base/fail.h"
 #include "io/files.h"
 #include "io/json.h"
+#include "tables/glib_module.h"
 
 namespace fovea {
+namespace {
+
+// Most names are, and then GLib need not be loaded.
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte > 0 && byte < 0x80; });
+}
+
+}  // namespace
 
 std::string decode_text(const std::string& source, std::string bytes, Encoding encoding) {
   constexpr std::string_view kUtf8Bom = "\xEF\xBB\xBF";
@@ -19,15 +26,15 @@ std::string decode_text(const std::string& source, std::string bytes, Encoding e
 
   gsize read = 0;
   gsize written = 0;
-  g_autoptr(GError) error = nullptr;
-  g_autofree const gchar* text = g_convert(bytes.data(), std::ssize(bytes), "UTF-8",
-                                           encoding.name.c_str(), &read, &written, &error);
-  if (text == nullptr || read < bytes.size()) {
+  gchar* converted = glib().g_convert(bytes.data(), std::ssize(bytes), "UTF-8",
+                                      encoding.name.c_str(), &read, &written, nullptr);
+  std::optional<std::string> text = take_string(converted, written);
+  if (!text || read < bytes.size()) {
     const auto line = 1 + std::ranges::count(std::string_view(bytes).substr(0, read), '\n');
     fail(ErrorCode::corrupt, source, ':', line, ": cannot be read as ", encoding.name, ". ",
          encoding.remedy);
   }
-  bytes.assign(text, written);
+  bytes = std::move(*text);
   if (bytes.starts_with(kUtf8Bom)) bytes.erase(0, kUtf8Bom.size());
   return bytes;
 }
@@ -41,12 +48,12 @@ TextFile TextFile::read(const std::filesystem::path& path, const limits::File& l
 }
 
 bool is_utf8(std::string_view text) {
-  return g_utf8_validate_len(text.data(), text.size(), nullptr) != 0;
+  return is_ascii(text) || glib().g_utf8_validate_len(text.data(), text.size(), nullptr) != 0;
 }
 
 std::string normalise_unicode(const std::string& text) {
-  g_autofree const gchar* own = g_utf8_normalize(text.c_str(), -1, G_NORMALIZE_NFC);
-  return own != nullptr ? own : text;
+  if (is_ascii(text)) return text;
+  return take_string(glib().g_utf8_normalize(text.c_str(), -1, G_NORMALIZE_NFC)).value_or(text);
 }
 
 nlohmann::json TextFile::json() const {

@@ -11,7 +11,7 @@
 
 #include "base/fail.h"
 #include "base/random.h"
-#include "codecs/render_text.h"
+#include "codecs/vips_codecs.h"
 #include "fovea/image.h"
 
 namespace fovea {
@@ -128,8 +128,8 @@ class LayoutGenerator {
   void write(Area& area, const std::string& text, int size, bool bold, Colour ink,
              bool centred = false) {
     if (area.width < 2 * size || area.height < size) return;
-    const Grey cover =
-        render_text(text, message(font_, bold ? " Bold " : " ", size), area.width, centred);
+    const Grey cover = vips_codecs().render_text(text, message(font_, bold ? " Bold " : " ", size),
+                                                 area.width, centred);
     const Area line = area.take(cover.size.height + size, true);
     const int width = std::min(cover.size.width, line.width);
     const int left = line.left + (centred ? (line.width - width) / 2 : 0);

@@ -1,96 +1,36 @@
 #include "backends/cpu/cpu_backend.h"
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
-#include <list>
-#include <mutex>
+#include <ranges>
 #include <utility>
 
-#include "backends/cpu/merge_factors.h"
-#include "backends/cpu/plan_builder.h"
-#include "backends/cpu/threads.h"
+#include "backends/cpu/fused_network.h"
+#include "backends/cpu/onednn.h"
+#include "backends/cpu/packing.h"
+#include "backends/cpu/postprocess.h"
 #include "base/fail.h"
+#include "base/module.h"
+#include "graph/low_rank.h"
+#include "imgproc/cpu_features.h"
 
-namespace fovea::cpu {
+namespace fovea {
 namespace {
 
-using dnnl::cpu_isa;
-
-Precision choose_precision(Precision precision, bool is_calibrated) {
-  if (precision == Precision::int8 && !is_calibrated) {
+Precision choose_precision(Precision asked, bool is_calibrated) {
+  if (asked == Precision::int8 && !is_calibrated) {
     fail(ErrorCode::invalid_argument,
          "this model is not calibrated for int8. Use precision auto, or train it with an [int8] "
          "table.");
   }
-  if (!cpu_supports(precision)) {
+  if (!cpu_supports(asked)) {
     fail(ErrorCode::invalid_argument,
          "this CPU cannot compute in bf16. Use precision auto or fp32.");
   }
-  if (precision != Precision::automatic) return precision;
-  if (is_calibrated && cpu_has(cpu_isa::avx2)) return Precision::int8;
+  if (asked != Precision::automatic) return asked;
+  if (is_calibrated && cpu_features().avx2) return Precision::int8;
   // Older AVX-512 CPUs only emulate bf16, more slowly than they compute fp32.
-  return cpu_has(cpu_isa::avx512_core_bf16) ? Precision::bf16 : Precision::fp32;
+  return cpu_features().bf16 ? Precision::bf16 : Precision::fp32;
 }
-
-// Keeps a plan for each size and number of threads that it has run lately.
-class PlanCache : public CompiledGraph {
- public:
-  PlanCache(const Graph& graph, const Weights& weights, Precision precision,
-            const Calibration& calibration)
-      : packed_(graph, weights, precision, calibration) {}
-
-  [[nodiscard]] Outputs run(const InputWriter& write_input, Size size, int threads) const override {
-    const OneDnnThreads limit(threads);
-    const std::shared_ptr<Slot> slot = slot_for(size, threads);
-    {
-      const std::scoped_lock lock(slot->mutex);
-      if (!slot->plan) slot->plan = std::make_unique<Plan>(build_plan(packed_, size));
-    }
-    Program::Workspace workspace = take_workspace();
-    Outputs outputs = slot->plan->run(write_input, workspace);
-    const std::scoped_lock lock(mutex_);
-    idle_workspaces_.push_back(std::move(workspace));
-    return outputs;
-  }
-
-  [[nodiscard]] Precision precision() const override { return packed_.precision(); }
-
- private:
-  // Each has its own lock, so that one thread can compile while the others predict.
-  struct Slot {
-    std::mutex mutex;
-    std::unique_ptr<Plan> plan;
-  };
-  using Key = std::pair<Size, int>;
-  static constexpr std::size_t kMostPlans = 24;
-
-  std::shared_ptr<Slot> slot_for(Size size, int threads) const {
-    const std::scoped_lock lock(mutex_);
-    const Key key{size, threads};
-    const auto found = std::ranges::find(slots_, key, &decltype(slots_)::value_type::first);
-    if (found != slots_.end()) {
-      slots_.splice(slots_.begin(), slots_, found);
-    } else {
-      slots_.emplace_front(key, std::make_shared<Slot>());
-      if (slots_.size() > kMostPlans) slots_.pop_back();
-    }
-    return slots_.front().second;
-  }
-
-  Program::Workspace take_workspace() const {
-    const std::scoped_lock lock(mutex_);
-    if (idle_workspaces_.empty()) return {};
-    Program::Workspace workspace = std::move(idle_workspaces_.back());
-    idle_workspaces_.pop_back();
-    return workspace;
-  }
-
-  mutable PackedGraph packed_;
-  mutable std::mutex mutex_;
-  mutable std::list<std::pair<Key, std::shared_ptr<Slot>>> slots_;  // The most recently used first.
-  mutable std::vector<Program::Workspace> idle_workspaces_;
-};
 
 class CpuBackend : public Backend {
  public:
@@ -98,43 +38,43 @@ class CpuBackend : public Backend {
       const Graph& graph, Weights weights, Precision precision,
       const Calibration& calibration) const override {
     const Precision chosen = choose_precision(precision, !calibration.empty());
-    return std::make_shared<PlanCache>(graph, merge_factors(graph, std::move(weights)), chosen,
+    if (std::ranges::all_of(graph.nodes(), &Node::is<op::Input, op::Postprocess>))
+      return cpu::compile_postprocess(graph, std::move(weights));
+    return module<cpu::OneDnn>().compile(graph, merge_factors(graph, std::move(weights)), chosen,
+                                         calibration);
+  }
+
+  [[nodiscard]] std::shared_ptr<const PixelNetwork> compile_for_pixels(
+      const Normalisation& normalisation, const Graph& graph, Weights weights, Precision precision,
+      const Calibration& calibration) const override {
+    if (runs_fused(precision) && cpu::can_pack(graph, calibration)) {
+      return std::make_shared<cpu::FusedNetwork>(cpu::pack_network(
+          normalisation, graph, merge_factors(graph, std::move(weights)), calibration));
+    }
+    return Backend::compile_for_pixels(normalisation, graph, std::move(weights), precision,
                                        calibration);
   }
 };
 
 }  // namespace
-}  // namespace fovea::cpu
-
-namespace fovea {
-
-using cpu::cpu_has;
-using dnnl::cpu_isa;
 
 const Backend& cpu_backend() {
-  static const cpu::CpuBackend backend;
+  static const CpuBackend backend;
   return backend;
 }
 
 bool cpu_supports(Precision precision) {
-  return precision != Precision::bf16 || cpu_has(cpu_isa::avx512_core);
+  return precision != Precision::bf16 || cpu_features().avx512;
 }
 
-std::string cpu_instruction_set() {
-  constexpr std::array<std::pair<cpu_isa, const char*>, 8> kBestFirst = {{
-      {cpu_isa::avx512_core_amx, "amx"},
-      {cpu_isa::avx512_core_bf16, "avx512_bf16"},
-      {cpu_isa::avx512_core_vnni, "avx512_vnni"},
-      {cpu_isa::avx512_core, "avx512"},
-      {cpu_isa::avx2_vnni, "avx2_vnni"},
-      {cpu_isa::avx2, "avx2"},
-      {cpu_isa::avx, "avx"},
-      {cpu_isa::sse41, "sse4.1"},
-  }};
-  for (const auto& [isa, name] : kBestFirst) {
-    if (cpu_has(isa)) return name;
-  }
-  return "other";
+bool runs_fused(Precision asked) {
+  const bool is_quick = cpu_features().avx2 || cpu_features().neon;
+  return asked == Precision::int8 || (asked == Precision::automatic && is_quick);
+}
+
+Weights merge_factors(const Graph& graph, Weights weights) {
+  if (std::ranges::none_of(std::views::keys(weights), is_factor)) return weights;
+  return module<cpu::OneDnn>().merge_factors(graph, std::move(weights));
 }
 
 }  // namespace fovea

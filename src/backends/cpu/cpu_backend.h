@@ -1,8 +1,6 @@
-// The backend that predicts: oneDNN's primitives in fp32, bf16 or int8, with a few kernels of our
-// own. docs/architecture.md describes its steps.
+// The backend that predicts. Mobile networks in int8 run on our own fused kernels, and all others
+// on oneDNN. docs/architecture.md describes both.
 #pragma once
-
-#include <string>
 
 #include "backends/backend.h"
 
@@ -11,8 +9,10 @@ namespace fovea {
 const Backend& cpu_backend();
 
 bool cpu_supports(Precision precision);
+// Whether a network that cpu::can_pack() then runs on the fused kernels.
+bool runs_fused(Precision asked);
 
-// The instructions that oneDNN chose for this CPU, such as "avx2".
-std::string cpu_instruction_set();
+// Multiplies out all low-rank factors (low_rank.h), which leaves just the graph's own tensors.
+Weights merge_factors(const Graph& graph, Weights weights);
 
 }  // namespace fovea

@@ -5,7 +5,11 @@
 #include <span>
 #include <utility>
 
+#include "backends/cpu/recent.h"
 #include "base/overloaded.h"
+#include "graph/constant_folding.h"
+#include "graph/dataflow.h"
+#include "imgproc/kernels.h"
 
 namespace fovea::cpu {
 namespace {
@@ -40,11 +44,54 @@ void subtract_min(View in, View out) {
 }
 
 void spatial_softmax(View in, View out) {
-  const float most = std::ranges::max(values(in));
-  std::ranges::transform(values(in), out.values,
-                         [most](float value) { return std::exp(value - most); });
+  exponentiate(values(in), -find_range(values(in)).most, out.values);
   normalise(values(out));
 }
+
+class PostprocessGraph : public CompiledGraph {
+ public:
+  PostprocessGraph(Graph graph, Weights weights)
+      : graph_(std::move(graph)), weights_(std::move(weights)) {}
+
+  [[nodiscard]] Outputs run(const InputWriter& write_input, Size size,
+                            int /*threads*/) const override {
+    const auto kernels = kernels_.get(size, [&] { return make_kernels(size); });
+    const std::vector<Size> sizes = graph_.sizes(size);
+    std::vector<Tensor> maps(sizes.size());
+    const auto view = [&](NodeId id) {
+      maps[id].shape = {sizes[id].height, sizes[id].width, graph_.channels(id)};
+      maps[id].values.resize(element_count(maps[id].shape));
+      return View{maps[id].values.data(), sizes[id], graph_.channels(id)};
+    };
+    view(Graph::kInput);
+    write_input(maps[Graph::kInput].values);
+    for (const auto& [id, kernel] : *kernels) kernel(view(graph_.nodes()[id].inputs[0]), view(id));
+    Outputs outputs;
+    for (const auto& [name, id] : graph_.outputs()) outputs[name] = maps[id];
+    return outputs;
+  }
+
+  [[nodiscard]] Precision precision() const override { return Precision::fp32; }
+
+ private:
+  using Kernels = std::map<NodeId, PostprocessKernel>;
+
+  [[nodiscard]] Kernels make_kernels(Size input) const {
+    const std::vector<Size> sizes = graph_.sizes(input);
+    const Dataflow dataflow(graph_);
+    Kernels kernels;
+    for (NodeId id = 1; id <= graph_.last(); ++id) {
+      const Node& node = graph_.nodes()[id];
+      if (dataflow.is_live(id))
+        kernels[id] = postprocess_kernel(node, weights_, sizes[node.inputs[0]]);
+    }
+    return kernels;
+  }
+
+  Graph graph_;
+  Weights weights_;
+  mutable Recent<Size, Kernels> kernels_;
+};
 
 }  // namespace
 
@@ -76,6 +123,10 @@ PostprocessKernel postprocess_kernel(const Node& node, const Weights& weights, S
           [](op::SubtractMin) { return subtract_min; },
           [](op::SpatialSoftmax) { return spatial_softmax; }},
       node.as<op::Postprocess>());
+}
+
+std::shared_ptr<const CompiledGraph> compile_postprocess(const Graph& graph, Weights weights) {
+  return std::make_shared<PostprocessGraph>(graph, std::move(weights));
 }
 
 }  // namespace fovea::cpu

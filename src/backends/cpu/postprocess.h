@@ -3,7 +3,8 @@
 
 #include <functional>
 
-#include "backends/cpu/host_ops.h"
+#include "backends/backend.h"
+#include "backends/cpu/map_view.h"
 
 namespace fovea::cpu {
 
@@ -11,5 +12,8 @@ using PostprocessKernel = std::function<void(MapView<float> in, MapView<float> o
 
 // For a node of op::Postprocess, with its filters made for an input of `size`.
 PostprocessKernel postprocess_kernel(const Node& node, const Weights& weights, Size size);
+
+// For a graph of no other operators.
+std::shared_ptr<const CompiledGraph> compile_postprocess(const Graph& graph, Weights weights);
 
 }  // namespace fovea::cpu

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/cpu/merge_factors.h"
+#include "backends/cpu/cpu_backend.h"
 #include "backends/onnx/onnx_writer.h"
 #include "backends/torch/torch_backend.h"
 #include "backends/torch/torch_ops.h"
@@ -266,7 +266,7 @@ TEST(Backends, FactorsGiveWhatTheirProductDoes) {
       for (const NodeId layer : {x, y})
         factorise(graph, graph.nodes()[layer], ranks, /*keep_base=*/false, random, weights);
       if (with_base) weights.insert(dense.begin(), dense.end());
-      const Weights merged = cpu::merge_factors(graph, weights);
+      const Weights merged = merge_factors(graph, weights);
       EXPECT_EQ(merged.size(), dense.size());
       EXPECT_NE(merged.at("d.weight"), dense.at("d.weight"));
       EXPECT_LT(test::largest_difference(on_torch(graph, weights, input).values,
@@ -307,7 +307,7 @@ TEST(Backends, MrCnnsSharedConvsGiveWhatEachLocationsOwnPatchesDo) {
   for (std::uint8_t& value : picture.values) value = static_cast<std::uint8_t>(random.bits());
   const auto input = [&](const Rgb& mosaic) {
     Tensor tensor{{mosaic.size.height, mosaic.size.width, 3}, Values(mosaic.values.size())};
-    network.input.normalise(mosaic, tensor.values);
+    network.input.normalisation().apply(mosaic, tensor.values);
     return tensor;
   };
   const Map all = to_map(test::run_on_cpu(network.graph, weights, input(patches.mosaic(picture))));

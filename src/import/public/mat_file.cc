@@ -1,7 +1,5 @@
 #include "import/public/mat_file.h"
 
-#include <matio.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
@@ -10,6 +8,7 @@
 
 #include "base/fail.h"
 #include "imgproc/resample.h"
+#include "import/public/matio_module.h"
 #include "io/files.h"
 
 namespace fovea {
@@ -62,7 +61,7 @@ std::vector<double> numbers(matio_types type, const void* data, std::size_t coun
 }
 
 std::vector<double> dense_numbers(const matvar_t& value) {
-  const std::size_t width = std::max<std::size_t>(1, Mat_SizeOf(value.data_type));
+  const std::size_t width = std::max<std::size_t>(1, matio().Mat_SizeOf(value.data_type));
   return numbers(value.data_type, value.data, value.nbytes / width);
 }
 
@@ -92,13 +91,13 @@ MatValue::MatValue(std::shared_ptr<const Root> root, matvar_t* value)
 
 MatValue MatValue::read(const std::filesystem::path& file, const std::vector<std::string>& names) {
   static std::once_flag once;
-  std::call_once(once, [] { Mat_LogInitFunc("fovea", on_log); });
+  std::call_once(once, [] { matio().Mat_LogInitFunc("fovea", on_log); });
   require_within(file, limits::kTable);
   damaged = false;
-  const std::unique_ptr<mat_t, decltype(&Mat_Close)> mat(Mat_Open(file.c_str(), MAT_ACC_RDONLY),
-                                                         &Mat_Close);
+  const std::unique_ptr<mat_t, decltype(&Mat_Close)> mat(
+      matio().Mat_Open(file.c_str(), MAT_ACC_RDONLY), matio().Mat_Close);
   while (mat && !damaged) {
-    Variable variable(Mat_VarReadNext(mat.get()), &Mat_VarFree);
+    Variable variable(matio().Mat_VarReadNext(mat.get()), matio().Mat_VarFree);
     if (!variable || damaged) break;
     const bool wanted =
         names.empty() ? variable->class_type == MAT_C_STRUCT
@@ -128,14 +127,15 @@ std::size_t MatValue::count() const {
 
 MatValue MatValue::cell(std::size_t index) const {
   const bool has = value_->class_type == MAT_C_CELL && value_->data != nullptr && index < count();
-  matvar_t* cell = has ? Mat_VarGetCell(value_, static_cast<int>(index)) : nullptr;
+  matvar_t* cell = has ? matio().Mat_VarGetCell(value_, static_cast<int>(index)) : nullptr;
   if (cell == nullptr) fail_to_find("a cell array");
   return {root_, cell};
 }
 
 MatValue MatValue::field(const std::string& name, std::size_t index) const {
   const bool has = value_->class_type == MAT_C_STRUCT && value_->data != nullptr && index < count();
-  matvar_t* field = has ? Mat_VarGetStructFieldByName(value_, name.c_str(), index) : nullptr;
+  matvar_t* field =
+      has ? matio().Mat_VarGetStructFieldByName(value_, name.c_str(), index) : nullptr;
   if (field == nullptr) fail_to_find("a field " + name);
   return {root_, field};
 }

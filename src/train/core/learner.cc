@@ -91,7 +91,7 @@ struct Learner::Impl {
     const at::Tensor batch = at::empty({std::ssize(pictures), size.height, size.width, 3});
     auto* out = batch.data_ptr<float>();
     for (const Rgb* picture : pictures) {
-      recipe.input.normalise(*picture, {out, picture->values.size()});
+      recipe.input.normalisation().apply(*picture, {out, picture->values.size()});
       out += picture->values.size();
     }
     return batch.permute({0, 3, 1, 2}).to(device, type);

@@ -1,0 +1,1 @@
+"""Builds the wheel and the archive: fovea with every library that it needs, for any Linux."""

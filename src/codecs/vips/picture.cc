@@ -1,0 +1,139 @@
+// The module's entry: pictures as libvips pipelines.
+
+#include <libheif/heif.h>
+
+#include <atomic>
+#include <tuple>
+
+#include "codecs/background.h"
+#include "codecs/vips/colour.h"
+#include "codecs/vips/decoder.h"
+#include "codecs/vips/levels.h"
+#include "codecs/vips/save.h"
+#include "codecs/vips_codecs.h"
+
+namespace fovea {
+namespace {
+
+using vips::VImage;
+
+class Picture : public VipsPicture {
+ public:
+  explicit Picture(const PictureFile& file) : decoder_(std::in_place, file) {}
+  explicit Picture(const Rgba& pixels) : pixels_(&pixels) {}
+
+  [[nodiscard]] PictureHeader header() const override {
+    return decoder_ ? decoder_->header() : PictureHeader{pixels_->size};
+  }
+
+  [[nodiscard]] Rgb read_rgb(Size wanted) const override {
+    Rgb rgb;
+    read_colours(reduction_factor(header().size, wanted), [&](VImage image) {
+      // Averaging blocks as the rows stream by keeps a huge picture out of memory.
+      const int block = reduction_factor({image.width(), image.height()}, wanted) / 2;
+      const auto shrink = [block](const VImage& in) {
+        return block > 1 ? in.shrink(block, block) : in;
+      };
+      image = to_srgb(image);
+      if (image.bands() == 3 || background_ != 0) {
+        rgb = pull<Rgb>(shrink(flatten(image, background_)));
+        return;
+      }
+      const auto over_white =
+          pull<Rgba>(shrink(flatten(image, kWhiteBackground).bandjoin(image[3])));
+      std::uint8_t unchosen = 0;
+      background_.compare_exchange_strong(unchosen, choose_background(over_white));
+      rgb = composite(over_white, background_);
+    });
+    return rgb;
+  }
+
+  [[nodiscard]] Map read_levels() const override {
+    Map map;
+    if (!decoder_) return map;
+    decoder_->read_samples(
+        [&](const VImage& image) { map = to_levels(image, decoder_->file().name()); });
+    return map;
+  }
+
+  [[nodiscard]] std::string encode_part(Box box, Size size, Orientation orientation,
+                                        FileFormat format) const override {
+    const FileTraits traits = decoder_ ? decoder_->traits() : FileTraits();
+    VImage part;
+    read_colours(reduction_factor(box.size(), size), [&](VImage image) {
+      const Box own = reduce_box(box, header().size, {image.width(), image.height()});
+      image = image.extract_area(own.x, own.y, own.width, own.height);
+      const bool is_linear = image.interpretation() == VIPS_INTERPRETATION_scRGB;
+      if (image.interpretation() == VIPS_INTERPRETATION_CMYK ||
+          (is_linear && format != FileFormat::tiff))
+        image = to_srgb(image);
+      image = resize_premultiplied(image, size);
+      // The encoders would lose the tags that such a profile stands for.
+      part = copy_to_memory(traits.profile.empty() ? image : to_srgb(image));
+    });
+    if (format == FileFormat::jpeg && part.has_alpha()) {
+      if (background_ == 0) std::ignore = read_rgb({256, 256});
+      part = flatten(part, background_);
+    }
+    part = part.copy();
+    part.set(VIPS_META_ORIENTATION, orientation.exif());
+    return save(part.autorot(), format,
+                traits.is_lossless_webp && format == FileFormat::webp ? "lossless" : "");
+  }
+
+ private:
+  void read_colours(int reduction, const Decoder::Reader& read) const {
+    if (decoder_) {
+      decoder_->read_colours(reduction, read);
+    } else {
+      read(to_vips(*pixels_));
+    }
+  }
+
+  std::optional<Decoder> decoder_;
+  const Rgba* pixels_ = nullptr;  // If there is none.
+  // Of a transparent picture, or 0. It is chosen at the first decoding, so that all later ones
+  // agree.
+  mutable std::atomic<std::uint8_t> background_ = 0;
+};
+
+class Codecs : public VipsCodecs {
+ public:
+  Codecs() { start_vips(); }
+
+  [[nodiscard]] std::unique_ptr<VipsPicture> open(const PictureFile& file) const override {
+    return std::make_unique<Picture>(file);
+  }
+  [[nodiscard]] std::unique_ptr<VipsPicture> wrap(const Rgba& pixels) const override {
+    return std::make_unique<Picture>(pixels);
+  }
+
+  [[nodiscard]] std::string encode(const Rgb& pixels, std::string_view profile,
+                                   FileFormat format) const override {
+    return save(attach_profile(to_vips(pixels), profile), format);
+  }
+  [[nodiscard]] Map to_levels(const Rgb& pixels) const override {
+    return fovea::to_levels(to_vips(pixels), "the picture");
+  }
+  [[nodiscard]] bool can_write(FileFormat format) const override { return has_encoder(format); }
+
+  [[nodiscard]] std::string_view heif_media_type(std::string_view head) const override {
+    return heif_get_file_mime_type(reinterpret_cast<const std::uint8_t*>(head.data()),
+                                   static_cast<int>(head.size()));
+  }
+
+  [[nodiscard]] Grey render_text(const std::string& text, const std::string& font, int width,
+                                 bool centred) const override {
+    return pull<Grey>(VImage::text(
+        text.c_str(), VImage::option()
+                          ->set("font", font.c_str())
+                          ->set("width", width)
+                          ->set("spacing", 4)
+                          ->set("align", centred ? VIPS_ALIGN_CENTRE : VIPS_ALIGN_LOW)));
+  }
+};
+
+}  // namespace
+}  // namespace fovea
+
+FOVEA_MODULE(fovea::VipsCodecs, fovea::Codecs)

@@ -1,0 +1,50 @@
+// The interface of the module in codecs/vips.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/module.h"
+#include "codecs/picture_file.h"
+#include "fovea/raster.h"
+
+namespace fovea {
+
+// Sizes and boxes are of the stored pixels. Several threads may use one at once.
+class VipsPicture {
+ public:
+  virtual ~VipsPicture() = default;
+
+  [[nodiscard]] virtual PictureHeader header() const = 0;
+  // In sRGB, over its background, and not much larger than `wanted`.
+  [[nodiscard]] virtual Rgb read_rgb(Size wanted) const = 0;
+  [[nodiscard]] virtual Map read_levels() const = 0;  // Of a file.
+  [[nodiscard]] virtual std::string encode_part(Box box, Size size, Orientation orientation,
+                                                FileFormat format) const = 0;
+};
+
+class VipsCodecs {
+ public:
+  static constexpr const char* kModule = "vips";
+  virtual ~VipsCodecs() = default;
+
+  // The argument outlives the result.
+  [[nodiscard]] virtual std::unique_ptr<VipsPicture> open(const PictureFile& file) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<VipsPicture> wrap(const Rgba& pixels) const = 0;
+
+  [[nodiscard]] virtual std::string encode(const Rgb& pixels, std::string_view profile,
+                                           FileFormat format) const = 0;
+  [[nodiscard]] virtual Map to_levels(const Rgb& pixels) const = 0;
+  [[nodiscard]] virtual bool can_write(FileFormat format) const = 0;
+  [[nodiscard]] virtual std::string_view heif_media_type(std::string_view head) const = 0;
+
+  // How much ink covers each pixel of `text`, which is Pango markup, wrapped at `width`. `font` is
+  // as in "Sans Bold 12", with its size in pixels.
+  [[nodiscard]] virtual Grey render_text(const std::string& text, const std::string& font,
+                                         int width, bool centred) const = 0;
+};
+
+inline const VipsCodecs& vips_codecs() { return module<VipsCodecs>(); }
+
+}  // namespace fovea

@@ -1,0 +1,3 @@
+#include "import/archive_module.h"
+
+FOVEA_MODULE(fovea::LibArchive, fovea::LibArchive)

@@ -1,0 +1,3 @@
+#include "net/curl_module.h"
+
+FOVEA_MODULE(fovea::Curl, fovea::Curl)

@@ -1,0 +1,3 @@
+#include "tables/glib_module.h"
+
+FOVEA_MODULE(fovea::Glib, fovea::Glib)
