@@ -186,6 +186,7 @@ results:
 	@scripts/install-dependencies build train test
 	"$(ENV)/bin/python" -m venv --clear .deps/bench
 	.deps/bench/bin/pip install --quiet --requirement $<
+	.deps/bench/bin/pip uninstall --quiet --yes openvino-telemetry
 	@touch $@
 
 bench: .deps/bench/installed fovea

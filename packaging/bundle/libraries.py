@@ -16,9 +16,10 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 from .environment import Package
+from .symbol_versions import rename_versions
 
 # What every manylinux system has.
-SYSTEM = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|util|pthread|resolv|gcc_s))\.so\.\d+")
+SYSTEM = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|util|pthread|resolv))\.so\.\d+")
 # pyvips-binary's one library holds all of these.
 WITHIN_LIBVIPS = re.compile(r"lib(vips|(glib|gobject|gio|gmodule)-2\.0)\.so\.\d+")
 LIBVIPS = "libvips.so.42"
@@ -28,7 +29,7 @@ SHARED_SYMBOLS = re.compile(r"_Z(nw|na|dl|da).*|_init|_fini|_end|_edata|__bss_st
 
 @dataclass(frozen=True)
 class Elf:
-    needed: list[str]
+    needed: list[str]  # Less those that the system has.
     defined: set[str]
     unversioned: set[str]  # What it needs of libraries whose symbols have no versions.
     from_system: set[str]  # The symbols that it takes from glibc or libgcc.
@@ -40,8 +41,14 @@ class Elf:
             needed = [t.needed for t in elf.get_section_by_name(".dynamic").iter_tags("DT_NEEDED")]
         listing = subprocess.check_output(["nm", "--dynamic", "-P", file], text=True)
         symbols = re.findall(r"^([^@\s]+)(?:@+(\S+))? (\w)", listing, re.M)
+        # Exceptions need the system's libgcc_s. Highway throws none, and needs a newer one.
+        needs_new_libgcc = any(re.match(r"GCC_\d\d", version) for _, version, _ in symbols)
         return Elf(
-            needed,
+            [
+                name
+                for name in needed
+                if not SYSTEM.fullmatch(name) and (needs_new_libgcc or name != "libgcc_s.so.1")
+            ],
             {name for name, _, kind in symbols if kind not in "UwvA"},
             {name for name, version, kind in symbols if kind == "U" and not version},
             {name for name, version, _ in symbols if re.match(r"(GLIBC|GCC)_", version)},
@@ -71,13 +78,13 @@ def add_libraries(ours: list[Path], folder: Path, packages: list[Package]) -> se
     while waiting:
         soname = waiting.pop()
         copy = folder / _private_name(soname)
-        if SYSTEM.fullmatch(soname) or soname in own_names or copy in elves:
+        if soname in own_names or copy in elves:
             continue
         source, package = _find_source(soname, packages)
         shutil.copyfile(source, copy)
         if package:
             used.add(package)
-        if soname.startswith("libstdc++"):  # It alone comes with its debugging data.
+        if soname.startswith(("libstdc++", "libgcc")):  # They alone come with debugging data.
             subprocess.run(["strip", copy], check=True)
         elves[copy] = Elf.read(copy)
         waiting += elves[copy].needed
@@ -97,10 +104,11 @@ def add_libraries(ours: list[Path], folder: Path, packages: list[Package]) -> se
         places = [own_names[name].parent for name in elf.needed if name in own_names] + [folder]
         changes = ["--force-rpath", "--set-rpath", _as_rpath(places, file)]
         for name in elf.needed:
-            if not SYSTEM.fullmatch(name) and name not in own_names:
+            if name not in own_names:
                 changes += ["--replace-needed", name, _private_name(name)]
         if file not in ours:
             changes += ["--set-soname", file.name]
+        rename_versions(file, elf.needed, is_bundled=file not in ours)
         subprocess.run(["patchelf", "--rename-dynamic-symbols", renames, file], check=True)
         subprocess.run(["patchelf", *changes, file], check=True)
     renames.unlink()
