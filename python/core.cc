@@ -35,10 +35,9 @@ using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 MemoryBudget* budget = nullptr;
 void start_budget() { budget = new MemoryBudget(); }
 
-Admission admit(const Predictor& predictor, const Image& image, const Questions& questions,
-                const std::set<Output>& outputs = {}) {
+Admission admit(const Predictor& predictor, const Image& image, const Questions& questions) {
   questions.check({}, image.size());
-  return {*budget, estimate_footprint(predictor, image, questions, outputs, false), "the picture"};
+  return {*budget, estimate_footprint(predictor, image, questions, {}, false), "the picture"};
 }
 
 template <typename T, int Channels>
@@ -62,8 +61,8 @@ Image borrow_pixels(const Pixels& array, ChannelOrder order) {
       array.data(),
       whole_size(static_cast<double>(array.shape(1)), static_cast<double>(array.shape(0))), order,
       array.stride(0)};
-  const bool is_packed =
-      array.stride(2) == 1 && (view.size.width == 1 || array.stride(1) == view.channels());
+  const bool is_packed = (view.channels() == 1 || array.stride(2) == 1) &&
+                         (view.size.width == 1 || array.stride(1) == view.channels());
   if (!is_packed || std::cmp_not_equal(array.shape(2), view.channels()))
     throw nb::value_error("its rows are not packed");
   return Image::from_view(view);
@@ -100,6 +99,27 @@ std::string score(const fs::path& folder,
   const Dataset data = Dataset::open(folder, ground_truth);
   data.require_gaze();
   return json_line(evaluate(candidates, data, options), data);
+}
+
+// Into an array of NumPy's, which does not clear it first, and asks for huge pages.
+nb::object density(const Predictor& predictor, const Image& image, int threads) {
+  std::optional<Admission> admission;
+  std::optional<Prediction> prediction;
+  {
+    const nb::gil_scoped_release release;
+    const Footprint footprint = estimate_footprint(predictor, image, {}, {Output::density}, false);
+    admission.emplace(*budget, footprint, "the picture");
+    prediction = predictor.predict(image, {.threads = threads});
+  }
+  const auto [width, height] = image.size();
+  nb::object array =
+      nb::module_::import_("numpy").attr("empty")(nb::make_tuple(height, width), "float32");
+  const auto values = nb::cast<nb::ndarray<float, nb::c_contig>>(array);
+  {
+    const nb::gil_scoped_release release;
+    prediction->write_density({values.data(), values.size()}, threads);
+  }
+  return array;
 }
 
 Analysis answer(const Predictor& predictor, const Image& image, const Questions& questions,
@@ -171,6 +191,7 @@ void declare_values(nb::module_& module) {
       .def_ro("user_trained", &ModelInfo::user_trained)
       .def_ro("training", &ModelInfo::training);
   nb::enum_<ChannelOrder>(module, "ChannelOrder")
+      .value("grey", ChannelOrder::grey)
       .value("rgb", ChannelOrder::rgb)
       .value("bgr", ChannelOrder::bgr)
       .value("rgba", ChannelOrder::rgba);
@@ -212,16 +233,7 @@ void declare(nb::module_& module) {
             return Predictor(model, {.precision = precision, .backbone = backbone});
           },
           WithoutGil())
-      .def("density",
-           [](const Predictor& predictor, const Image& image, int threads) {
-             Map density;
-             {
-               const nb::gil_scoped_release release;
-               const Admission admission = admit(predictor, image, {}, {Output::density});
-               density = predictor.predict(image, {.threads = threads}).density();
-             }
-             return as_array(std::move(density));
-           })
+      .def("density", density)
       .def("crop", crop, WithoutGil())
       .def("regions", regions, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
   module.def("evaluate", score, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),

@@ -151,7 +151,7 @@ def test_a_crop_keeps_its_format_and_its_colour_profile(extension, photo):
     assert difference(made, photo.resize(made.size, box=edges(crop))) < 8
 
 
-@pytest.mark.parametrize("extension", ["avif", "heic"])
+@pytest.mark.parametrize("extension", ["avif", pytest.param("heic", marks=pytest.mark.checkout)])
 def test_other_formats_are_written_and_kept(extension):
     (first,) = crops(PHOTO, "--size=120x80", "--format", extension, "-o", "first")
     (second,) = crops(first["output"], "--size=60x40", "-o", "second")

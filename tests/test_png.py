@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import fovea
+from helpers import densities, fovea
 from picture_files import png_chunk
 from PIL import Image
 
@@ -25,9 +25,9 @@ def filtered(pixels, kinds):
 
 def png(pixels, stream, piece=4000):
     height, width, channels = pixels.shape
-    header = struct.pack(">IIBBBBB", width, height, 8, 2 if channels == 3 else 6, 0, 0, 0)
-    data = b"".join(png_chunk(b"IDAT", stream[i : i + piece]) for i in range(0, len(stream), piece))
-    return b"\x89PNG\r\n\x1a\n" + png_chunk(b"IHDR", header) + data + png_chunk(b"IEND", b"")
+    header = struct.pack(">IIBBBBB", width, height, 8, {1: 0, 3: 2, 4: 6}[channels], 0, 0, 0)
+    data = b"".join(png_chunk("IDAT", stream[i : i + piece]) for i in range(0, len(stream), piece))
+    return b"\x89PNG\r\n\x1a\n" + png_chunk("IHDR", header) + data + png_chunk("IEND", b"")
 
 
 def noise(width, height, channels):
@@ -57,6 +57,13 @@ def test_damage_is_an_error(damage):
         file[500] ^= 1
     Path("a.png").write_bytes(file)
     assert "damaged" in fovea("predict", "a.png", "-o", "out", status=1).stderr
+
+
+def test_a_grey_picture_is_read_as_its_colour_twin_is():
+    pixels, rows = noise(203, 150, 1)
+    Path("grey.png").write_bytes(png(pixels, zlib.compress(rows)))
+    Image.open("grey.png").convert("RGB").save("colour.png")
+    assert np.array_equal(*densities("grey.png", "colour.png"))
 
 
 def test_transparency_in_the_last_pixel_is_kept():

@@ -22,6 +22,7 @@ STEPS = {
     "cv2": "import cv2; assert cv2.imread('a.webp').size",
 }
 AFTERWARDS = """
+assert b"fovea" not in subprocess.check_output(["sh", "-c", "echo $VIPSHOME"])
 assert (pyvips.cache_get_max(), pyvips.concurrency_get()) == (77, 3)
 svg = b'<svg xmlns="http://www.w3.org/2000/svg" width="4" height="4"/>'
 assert pyvips.Image.svgload_buffer(svg).width == 4
@@ -38,7 +39,7 @@ except fovea.Error:
 def test_it_lives_beside_other_libraries(order, scope, photo):
     """fovea blocks SVG in its own libvips, and sets its cache and its threads."""
     photo.save("a.webp")
-    flags = f"import os, sys; sys.setdlopenflags(os.RTLD_NOW | os.{scope})"
+    flags = f"import os, subprocess, sys; sys.setdlopenflags(os.RTLD_NOW | os.{scope})"
     script = "\n".join([flags, *(STEPS[name] for name in order), AFTERWARDS])
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "fine\n"
 

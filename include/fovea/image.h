@@ -56,6 +56,9 @@ class Image {
   // A file of the part in `box`, stretched to `size`. It is upright, and keeps the picture's colour
   // profile and transparency as far as the format can, but no other metadata.
   [[nodiscard]] std::string encode_part(Box box, Size size, FileFormat format) const;
+  // A JPEG of the picture, tinted by a heat map of its size. It is quicker than by
+  // Prediction::overlay().
+  [[nodiscard]] std::string encode_overlay(const Grey& heat) const;
 
  private:
   struct [[gnu::visibility("hidden")]] Impl;

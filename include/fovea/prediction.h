@@ -25,6 +25,8 @@ class Prediction {
   [[nodiscard]] Point focus() const;
   // For each pixel, the chance that a fixation lands on it. Sums to 1.
   [[nodiscard]] Map density() const;
+  // The same into your own memory, row after row. 0 threads is every core.
+  void write_density(std::span<float> out, int threads = 1) const;
   // Its natural logarithm, which is kept finite.
   [[nodiscard]] Map log_density() const;
   // The density, scaled so that its peak is 255.

@@ -80,35 +80,40 @@ def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
 def _borrow(array: NDArray[np.uint8]) -> _core.Image:
     """Rows of packed pixels are read in place, as in a crop, or in `bgr[..., ::-1]`."""
     _, width, channels = array.shape
-    order = _core.ChannelOrder.rgb if channels == 3 else _core.ChannelOrder.rgba
+    orders = _core.ChannelOrder
+    order = {1: orders.grey, 3: orders.rgb, 4: orders.rgba}[channels]
     if channels == 3 and array.strides[2] == -1:
-        array, order = array[..., ::-1], _core.ChannelOrder.bgr
-    if array.strides[1:] != (channels, 1) or abs(array.strides[0]) < width * channels:
+        array, order = array[..., ::-1], orders.bgr
+    is_packed = array.strides[1] == channels and (channels == 1 or array.strides[2] == 1)
+    if not is_packed or abs(array.strides[0]) < width * channels:
         array = array.copy()
     return _core.Image.from_view(array, order)
 
 
 def _as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
-    """RGB, or RGBA."""
+    """Grey, RGB or RGBA."""
     if array.ndim == 2:
         array = array[..., None]
     if array.ndim != 3 or array.shape[2] > 4 or array.size == 0:
         raise wrong(f"the array has the shape {array.shape}. Give height x width, channels last.")
-    if array.dtype == np.uint8 and array.shape[2] >= 3:
+    if array.dtype == np.uint8 and array.shape[2] != 2:
         return array
 
     if array.dtype.kind in "fb":
         full = 1
     else:
         full = 65535 if array.dtype.kind == "u" and array.itemsize == 2 else 255
-    fractions = array.astype(np.float32) / full
-    # Resampling overshoots a little.
-    if not (fractions.min() >= -0.1 and fractions.max() <= 1.1):
-        raise wrong(
-            f"the array runs from {array.min()} to {array.max()}, not 0 to {full}. "
-            "Give uint8, uint16, or floats from 0 to 1 that are not normalised."
-        )
-    levels = np.rint(255 * fractions.clip(0, 1)).astype(np.uint8)
-    if levels.shape[2] <= 2:
-        levels = levels[..., [0, 0, 0, 1][: levels.shape[2] + 2]]
-    return np.ascontiguousarray(levels)
+    levels = np.empty(array.shape, np.uint8)
+    rows = max(1, 50_000 // array[0].size)  # A few at a time, so that each step is in the cache.
+    for top in range(0, len(array), rows):
+        scaled = np.multiply(array[top : top + rows], 255 / full, dtype=np.float32)
+        least, most = scaled.min(), scaled.max()
+        if not (least >= -25.5 and most <= 280.5):  # Resampling overshoots a little.
+            raise wrong(
+                f"the array runs from {array.min()} to {array.max()}, not 0 to {full}. "
+                "Give uint8, uint16, or floats from 0 to 1 that are not normalised."
+            )
+        if least < 0 or most > 255:
+            scaled.clip(0, 255, out=scaled)
+        levels[top : top + rows] = np.rint(scaled, out=scaled)
+    return levels[..., [0, 0, 0, 1]] if levels.shape[2] == 2 else levels

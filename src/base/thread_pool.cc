@@ -9,6 +9,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
+#include <exception>
 #include <memory>
 #include <mutex>
 #include <system_error>
@@ -156,6 +157,19 @@ void fork_join(int count, const std::function<void(int)>& body) {
   share(0).run();
   for (int i = 0; i < helping; ++i) (*helpers)[i].take_back();
   for (int i = 0; i < helping; ++i) (*helpers)[i].wait_until_idle();
+}
+
+void fork_join_or_throw(int count, const std::function<void(int)>& body) {
+  std::atomic<bool> has_failed = false;
+  std::exception_ptr failure;
+  fork_join(count, [&](int i) {
+    try {
+      body(i);
+    } catch (...) {
+      if (!has_failed.exchange(true)) failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace fovea

@@ -27,6 +27,9 @@ class ThreadLimit {
 // Each calling thread keeps helpers of its own, and starts new ones after a fork().
 void fork_join(int count, const std::function<void(int)>& body);
 
+// The same for a `body` that may throw. The first exception is thrown again once all have ended.
+void fork_join_or_throw(int count, const std::function<void(int)>& body);
+
 bool is_within_fork_join();  // A loop that begins there runs on that thread alone.
 
 }  // namespace fovea

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "imgproc/views.h"
+
 namespace fovea {
 
 std::unique_ptr<DirectDecoder> DirectDecoder::open(const PictureFile& file) {
@@ -19,34 +21,53 @@ DirectDecoder::DirectDecoder(const PictureFile& file, PlainPng png)
     : file_(file), header_(png.header), png_(std::move(png)) {}
 
 Size DirectDecoder::reduced_size(int reduction) const {
-  return png_ ? header_.size : jpeg_.reduced_size(reduction);
+  return png_ ? header_.size : jpeg_.reduced_size(worthwhile(reduction));
+}
+
+// Halving saves little, and an overlay would then need a second decoding.
+int DirectDecoder::worthwhile(int reduction) const {
+  return reduction < 4 && header_.size.area() <= kMostKept ? 1 : reduction;
 }
 
 bool DirectDecoder::can_hold(int reduction) const {
   constexpr std::size_t kMostHeld = 32'000'000;
-  const bool comes_as_rgb =
-      png_ || jpeg_.channels == 3 || (jpeg_.channels == 1 && jpeg_.profile.empty());
-  return comes_as_rgb && reduced_size(reduction).area() <= kMostHeld;
+  const bool is_rgb = png_ || (jpeg_.has_planes && (jpeg_.channels == 3 || jpeg_.profile.empty()));
+  return is_rgb && reduced_size(reduction).area() <= kMostHeld;
 }
 
-std::shared_ptr<Rgb> DirectDecoder::decode(int reduction) const {
-  constexpr std::size_t kMostKept = 4'000'000;
+std::shared_ptr<const YCbCr> DirectDecoder::read_planes(int reduction) const {
+  if (png_ || !can_hold(reduction)) return nullptr;
   const Size size = reduced_size(reduction);
   const std::scoped_lock lock(mutex_);
-  if (is_for_vips_ || !can_hold(reduction)) return nullptr;
-  if (last_ && last_->size == size) return last_;
-  std::shared_ptr<Rgb> decoded;
-  if (!png_) {
-    decoded = std::make_shared<Rgb>(size);
-    read_jpeg(file_, jpeg_, reduction, 3, [&](JpegReader& reader) {
-      for (int y = 0; y < size.height; ++y) reader.read_row(decoded->row(y));
-    });
-  } else if (std::optional<Rgb> pixels = png_->decode(file_.read().view())) {
-    decoded = std::make_shared<Rgb>(std::move(*pixels));
+  if (planes_ && planes_size_ == size) return planes_;
+  auto planes =
+      std::make_shared<const YCbCr>(read_jpeg_planes(file_, jpeg_, worthwhile(reduction)));
+  if (size.area() <= kMostKept) {
+    planes_ = planes;
+    planes_size_ = size;
   }
+  return planes;
+}
+
+std::shared_ptr<Rgb> DirectDecoder::read_png() const {
+  const std::scoped_lock lock(mutex_);
+  if (!png_ || is_for_vips_ || png_pixels_) return png_pixels_;
+  std::optional<Rgb> decoded = png_->decode(file_.read().view());
   is_for_vips_ = !decoded;
-  if (size.area() <= kMostKept) last_ = decoded;
-  return decoded;
+  if (!decoded) return nullptr;
+  auto pixels = std::make_shared<Rgb>(std::move(*decoded));
+  if (header_.size.area() <= kMostKept) png_pixels_ = pixels;
+  return pixels;
+}
+
+std::optional<Rgb> DirectDecoder::read(Box box, Size size, Interpolation interpolation) const {
+  if (const auto planes = read_planes(reduction_factor(box.size(), size)))
+    return to_rgb(*planes, box, size, interpolation);
+  const std::shared_ptr<Rgb> pixels = read_png();
+  if (!pixels) return std::nullopt;
+  const bool is_whole = box.size() == pixels->size && size == pixels->size;
+  if (is_whole && pixels.use_count() == 1) return std::move(*pixels);  // It is not being kept.
+  return resize(sub_view(as_view(*pixels), box), size, interpolation);
 }
 
 }  // namespace fovea

@@ -30,10 +30,23 @@ class DirectDecoder {
   // False for CMYK, and for a picture that is too large to hold.
   [[nodiscard]] bool can_hold(int reduction) const;
 
-  // In the profile's colours. Null if it is for libvips after all. Throws Error for a damaged JPEG.
-  [[nodiscard]] std::shared_ptr<Rgb> decode(int reduction) const;
+  // A box of the stored pixels at `size`, in the profile's colours. Nothing if it is for libvips
+  // after all. Throws Error for a damaged JPEG.
+  [[nodiscard]] std::optional<Rgb> read(Box box, Size size, Interpolation interpolation) const;
+  [[nodiscard]] bool is_grey_png() const { return png_ && png_->is_grey(); }
+  // Of a grey PNG. Otherwise nothing.
+  [[nodiscard]] std::optional<Map> read_levels() const {
+    return is_grey_png() ? png_->decode_levels(file_.read().view()) : std::nullopt;
+  }
+  // Null unless it is a JPEG that can be held.
+  [[nodiscard]] std::shared_ptr<const YCbCr> read_planes(int reduction) const;
 
  private:
+  static constexpr std::size_t kMostKept = 4'000'000;  // Pixels.
+
+  [[nodiscard]] int worthwhile(int reduction) const;
+  [[nodiscard]] std::shared_ptr<Rgb> read_png() const;
+
   const PictureFile& file_;
   PictureHeader header_;
   JpegHeader jpeg_;
@@ -41,7 +54,10 @@ class DirectDecoder {
 
   mutable std::mutex mutex_;
   mutable bool is_for_vips_ = false;
-  mutable std::shared_ptr<Rgb> last_;  // A thumbnail is cut from the model's own input.
+  // A small picture is kept, so that its overlay or thumbnail needs no second decoding.
+  mutable std::shared_ptr<Rgb> png_pixels_;
+  mutable std::shared_ptr<const YCbCr> planes_;
+  mutable Size planes_size_;
 };
 
 }  // namespace fovea

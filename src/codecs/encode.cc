@@ -1,9 +1,6 @@
-#include <isa-l/igzip_lib.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -11,59 +8,44 @@
 #include "base/fail.h"
 #include "codecs/jpeg.h"
 #include "codecs/png.h"
+#include "codecs/rle_deflate.h"
 #include "fovea/image.h"
 #include "imgproc/kernels.h"
 
 namespace fovea {
 namespace {
 
-// Each row as its difference from the row above, which for a smooth map is nearly all zeros.
-void filter_rows(const Grey& picture, int top, int bottom, std::vector<std::uint8_t>& out) {
+// Appends a row as its difference from the row above, which for a smooth map is mostly runs.
+void append_filtered(const Grey& picture, int y, std::vector<std::uint8_t>& out) {
   constexpr std::uint8_t kFilterUp = 2;
-  const std::size_t width = picture.size.width;
-  out.resize((width + 1) * (bottom - top));
-  for (int y = top; y < bottom; ++y) {
-    const std::span<std::uint8_t> row = std::span(out).subspan((width + 1) * (y - top), width + 1);
-    row[0] = kFilterUp;
-    if (y == 0) std::ranges::copy(picture.row(y), row.begin() + 1);
-    if (y > 0) subtract_bytes(picture.row(y).data(), picture.row(y - 1).data(), row.subspan(1));
-  }
+  out.push_back(kFilterUp);
+  out.resize(out.size() + picture.size.width);
+  const std::span<std::uint8_t> row = std::span(out).last(picture.size.width);
+  if (y == 0) std::ranges::copy(picture.row(y), row.begin());
+  if (y > 0) subtract_bytes(picture.row(y).data(), picture.row(y - 1).data(), row);
 }
 
 }  // namespace
 
-// Not through libvips, whose libpng and zlib take several times as long as ISA-L on a map.
 std::string encode_png(const Grey& picture) {
-  constexpr int kStripBytes = 1 << 17;
-  const auto stream = std::make_unique_for_overwrite<isal_zstream>();
-  std::vector<std::uint8_t> tables(ISAL_DEF_LVL1_DEFAULT);
-  isal_deflate_init(stream.get());
-  stream->level = 1;
-  stream->level_buf = tables.data();
-  stream->level_buf_size = tables.size();
-  stream->gzip_flag = IGZIP_ZLIB;
+  constexpr int kSampledRows = 48;
+  constexpr std::size_t kStripBytes = 1 << 16;
+  const int height = picture.size.height;
+  std::vector<std::uint8_t> strip;
+  for (int y = height - 1; y >= 0; y -= 1 + height / kSampledRows)
+    append_filtered(picture, y, strip);
+  RleDeflater deflater(strip);
+  strip.clear();
 
   std::string png(kPngSignature);
   const std::string eight_bit_grey = {8, 0, 0, 0, 0};
-  append_chunk(png, "IHDR",
-               big_endian(picture.size.width) + big_endian(picture.size.height) + eight_bit_grey);
-  std::vector<std::uint8_t> strip;
-  std::string packed(kStripBytes, '\0');
-  for (int top = 0, bottom = 0; top < picture.size.height; top = bottom) {
-    bottom = std::min(picture.size.height, top + 1 + kStripBytes / picture.size.width);
-    filter_rows(picture, top, bottom, strip);
-    stream->next_in = strip.data();
-    stream->avail_in = strip.size();
-    stream->end_of_stream = bottom == picture.size.height ? 1 : 0;
-    while (stream->end_of_stream != 0 ? stream->internal_state.state != ZSTATE_END
-                                      : stream->avail_in > 0) {
-      stream->next_out = reinterpret_cast<std::uint8_t*>(packed.data());
-      stream->avail_out = packed.size();
-      if (isal_deflate(stream.get()) != COMP_OK)
-        fail(ErrorCode::internal, "ISA-L could not compress a map.");
-      const std::size_t length = packed.size() - stream->avail_out;
-      if (length > 0) append_chunk(png, "IDAT", {packed.data(), length});
-    }
+  append_chunk(png, "IHDR", big_endian(picture.size.width) + big_endian(height) + eight_bit_grey);
+  for (int y = 0; y < height; ++y) {
+    append_filtered(picture, y, strip);
+    if (strip.size() < kStripBytes && y + 1 < height) continue;
+    const std::string packed = deflater.add(strip);
+    append_chunk(png, "IDAT", y + 1 < height ? packed : packed + deflater.finish());
+    strip.clear();
   }
   append_chunk(png, "IEND", "");
   return png;

@@ -44,20 +44,27 @@ Transform make_transform(std::string_view bytes) {
   return transform;
 }
 
-}  // namespace
-
-bool is_rgb_profile(std::string_view profile) { return open_rgb_profile(profile) != nullptr; }
-
-void convert_to_srgb(Rgb& picture, std::string_view profile) {
-  if (profile.empty()) return;
-  // The pictures of a folder mostly share one.
+// The pictures of a folder mostly share one.
+const Transform& find_transform(std::string_view profile) {
   thread_local std::string last_profile;
   thread_local Transform transform(nullptr, &cmsDeleteTransform);
   if (profile != last_profile) {
     transform = make_transform(profile);
     last_profile = profile;
   }
-  for (int y = 0; transform && y < picture.size.height; ++y)
+  return transform;
+}
+
+}  // namespace
+
+bool is_rgb_profile(std::string_view profile) { return open_rgb_profile(profile) != nullptr; }
+
+bool is_like_srgb(std::string_view profile) { return profile.empty() || !find_transform(profile); }
+
+void convert_to_srgb(Rgb& picture, std::string_view profile) {
+  if (is_like_srgb(profile)) return;
+  const Transform& transform = find_transform(profile);
+  for (int y = 0; y < picture.size.height; ++y)
     cmsDoTransform(transform.get(), picture.row(y).data(), picture.row(y).data(),
                    picture.size.width);
 }

@@ -9,6 +9,7 @@
 #include "codecs/direct_decoder.h"
 #include "codecs/icc.h"
 #include "codecs/vips_codecs.h"
+#include "imgproc/overlay.h"
 #include "imgproc/resample.h"
 #include "imgproc/views.h"
 
@@ -38,10 +39,9 @@ void require_within_limits(const std::string& name, Size size, const ImageOption
 }
 
 std::string encode_rgb(const Rgb& pixels, std::string_view profile, FileFormat format) {
-  constexpr int kQuality = 88;
   if (format == FileFormat::jpeg &&
       std::max(pixels.size.width, pixels.size.height) <= kLongestJpegSide)
-    return write_jpeg(pixels, kQuality, profile);
+    return write_jpeg(pixels, kJpegQuality, profile);
   return vips_codecs().encode(pixels, profile, format);
 }
 
@@ -84,7 +84,7 @@ struct Image::Impl {
     const std::uint64_t bands =
         Size{width, std::min(height, kRows)}.area() * (2 * header.pixel_bytes + 12);
     if (!direct || !direct->can_hold(reduction)) return bytes + bands;
-    return bytes + (is_png ? std::max(bands, 3 * header.size.area()) : 0);
+    return bytes + std::max(is_png ? bands : 0, 3 * Size{width, height}.area());
   }
 
  private:
@@ -124,7 +124,10 @@ Image Image::from_view(const PixelView& view) {
          " is no picture. Give its pixels, and the stride in bytes.");
   }
   if (view.channels() == 1) return from_pixels(to_rgb(view));
-  if (view.channels() == 4) return from_rgba(to_rgba(view));
+  if (view.channels() == 4) {
+    std::optional<Rgb> colours = to_rgb_if_opaque(view);
+    return colours ? from_pixels(std::move(*colours)) : from_rgba(to_rgba(view));
+  }
   auto impl = std::make_shared<Impl>(view.size);
   impl->opaque = view;
   return Image(std::move(impl));
@@ -163,20 +166,21 @@ Rgb Image::rgb(Size size) const {
   if (impl_->opaque) return resize(*impl_->opaque, size);
   const Orientation orientation = impl_->header.orientation;
   const Size wanted = orientation.rotate_size(size);
-  std::shared_ptr<Rgb> pixels;
-  if (impl_->direct) pixels = impl_->direct->decode(reduction_factor(stored_size(), wanted));
-  const std::string_view profile = pixels ? impl_->direct->profile() : std::string_view();
-  if (!pixels) pixels = std::make_shared<Rgb>(impl_->vips().read_rgb(wanted));
-  const bool is_ours = pixels->size == wanted && pixels.use_count() == 1;  // And not being kept.
-  Rgb out = is_ours ? std::move(*pixels) : resize(*pixels, wanted);
-  pixels.reset();
-  convert_to_srgb(out, profile);
-  return orientation.apply(std::move(out));
+  const Box whole{0, 0, stored_size().width, stored_size().height};
+  std::optional<Rgb> pixels;
+  if (impl_->direct) pixels = impl_->direct->read(whole, wanted, Interpolation::cubic);
+  if (pixels) {
+    convert_to_srgb(*pixels, impl_->direct->profile());
+    return orientation.apply(std::move(*pixels));
+  }
+  Rgb larger = impl_->vips().read_rgb(wanted);
+  return orientation.apply(larger.size == wanted ? std::move(larger) : resize(larger, wanted));
 }
 
 Map Image::levels() const {
   if (!impl_->file) return vips_codecs().to_levels(rgb());
-  return impl_->header.orientation.apply(impl_->vips().read_levels());
+  std::optional<Map> map = impl_->direct ? impl_->direct->read_levels() : std::nullopt;
+  return impl_->header.orientation.apply(map ? std::move(*map) : impl_->vips().read_levels());
 }
 
 std::string Image::encode_part(Box box, Size size, FileFormat format) const {
@@ -187,21 +191,37 @@ std::string Image::encode_part(Box box, Size size, FileFormat format) const {
   const Orientation orientation = impl_->header.orientation;
   box = orientation.stored_box(box, stored_size());
   size = orientation.rotate_size(size);
-  const auto cut = [&](const PixelView& view) {
-    const PixelView part = sub_view(view, reduce_box(box, stored_size(), view.size));
-    return orientation.apply(resize(part, size, Interpolation::lanczos));
-  };
-  if (impl_->opaque) return encode_rgb(cut(*impl_->opaque), {}, format);
+  constexpr Interpolation kSharp = Interpolation::lanczos;
+  if (impl_->opaque)
+    return encode_rgb(resize(sub_view(*impl_->opaque, box), size, kSharp), {}, format);
 
   const DirectDecoder* direct = impl_->direct.get();
-  std::shared_ptr<const Rgb> pixels;
-  if (direct != nullptr) pixels = direct->decode(reduction_factor(box.size(), size));
-  if (!pixels) return impl_->vips().encode_part(box, size, orientation, format);
-  Rgb part = cut(as_view(*pixels));
-  pixels.reset();
+  std::optional<Rgb> part;
+  if (direct != nullptr && !direct->is_grey_png()) part = direct->read(box, size, kSharp);
+  if (!part) return impl_->vips().encode_part(box, size, orientation, format);
   const bool keeps_profile = direct->is_own_profile() && is_rgb_profile(direct->profile());
-  if (!keeps_profile) convert_to_srgb(part, direct->profile());
-  return encode_rgb(part, keeps_profile ? direct->profile() : std::string_view(), format);
+  if (!keeps_profile) convert_to_srgb(*part, direct->profile());
+  return encode_rgb(orientation.apply(std::move(*part)),
+                    keeps_profile ? direct->profile() : std::string_view(), format);
+}
+
+std::string Image::encode_overlay(const Grey& heat) const {
+  if (heat.size != size() || heat.values.size() != heat.size.area())
+    fail(ErrorCode::invalid_argument, "a heat map of ", heat.size, " does not fit a picture of ",
+         size(), '.');
+  const DirectDecoder* direct = impl_->direct.get();
+  std::shared_ptr<const YCbCr> planes;
+  if (direct != nullptr && !is_turned() && is_like_srgb(direct->profile()))
+    planes = direct->read_planes(1);
+  if (!planes) {
+    Rgb picture = rgb();
+    overlay_heat(picture, heat);
+    return encode_jpeg(picture);
+  }
+  YCbCr picture = to_420(*planes);
+  planes.reset();
+  overlay_heat(picture, heat);
+  return write_jpeg(picture, kJpegQuality);
 }
 
 }  // namespace fovea

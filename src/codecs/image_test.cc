@@ -112,5 +112,25 @@ TEST(Png, AMapComesBackExactly) {
             converted<float>(map).values);
 }
 
+TEST(Png, HoldsRunsOfEveryLengthAndNoise) {
+  Random random(1);
+  for (const Size size : {Size{1, 1}, {3, 700}, {1000, 300}}) {
+    for (const std::size_t longest_run : {1, 6, 600}) {
+      Grey picture(size);
+      for (auto at = picture.values.begin(); at != picture.values.end();) {
+        const auto count = static_cast<std::ptrdiff_t>(1 + random.below(longest_run));
+        at = std::fill_n(at, std::min(count, picture.values.end() - at), random.below(256));
+      }
+      const std::string file = encode_png(picture);
+      const Image read = Image::from_bytes(file, "map");
+      EXPECT_EQ(read.levels().values, converted<float>(picture).values);
+      // That goes through libpng.
+      const std::string again =
+          read.encode_part({0, 0, size.width, size.height}, size, FileFormat::tiff);
+      EXPECT_EQ(Image::from_bytes(again, "copy").levels().values, converted<float>(picture).values);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace fovea

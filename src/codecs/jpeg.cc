@@ -15,6 +15,7 @@
 #include "base/bytes.h"
 #include "base/fail.h"
 #include "codecs/exif.h"
+#include "codecs/jpeg_dc.h"
 
 namespace fovea {
 namespace {
@@ -85,6 +86,62 @@ int jpeg_shrink(int reduction) {
   return static_cast<int>(std::bit_floor(std::min(8U, static_cast<unsigned>(reduction))));
 }
 
+template <int Channels>
+std::vector<JSAMPROW> list_rows(const Raster<std::uint8_t, Channels>& raster) {
+  std::vector<JSAMPROW> rows(raster.size.height);
+  for (int y = 0; y < raster.size.height; ++y) rows[y] = const_cast<JSAMPROW>(raster.row(y).data());
+  return rows;
+}
+
+// `read` gives its result.
+template <typename Read>
+auto reopen(const PictureFile& file, const JpegHeader& header, const Read& read) try {
+  const FileBytes bytes = file.read();
+  JpegReader reader(bytes.view());
+  if (reader.header().size != header.size || reader.header().channels != header.channels ||
+      reader.header().has_planes != header.has_planes) {
+    throw JpegDamage("it changed while it was read");
+  }
+  return read(reader);
+} catch (const JpegDamage& damage) {
+  file.refuse(ErrorCode::corrupt, damage.what());
+}
+
+// `write` starts the encoder and gives it the pixels. It may own nothing that needs a destructor.
+template <typename Write>
+std::string encode(Size size, int quality, const Write& write) try {
+  struct Writer : Guarded {
+    jpeg_compress_struct encoder{};
+    unsigned char* bytes = nullptr;
+    unsigned long length = 0;
+
+    ~Writer() {
+      if (encoder.dest != nullptr)
+        encoder.dest->term_destination(&encoder);  // It gives the buffer.
+      jpeg_destroy_compress(&encoder);
+      std::free(bytes);
+    }
+  } writer;
+  jpeg_compress_struct& encoder = writer.encoder;
+  writer.attach(encoder);
+  writer.guard([&] {
+    jpeg_create_compress(&encoder);
+    jpeg_mem_dest(&encoder, &writer.bytes, &writer.length);
+    encoder.image_width = size.width;
+    encoder.image_height = size.height;
+    encoder.input_components = 3;
+    encoder.in_color_space = JCS_RGB;
+    jpeg_set_defaults(&encoder);
+    jpeg_set_quality(&encoder, quality, TRUE);
+    write(encoder);
+    jpeg_finish_compress(&encoder);
+  });
+  return {reinterpret_cast<const char*>(writer.bytes), writer.length};
+} catch (const JpegDamage& error) {
+  fail(ErrorCode::internal, "the JPEG encoder failed (", error.what(),
+       "). Ask for another format.");
+}
+
 // What follows a file's end may add a few.
 std::size_t count_scans(std::string_view bytes) {
   constexpr std::string_view kStart("\xFF\xDA\0", 3);  // The marker, and half of a short length.
@@ -128,6 +185,8 @@ JpegReader::JpegReader(std::string_view file) : state_(std::make_unique<State>()
   if (owned) header_.profile.assign(profile, profile + profile_bytes);
   header_.size = {static_cast<int>(decoder.image_width), static_cast<int>(decoder.image_height)};
   header_.channels = decoder.num_components;
+  header_.has_planes =
+      decoder.jpeg_color_space == JCS_YCbCr || decoder.jpeg_color_space == JCS_GRAYSCALE;
   if (header_.channels == 2 || header_.channels > 4)
     throw JpegDamage("it is not in grey, colour or CMYK");
   for (const auto* marker = decoder.marker_list; marker != nullptr; marker = marker->next) {
@@ -140,10 +199,10 @@ JpegReader::JpegReader(std::string_view file) : state_(std::make_unique<State>()
 
 JpegReader::~JpegReader() = default;
 
-void JpegReader::start(int shrink, int channels) {
+void JpegReader::start(int shrink) {
   jpeg_decompress_struct& decoder = state_->decoder;
   decoder.scale_denom = shrink;  // Every code is still read.
-  if (channels != 1) decoder.out_color_space = channels == 4 ? JCS_CMYK : JCS_RGB;
+  if (header_.channels != 1) decoder.out_color_space = header_.channels == 4 ? JCS_CMYK : JCS_RGB;
   state_->guard([&] {
     jpeg_start_decompress(&decoder);
     state_->row = decoder.mem->alloc_sarray(reinterpret_cast<j_common_ptr>(&decoder), JPOOL_IMAGE,
@@ -159,6 +218,31 @@ void JpegReader::read_row(std::span<std::uint8_t> out) {
   if (!is_whole) std::copy_n(row, out.size(), out.begin());
   if (header_.channels != 4) return;
   for (std::uint8_t& ink : out) ink = 255 - ink;  // Adobe stores them inverted, and others follow.
+}
+
+YCbCr JpegReader::read_planes(int shrink) {
+  jpeg_decompress_struct& decoder = state_->decoder;
+  if (shrink == DCTSIZE && !header_.has_several_scans) {
+    if (std::optional<YCbCr> small = read_block_means(decoder)) return std::move(*small);
+  }
+  decoder.scale_denom = shrink;
+  decoder.raw_data_out = TRUE;
+  state_->guard([&] { jpeg_start_decompress(&decoder); });
+
+  YCbCr picture{header_.size, {}};
+  std::vector<std::vector<JSAMPROW>> rows;
+  for (const jpeg_component_info& own : std::span(decoder.comp_info, decoder.num_components)) {
+    Plane& plane = picture.planes.emplace_back(make_plane(decoder, own, own.DCT_h_scaled_size));
+    rows.push_back(list_rows(plane.samples));
+  }
+  for (std::size_t band = 0; decoder.output_scanline < decoder.output_height; ++band) {
+    std::array<JSAMPARRAY, 3> places{};
+    for (std::size_t c = 0; c < rows.size(); ++c)
+      places.at(c) = &rows[c][band * rows[c].size() / decoder.total_iMCU_rows];
+    state_->guard([&] { jpeg_read_raw_data(&decoder, places.data(), MAX_SAMP_FACTOR * DCTSIZE); });
+  }
+  finish();
+  return picture;
 }
 
 void JpegReader::finish() {
@@ -193,58 +277,44 @@ JpegHeader read_jpeg_header(const PictureFile& file) try {
   file.refuse(ErrorCode::corrupt, "its header cannot be read");
 }
 
-void read_jpeg(const PictureFile& file, const JpegHeader& header, int reduction, int channels,
-               const std::function<void(JpegReader&)>& read_rows) try {
-  const FileBytes bytes = file.read();
-  JpegReader reader(bytes.view());
-  if (reader.header().size != header.size || reader.header().channels != header.channels)
-    throw JpegDamage("it changed while it was read");
-  reader.start(jpeg_shrink(reduction), channels);
-  read_rows(reader);
-  reader.finish();
-} catch (const JpegDamage& damage) {
-  file.refuse(ErrorCode::corrupt, damage.what());
+void read_jpeg(const PictureFile& file, const JpegHeader& header, int reduction,
+               const std::function<void(JpegReader&)>& read_rows) {
+  reopen(file, header, [&](JpegReader& reader) {
+    reader.start(jpeg_shrink(reduction));
+    read_rows(reader);
+    reader.finish();
+  });
 }
 
-std::string write_jpeg(const Rgb& picture, int quality, std::string_view profile) try {
-  struct Writer : Guarded {
-    jpeg_compress_struct encoder{};
-    unsigned char* bytes = nullptr;
-    unsigned long length = 0;
+YCbCr read_jpeg_planes(const PictureFile& file, const JpegHeader& header, int reduction) {
+  return reopen(file, header,
+                [&](JpegReader& reader) { return reader.read_planes(jpeg_shrink(reduction)); });
+}
 
-    ~Writer() {
-      if (encoder.dest != nullptr)
-        encoder.dest->term_destination(&encoder);  // It gives the buffer.
-      jpeg_destroy_compress(&encoder);
-      std::free(bytes);
-    }
-  } writer;
-  jpeg_compress_struct& encoder = writer.encoder;
-  writer.attach(encoder);
-  std::vector<JSAMPROW> rows(picture.size.height);
-  for (int y = 0; y < picture.size.height; ++y)
-    rows[y] = const_cast<JSAMPROW>(picture.row(y).data());
-  writer.guard([&] {
-    jpeg_create_compress(&encoder);
-    jpeg_mem_dest(&encoder, &writer.bytes, &writer.length);
-    encoder.image_width = picture.size.width;
-    encoder.image_height = picture.size.height;
-    encoder.input_components = 3;
-    encoder.in_color_space = JCS_RGB;
-    jpeg_set_defaults(&encoder);
-    jpeg_set_quality(&encoder, quality, TRUE);
+std::string write_jpeg(const Rgb& picture, int quality, std::string_view profile) {
+  std::vector<JSAMPROW> rows = list_rows(picture);
+  return encode(picture.size, quality, [&](jpeg_compress_struct& encoder) {
     if (quality >= 90) encoder.comp_info[0].h_samp_factor = encoder.comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(&encoder, TRUE);
     if (!profile.empty())
       jpeg_write_icc_profile(&encoder, reinterpret_cast<const JOCTET*>(profile.data()),
                              profile.size());
     jpeg_write_scanlines(&encoder, rows.data(), rows.size());
-    jpeg_finish_compress(&encoder);
   });
-  return {reinterpret_cast<const char*>(writer.bytes), writer.length};
-} catch (const JpegDamage& error) {
-  fail(ErrorCode::internal, "the JPEG encoder failed (", error.what(),
-       "). Ask for another format.");
+}
+
+std::string write_jpeg(const YCbCr& picture, int quality) {
+  std::vector<std::vector<JSAMPROW>> rows;
+  rows.reserve(picture.planes.size());
+  for (const Plane& plane : picture.planes) rows.push_back(list_rows(plane.samples));
+  return encode(picture.size, quality, [&](jpeg_compress_struct& encoder) {
+    encoder.raw_data_in = TRUE;
+    jpeg_start_compress(&encoder, TRUE);
+    for (int y = 0; y < picture.size.height; y += 2 * DCTSIZE) {
+      std::array<JSAMPARRAY, 3> places = {&rows[0][y], &rows[1][y / 2], &rows[2][y / 2]};
+      jpeg_write_raw_data(&encoder, places.data(), 2 * DCTSIZE);
+    }
+  });
 }
 
 }  // namespace fovea

@@ -15,6 +15,7 @@
 #include <string_view>
 
 #include "codecs/picture_file.h"
+#include "imgproc/ycbcr.h"
 
 namespace fovea {
 
@@ -25,7 +26,8 @@ struct JpegDamage : std::runtime_error {
 
 struct JpegHeader {
   Size size;
-  int channels = 0;  // 1 for grey, 3 for colour, and 4 for CMYK.
+  int channels = 0;         // 1 for grey, 3 for colour, and 4 for CMYK.
+  bool has_planes = false;  // It is in YCbCr or grey.
   bool has_several_scans = false;
   std::string profile;
   std::optional<int> orientation;
@@ -42,10 +44,12 @@ class JpegReader {
 
   [[nodiscard]] const JpegHeader& header() const { return header_; }
 
-  // Rows then come `shrink` times smaller: 1, 2, 4 or 8. `channels` is the header's, or 3 for grey.
-  void start(int shrink, int channels);
+  // Rows then come `shrink` times smaller: 1, 2, 4 or 8.
+  void start(int shrink);
   // Fills `out`, which may be shorter than the row. In CMYK, 0 is no ink.
   void read_row(std::span<std::uint8_t> out);
+  // In place of start() and the rows, for YCbCr or grey.
+  YCbCr read_planes(int shrink);
   void finish();  // Checks the rows that are left.
 
  private:
@@ -56,11 +60,15 @@ class JpegReader {
 
 // These throw Error, which names the file. `reduction` is how many times smaller it may come.
 JpegHeader read_jpeg_header(const PictureFile& file);
-void read_jpeg(const PictureFile& file, const JpegHeader& header, int reduction, int channels,
+void read_jpeg(const PictureFile& file, const JpegHeader& header, int reduction,
                const std::function<void(JpegReader&)>& read_rows);
+
+YCbCr read_jpeg_planes(const PictureFile& file, const JpegHeader& header, int reduction);
 
 // With no metadata but the profile. Its sides are within kLongestJpegSide.
 inline constexpr int kLongestJpegSide = 65500;
+inline constexpr int kJpegQuality = 88;
 std::string write_jpeg(const Rgb& picture, int quality, std::string_view profile = {});
+std::string write_jpeg(const YCbCr& picture, int quality);  // As to_420() gives it.
 
 }  // namespace fovea

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 
 #include "fovea/raster.h"
 
@@ -30,10 +31,19 @@ class Orientation {
   [[nodiscard]] Raster<T, Channels> apply(Raster<T, Channels> stored) const {
     if (exif_ == 1) return stored;
     Raster<T, Channels> out(rotate_size(stored.size));
-    for (int y = 0; y < out.size.height; ++y) {
-      for (int x = 0; x < out.size.width; ++x) {
-        const Box pixel = stored_box({x, y, 1, 1}, stored.size);
-        std::copy_n(&stored.at(pixel.x, pixel.y), Channels, &out.at(x, y));
+    const auto index = [&](int x, int y) {
+      const Box pixel = stored_box({x, y, 1, 1}, stored.size);
+      return (std::ptrdiff_t{pixel.y} * stored.size.width + pixel.x) * Channels;
+    };
+    const std::ptrdiff_t step = index(1, 0) - index(0, 0);
+    constexpr int kStrip = 64;  // Columns at a time, so that a turn reads from the cache.
+    for (int left = 0; left < out.size.width; left += kStrip) {
+      const int count = std::min(kStrip, out.size.width - left);
+      for (int y = 0; y < out.size.height; ++y) {
+        const T* from = stored.values.data() + index(left, y);
+        T* to = &out.at(left, y);
+        for (std::ptrdiff_t x = 0; x < count; ++x)
+          std::memcpy(to + x * Channels, from + x * step, sizeof(T) * Channels);
       }
     }
     return out;

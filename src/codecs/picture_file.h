@@ -52,7 +52,4 @@ inline int reduction_factor(Size size, Size wanted) {
   return std::max(1, std::min(size.width / wanted.width, size.height / wanted.height));
 }
 
-// Where a box of a picture of the size `from` is, when that is reduced to `to`.
-Box reduce_box(Box box, Size from, Size to);
-
 }  // namespace fovea

@@ -5,6 +5,7 @@
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 
+#include <array>
 #include <memory>
 #include <span>
 #include <utility>
@@ -76,8 +77,8 @@ std::string inflate_profile(std::string_view chunk) {
   return inflater.has_ended() ? profile : "";
 }
 
-// Section 9. Each pixel depends on the one to its left, so a vector holds just one. With three
-// channels, every row has a byte to spare at its end.
+// Section 9. Each pixel depends on the one to its left, so a vector holds just one. Every row
+// has three bytes to spare at its end.
 enum Filter : std::uint8_t { kUnfiltered, kSub, kUp, kAverage, kPaeth };
 
 template <Filter Kind>
@@ -134,7 +135,40 @@ bool copy_colours(std::span<const std::uint8_t> row, std::span<std::uint8_t> out
     std::ranges::copy(row, out.begin());
     return true;
   }
-  return drop_alpha(row.data(), out) == 255;
+  if (row.size() > out.size()) return drop_alpha(row.data(), out) == 255;
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = row[i / 3];
+  return true;
+}
+
+// take(y, row) may refuse a row too.
+template <typename Take>
+bool read_png_rows(std::string_view file, const PictureHeader& header, const Take& take) {
+  std::string_view rest = file.substr(std::min(file.size(), kPngSignature.size()));
+  for (std::string_view next = rest;
+       next.size() >= 8 && next.substr(4, 4) != "IDAT" && take_chunk(next);)
+    rest = next;
+  Inflater inflater({}, rest);
+
+  // Bands of rows, since ISA-L copies its window at each call.
+  const auto step = static_cast<std::ptrdiff_t>(header.pixel_bytes);
+  const std::size_t length = header.pixel_bytes * header.size.width;
+  const int band = std::min(header.size.height, static_cast<int>(1 + (1 << 18) / length));
+  std::vector<std::uint8_t> filtered(band * (1 + length) + 3);
+  std::vector<std::uint8_t> above(length + 3);
+  std::vector<std::uint8_t> row(length + 3);
+  for (int y = 0; y < header.size.height; ++y) {
+    if (y % band == 0) {
+      const std::size_t bytes = std::min(band, header.size.height - y) * (1 + length);
+      if (inflater.read(std::span(filtered).first(bytes)) != bytes) return false;
+    }
+    const std::span<std::uint8_t> own = std::span(row).first(length);
+    if (!unfilter_row(&filtered[y % band * (1 + length)], above.data(), step, own) ||
+        !take(y, own)) {
+      return false;
+    }
+    std::swap(row, above);
+  }
+  return inflater.read(row) == 0 && inflater.has_ended();
 }
 
 }  // namespace
@@ -148,15 +182,15 @@ std::optional<PlainPng> PlainPng::open(std::string_view file) {
     return {};
   const std::uint64_t width = read_unsigned(first->data, 0, 4, std::endian::big);
   const std::uint64_t height = read_unsigned(first->data, 4, 4, std::endian::big);
-  const bool has_alpha = first->data.substr(8) == "\x08\x06\0\0\0"sv;
-  if (width * height == 0 || width * height > kMostPixels ||
-      (!has_alpha && first->data.substr(8) != "\x08\x02\0\0\0"sv))
-    return {};
+  constexpr std::array kKinds = {""sv, "\x08\0\0\0\0"sv, ""sv, "\x08\x02\0\0\0"sv,
+                                 "\x08\x06\0\0\0"sv};
+  const std::size_t channels = std::ranges::find(kKinds, first->data.substr(8)) - kKinds.begin();
+  if (width * height == 0 || width * height > kMostPixels || channels == kKinds.size()) return {};
 
   FileTraits traits = inspect_png(file);
   PlainPng png{{.size = {static_cast<int>(width), static_cast<int>(height)},
                 .has_more_frames = traits.is_animated,
-                .pixel_bytes = has_alpha ? 4U : 3U},
+                .pixel_bytes = channels},
                traits.profile};
   while (const std::optional<PngChunk> chunk = take_chunk(rest)) {
     if (chunk->type == "IDAT") {
@@ -164,7 +198,7 @@ std::optional<PlainPng> PlainPng::open(std::string_view file) {
       return png;
     }
     const bool is_critical = chunk->type[0] < 'a';
-    if (is_critical || chunk->type == "tRNS") return {};
+    if (is_critical || chunk->type == "tRNS" || (png.is_grey() && chunk->type == "iCCP")) return {};
     if (chunk->type == "eXIf") {
       const std::size_t skipped = chunk->data.starts_with(kExifPrefix) ? kExifPrefix.size() : 0;
       traits.orientation = exif_orientation(chunk->data.substr(skipped));
@@ -178,34 +212,23 @@ std::optional<PlainPng> PlainPng::open(std::string_view file) {
 }
 
 std::optional<Rgb> PlainPng::decode(std::string_view file) const {
-  std::string_view rest = file.substr(std::min(file.size(), kPngSignature.size()));
-  for (std::string_view next = rest;
-       next.size() >= 8 && next.substr(4, 4) != "IDAT" && take_chunk(next);)
-    rest = next;
-  Inflater inflater({}, rest);
-
-  // Bands of rows, since ISA-L copies its window at each call.
-  const auto step = static_cast<std::ptrdiff_t>(header.pixel_bytes);
-  const std::size_t length = header.pixel_bytes * header.size.width;
-  const int band = std::min(header.size.height, static_cast<int>(1 + (1 << 18) / length));
-  std::vector<std::uint8_t> filtered(band * (1 + length) + 1);
-  std::vector<std::uint8_t> above(length + 1);
-  std::vector<std::uint8_t> row(length + 1);
   Rgb picture(header.size);
-  for (int y = 0; y < header.size.height; ++y) {
-    if (y % band == 0) {
-      const std::size_t bytes = std::min(band, header.size.height - y) * (1 + length);
-      if (inflater.read(std::span(filtered).first(bytes)) != bytes) return {};
-    }
-    const std::span<std::uint8_t> own = std::span(row).first(length);
-    if (!unfilter_row(&filtered[y % band * (1 + length)], above.data(), step, own) ||
-        !copy_colours(own, picture.row(y))) {
-      return {};
-    }
-    std::swap(row, above);
-  }
-  if (inflater.read(row) > 0 || !inflater.has_ended()) return {};
+  const auto take = [&](int y, std::span<const std::uint8_t> row) {
+    return copy_colours(row, picture.row(y));
+  };
+  if (!read_png_rows(file, header, take)) return {};
   return picture;
+}
+
+std::optional<Map> PlainPng::decode_levels(std::string_view file) const {
+  if (!is_grey()) return {};
+  Map map(header.size);
+  const auto take = [&](int y, std::span<const std::uint8_t> row) {
+    std::ranges::copy(row, map.row(y).begin());
+    return true;
+  };
+  if (!read_png_rows(file, header, take)) return {};
+  return map;
 }
 
 }  // namespace fovea

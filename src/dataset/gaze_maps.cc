@@ -54,7 +54,7 @@ std::size_t write_gaze_maps(const Dataset& data, const GazeMapOptions& options) 
     journal.write_outputs(
         inputs[i], inputs[i].source,
         {{options.folder / "overlay" / (stimulus.name + ".jpg"),
-          encode_jpeg(gaze.overlay(Image::open(stimulus.image)))},
+          Image::open(stimulus.image).encode_overlay(gaze.heat_map())},
          {options.folder / "map" / (stimulus.name + ".png"), encode_png(gaze.heat_map())}},
         options.overwrite);
     const std::scoped_lock lock(mutex);

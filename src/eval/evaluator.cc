@@ -109,7 +109,8 @@ ImageGroundTruth Evaluator::prepare_ground_truth(std::size_t picture, const MapW
   if (const auto* given = std::get_if<Candidate>(&options_->ig_baseline)) {
     truth.baseline = prepare_baseline(checked_estimate(*given, stimulus).map, size, protocol);
   } else if (std::get<Baseline>(options_->ig_baseline) == Baseline::centre) {
-    truth.baseline = prepare_baseline(centre.field(), size, protocol);
+    truth.baseline = [&centre, to_probability = centre.min_max_normaliser(protocol)](
+                         std::size_t pixel) { return to_probability(centre[pixel]); };
   } else {
     truth.baseline = [uniform = 1 / static_cast<double>(size.area())](std::size_t) {
       return uniform;

@@ -26,7 +26,7 @@ add_executable(sanitized-tests EXCLUDE_FROM_ALL targets.cc targets_test.cc ${imp
   ../backends/cpu/fused_network.cc ../backends/cpu/fused_network_test.cc ../backends/cpu/layer_plan.cc
   ../backends/cpu/layers.cc ../backends/cpu/packing.cc
   ../base/thread_pool.cc ../base/thread_pool_test.cc
-  ../codecs/exif.cc ../codecs/jpeg.cc ../codecs/png.cc ../codecs/png_reader.cc
+  ../codecs/exif.cc ../codecs/jpeg.cc ../codecs/jpeg_dc.cc ../codecs/png.cc ../codecs/png_reader.cc
   ../codecs/vips/bmp.cc ../codecs/vips/heif.cc ../codecs/vips/tiff.cc ../codecs/vips/webp.cc
   ../dataset/dataset.cc
   ../graph/graph.cc ../graph/graph_json.cc ../graph/shape_inference.cc

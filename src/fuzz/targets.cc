@@ -10,6 +10,7 @@
 #include "backends/cpu/cpu_backend.h"
 #include "base/fail.h"
 #include "codecs/exif.h"
+#include "codecs/jpeg.h"
 #include "codecs/png.h"
 #include "codecs/png_reader.h"
 #include "codecs/traits.h"
@@ -127,6 +128,12 @@ void picture(std::string_view bytes) {
     const Bmp bmp(bytes);
     if (bmp.size().area() <= 100'000) require(bmp.decode().size == bmp.size(), "a bitmap is whole");
   });
+  try {
+    JpegReader jpeg(bytes);
+    if (jpeg.header().has_planes && jpeg.header().size.area() <= 1'000'000)
+      require(jpeg.read_planes(8).size == jpeg.header().size, "a JPEG is whole");
+  } catch (const JpegDamage&) {  // NOLINT(bugprone-empty-catch)
+  }
   const std::optional<PlainPng> png = PlainPng::open(bytes);
   if (const auto pixels =
           png && png->header.size.area() <= 100'000 ? png->decode(bytes) : std::nullopt)

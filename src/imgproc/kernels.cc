@@ -1,7 +1,9 @@
 #include "imgproc/kernels.h"
 
 #include <algorithm>
+#include <array>
 #include <type_traits>
+#include <vector>
 
 #include "imgproc/cpu_features.h"
 
@@ -30,35 +32,234 @@ HWY_INLINE hn::Vec<Floats> load_as_floats(const T* array, Part part) {
   }
 }
 
+constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Floats());
+using Vector = hn::Vec<Floats>;
+using Square =
+    Vector[kLanes];  // NOLINT(*-c-arrays): std::array would drop the vectors' attributes.
+
 template <typename T>
-void mix_pair(const RowPair<T> rows, bool accumulate, std::span<float> sum) {
+HWY_INLINE void weigh_rows(const T* first, std::ptrdiff_t stride, std::span<const float> weights,
+                           std::span<float> out) {
   const Floats d;
-  for_each_vector(d, sum.size(), [=](auto part) HWY_ATTR {
-    const auto both = hn::MulAdd(hn::Set(d, rows.a_weight), load_as_floats(rows.a, part),
-                                 hn::Mul(hn::Set(d, rows.b_weight), load_as_floats(rows.b, part)));
-    store(accumulate ? hn::Add(load(d, sum.data(), part), both) : both, d, sum.data(), part);
+  constexpr std::size_t kAtOnce = 8;  // Enough sums to hide the latency of each.
+  std::size_t x = 0;
+  for (; x + kAtOnce * kLanes <= out.size(); x += kAtOnce * kLanes) {
+    Vector sums[kAtOnce];  // NOLINT(*-c-arrays)
+    FOVEA_UNROLLED
+    for (Vector& sum : sums) sum = hn::Zero(d);
+    for (const T* row = first + x; const float weight : weights) {
+      FOVEA_UNROLLED
+      for (std::size_t i = 0; i < kAtOnce; ++i)
+        sums[i] = hn::MulAdd(hn::Set(d, weight), load_as_floats(row, Whole{i * kLanes}), sums[i]);
+      row += stride;
+    }
+    FOVEA_UNROLLED
+    for (std::size_t i = 0; i < kAtOnce; ++i) hn::StoreU(sums[i], d, &out[x + i * kLanes]);
+  }
+  for_each_vector(d, out.size() - x, [=](auto part) HWY_ATTR {
+    Vector sum = hn::Zero(d);
+    for (const T* row = first + x; const float weight : weights) {
+      sum = hn::MulAdd(hn::Set(d, weight), load_as_floats(row, part), sum);
+      row += stride;
+    }
+    store(sum, d, &out[x], part);
   });
 }
 
-void mix_floats(const RowPair<float>& rows, bool accumulate, std::span<float> sum) {
-  mix_pair(rows, accumulate, sum);
-}
-void mix_bytes(const RowPair<std::uint8_t>& rows, bool accumulate, std::span<float> sum) {
-  mix_pair(rows, accumulate, sum);
+void mix_floats(const float* first, std::ptrdiff_t stride, std::span<const float> weights,
+                std::span<float> out) {
+  weigh_rows(first, stride, weights, out);
 }
 
-// Each pixel is summed as one vector of four.
-void filter_pixels(const float* row, const AxisFilter& across, float* out) {
-  const hn::FixedTag<float, 4> d;
-  for (int x = 0; x < across.outputs(); ++x, out += 3) {
-    const float* pixel = row + std::ptrdiff_t{3} * across.first[x];
-    auto sum = hn::Zero(d);
-    for (const float weight : across.weights_of(x)) {
-      sum = hn::Add(sum, hn::Mul(hn::Set(d, weight), hn::LoadU(d, pixel)));
-      pixel += 3;
+// By log2(lanes) perfect shuffles.
+HWY_INLINE void transpose_square(const float* in, std::ptrdiff_t stride, Square& rows) {
+  const Floats d;
+  FOVEA_UNROLLED
+  for (std::ptrdiff_t i = 0; i < kLanes; ++i) rows[i] = hn::LoadU(d, in + i * stride);
+  FOVEA_UNROLLED
+  for (std::ptrdiff_t round = 1; round < kLanes; round *= 2) {
+    Square mixed;
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t i = 0; i < kLanes / 2; ++i) {
+      mixed[2 * i] = hn::InterleaveWholeLower(d, rows[i], rows[i + kLanes / 2]);
+      mixed[2 * i + 1] = hn::InterleaveWholeUpper(d, rows[i], rows[i + kLanes / 2]);
     }
-    hn::StoreU(sum, d, out);
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t i = 0; i < kLanes; ++i) rows[i] = mixed[i];
   }
+}
+
+void transpose_map(const Map& map, Map& out) {
+  const auto [width, height] = map.size;
+  for (int top = 0; top < height; top += kLanes) {
+    for (int left = 0; left < width; left += kLanes) {
+      if (top + kLanes <= height && left + kLanes <= width) {
+        Square columns;
+        transpose_square(&map.row(top)[left], width, columns);
+        FOVEA_UNROLLED
+        for (int i = 0; i < kLanes; ++i) hn::StoreU(columns[i], Floats(), &out.at(top, left + i));
+        continue;
+      }
+      for (int x = left; x < std::min<int>(width, left + kLanes); ++x) {
+        for (int y = top; y < std::min<int>(height, top + kLanes); ++y) out.at(y, x) = map.at(x, y);
+      }
+    }
+  }
+}
+
+bool enlarge_by_shuffles(const Map& map, const AxisFilter& across, Map& out) {
+  const Floats d;
+  const int outputs = across.outputs();
+  if (map.size.width < kLanes || outputs < kLanes || !std::ranges::is_sorted(across.first))
+    return false;
+  for (int x = 0; x + kLanes <= outputs; ++x) {
+    if (across.first[x + kLanes - 1] + across.taps - across.first[x] > kLanes) return false;
+  }
+  // For each vector of outputs: where its inputs start, each lane's first, and each tap's weights.
+  // The last overlaps the one before it.
+  const std::ptrdiff_t vectors = (outputs + kLanes - 1) / kLanes;
+  const auto left_of = [&](std::ptrdiff_t v) { return std::min(v * kLanes, outputs - kLanes); };
+  std::vector<int> starts(vectors);
+  std::vector<std::int32_t> places(vectors * kLanes);
+  std::vector<float> weights(places.size() * across.taps);
+  for (std::ptrdiff_t v = 0; v < vectors; ++v) {
+    starts[v] = std::min<int>(across.first[left_of(v)], map.size.width - kLanes);
+    for (std::ptrdiff_t lane = 0; lane < kLanes; ++lane) {
+      const std::ptrdiff_t x = left_of(v) + lane;
+      places[v * kLanes + lane] = across.first[x] - starts[v];
+      for (int tap = 0; tap < across.taps; ++tap)
+        weights[(v * across.taps + tap) * kLanes + lane] = across.weights[x * across.taps + tap];
+    }
+  }
+  const int taps = across.taps;
+  for (int y = 0; y < map.size.height; ++y) {
+    const float* in = map.row(y).data();
+    float* row = out.row(y).data();
+    const float* weight = weights.data();
+    for (std::ptrdiff_t v = 0; v < vectors; ++v) {
+      const Vector inputs = hn::LoadU(d, in + starts[v]);
+      auto place = hn::LoadU(Integers(), &places[v * kLanes]);
+      Vector sum = hn::Zero(d);
+      for (int tap = 0; tap < taps; ++tap, weight += kLanes) {
+        sum = hn::MulAdd(hn::LoadU(d, weight),
+                         hn::TableLookupLanes(inputs, hn::IndicesFromVec(d, place)), sum);
+        place = hn::Add(place, hn::Set(Integers(), 1));
+      }
+      hn::StoreU(sum, d, row + left_of(v));
+    }
+  }
+  return true;
+}
+
+void blend_levels(std::span<std::uint8_t> samples, const std::uint32_t* tints) {
+  const hn::ScalableTag<std::uint16_t> d;
+  const hn::Rebind<std::uint8_t, decltype(d)> bytes;
+  for_each_vector(d, samples.size(), [=](auto part) HWY_ATTR {
+    const auto both = load(d, reinterpret_cast<const std::uint16_t*>(tints), part);
+    const auto own = hn::PromoteTo(d, load(bytes, samples.data(), part));
+    const auto mixed = hn::MulAdd(own, hn::DupEven(both), hn::DupOdd(both));
+    store(hn::TruncateTo(bytes, hn::ShiftRight<8>(mixed)), bytes, samples.data(), part);
+  });
+}
+
+// It saturates.
+HWY_INLINE hn::Vec<Bytes> to_bytes(Vector values) {
+  return hn::DemoteTo(Bytes(), hn::ConvertTo(Integers(), hn::Add(values, hn::Set(Floats(), 0.5F))));
+}
+
+// Each of `columns` and `sums` is a vector: one value of each row of a band.
+template <std::ptrdiff_t Channels>
+HWY_INLINE void filter_across(const float* columns, const AxisFilter& across, float* sums) {
+  const Floats d;
+  for (int x = 0; x < across.outputs(); ++x, sums += Channels * kLanes) {
+    Vector pixel[Channels];  // NOLINT(*-c-arrays)
+    FOVEA_UNROLLED
+    for (Vector& sum : pixel) sum = hn::Zero(d);
+    const float* column = columns + across.first[x] * Channels * kLanes;
+    for (const float weight : across.weights_of(x)) {
+      FOVEA_UNROLLED
+      for (Vector& sum : pixel) {
+        sum = hn::MulAdd(hn::Set(d, weight), hn::Load(d, column), sum);
+        column += kLanes;
+      }
+    }
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t c = 0; c < Channels; ++c) hn::Store(pixel[c], d, sums + c * kLanes);
+  }
+}
+
+// A band of as many rows as there are lanes is filtered down, transposed, filtered across in whole
+// vectors, and transposed back.
+void filter_bands(const ByteRows& in, const AxisFilter& across, const AxisFilter& down, int top,
+                  int count, std::uint8_t* out) {
+  const Floats d;
+  const std::ptrdiff_t length = std::ptrdiff_t{in.width} * in.channels;
+  const std::ptrdiff_t out_length = std::ptrdiff_t{across.outputs()} * in.channels;
+  // An odd number of vectors, so that a square's rows fall in different sets of the cache.
+  const std::ptrdiff_t stride = ((std::max(length, out_length) + kLanes - 1) / kLanes | 1) * kLanes;
+  thread_local std::vector<float> scratch;
+  scratch.resize(std::max<std::size_t>(scratch.size(), (2 * stride + 1) * kLanes));
+  float* const rows =
+      scratch.data() + (-reinterpret_cast<std::uintptr_t>(scratch.data()) / sizeof(float)) % kLanes;
+  float* const columns = rows + stride * kLanes;
+  for (const int end = top + count; top < end; top += kLanes, out += kLanes * out_length) {
+    const int height = std::min<int>(kLanes, end - top);
+    for (int y = 0; y < height; ++y) {
+      weigh_rows(in.first + down.first[top + y] * in.stride, in.stride, down.weights_of(top + y),
+                 {rows + y * stride, static_cast<std::size_t>(length)});
+    }
+    Square square;
+    for (std::ptrdiff_t x = 0; x < length; x += kLanes) {
+      transpose_square(rows + x, stride, square);
+      FOVEA_UNROLLED
+      for (std::ptrdiff_t i = 0; i < kLanes; ++i)
+        hn::Store(square[i], d, columns + (x + i) * kLanes);
+    }
+    if (in.channels == 1) filter_across<1>(columns, across, rows);
+    if (in.channels == 3) filter_across<3>(columns, across, rows);
+    for (std::ptrdiff_t x = 0; x < out_length; x += kLanes) {
+      transpose_square(rows + x * kLanes, kLanes, square);
+      FOVEA_UNROLLED
+      for (std::ptrdiff_t y = 0; y < kLanes; ++y) {
+        if (y >= height) continue;
+        if (x + kLanes <= out_length) {
+          hn::StoreU(to_bytes(square[y]), Bytes(), out + y * out_length + x);
+        } else {
+          hn::StoreN(to_bytes(square[y]), Bytes(), out + y * out_length + x, out_length - x);
+        }
+      }
+    }
+  }
+  if (constexpr std::size_t kMostKept = 1 << 20; scratch.size() > kMostKept)
+    scratch = std::vector<float>();
+}
+
+void convert_colours(const std::uint8_t* y, const std::uint8_t* cb, const std::uint8_t* cr,
+                     std::span<std::uint8_t> rgb) {
+  const hn::ScalableTag<std::int16_t> d;
+  const hn::Rebind<std::uint8_t, decltype(d)> bytes;
+  // In 64ths of a level. A factor is in units of 2^-14, which with the further shift makes 2^-15.
+  const auto times = [=](auto chroma, double factor) HWY_ATTR {
+    return hn::MulFixedPoint15(chroma, hn::Set(d, static_cast<std::int16_t>(factor * (1 << 14))));
+  };
+  const auto level = [=](auto luma, auto more) HWY_ATTR {
+    return hn::DemoteTo(bytes, hn::ShiftRight<6>(hn::SaturatedAdd(luma, more)));
+  };
+  for_each_vector(bytes, rgb.size() / 3, [=](auto part) HWY_ATTR {
+    const auto luma =
+        hn::Add(hn::ShiftLeft<6>(hn::PromoteTo(d, load(bytes, y, part))), hn::Set(d, 32));
+    const auto blue =
+        hn::ShiftLeft<7>(hn::Sub(hn::PromoteTo(d, load(bytes, cb, part)), hn::Set(d, 128)));
+    const auto red =
+        hn::ShiftLeft<7>(hn::Sub(hn::PromoteTo(d, load(bytes, cr, part)), hn::Set(d, 128)));
+    std::array<std::uint8_t, 3 * hn::MaxLanes(bytes)> last;
+    constexpr bool kIsWhole = std::is_same_v<decltype(part), Whole>;
+    hn::StoreInterleaved3(level(luma, times(red, 1.402)),
+                          level(luma, hn::Add(times(blue, -0.344136), times(red, -0.714136))),
+                          level(luma, times(blue, 1.772)), bytes,
+                          kIsWhole ? &rgb[3 * part.first] : last.data());
+    if constexpr (!kIsWhole) std::copy_n(last.begin(), 3 * part.count, &rgb[3 * part.first]);
+  });
 }
 
 void correlate(const float* row, std::span<const float> taps, std::span<float> sum) {
@@ -75,9 +276,7 @@ void correlate(const float* row, std::span<const float> taps, std::span<float> s
 void round_scaled(const float* values, float scale, std::span<std::uint8_t> out) {
   const Floats d;
   for_each_vector(d, out.size(), [=](auto part) HWY_ATTR {
-    const auto levels = hn::MulAdd(hn::Set(d, scale), load(d, values, part), hn::Set(d, 0.5F));
-    store(hn::DemoteTo(Bytes(), hn::ConvertTo(Integers(), levels)), Bytes(), out.data(),
-          part);  // It saturates.
+    store(to_bytes(hn::Mul(hn::Set(d, scale), load(d, values, part))), Bytes(), out.data(), part);
   });
 }
 
@@ -160,8 +359,11 @@ namespace {
 }  // namespace
 
 HWY_EXPORT(mix_floats);
-HWY_EXPORT(mix_bytes);
-HWY_EXPORT(filter_pixels);
+HWY_EXPORT(filter_bands);
+HWY_EXPORT(enlarge_by_shuffles);
+HWY_EXPORT(blend_levels);
+HWY_EXPORT(transpose_map);
+HWY_EXPORT(convert_colours);
 HWY_EXPORT(correlate);
 HWY_EXPORT(round_scaled);
 HWY_EXPORT(multiply_add);
@@ -171,16 +373,29 @@ HWY_EXPORT(keep_colours);
 HWY_EXPORT(widen);
 HWY_EXPORT(min_max);
 
-void mix_row_pair(const RowPair<float>& rows, bool accumulate, std::span<float> sum) {
-  HWY_DYNAMIC_DISPATCH(mix_floats)(rows, accumulate, sum);
+void mix_rows(const float* first, std::ptrdiff_t stride, std::span<const float> weights,
+              std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(mix_floats)(first, stride, weights, out);
 }
 
-void mix_row_pair(const RowPair<std::uint8_t>& rows, bool accumulate, std::span<float> sum) {
-  HWY_DYNAMIC_DISPATCH(mix_bytes)(rows, accumulate, sum);
+void filter_bytes(const ByteRows& in, const AxisFilter& across, const AxisFilter& down, int top,
+                  int count, std::uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(filter_bands)(in, across, down, top, count, out);
 }
 
-void filter_rgb_row(const float* row, const AxisFilter& across, float* out) {
-  HWY_DYNAMIC_DISPATCH(filter_pixels)(row, across, out);
+bool enlarge_rows(const Map& map, const AxisFilter& across, Map& out) {
+  return HWY_DYNAMIC_DISPATCH(enlarge_by_shuffles)(map, across, out);
+}
+
+void blend_pairs(std::span<std::uint8_t> samples, const std::uint32_t* tints) {
+  HWY_DYNAMIC_DISPATCH(blend_levels)(samples, tints);
+}
+
+void transpose_floats(const Map& map, Map& out) { HWY_DYNAMIC_DISPATCH(transpose_map)(map, out); }
+
+void ycbcr_to_rgb(const std::uint8_t* y, const std::uint8_t* cb, const std::uint8_t* cr,
+                  std::span<std::uint8_t> rgb) {
+  HWY_DYNAMIC_DISPATCH(convert_colours)(y, cb, cr, rgb);
 }
 
 void add_correlation(const float* row, std::span<const float> taps, std::span<float> sum) {

@@ -8,21 +8,35 @@
 
 namespace fovea {
 
-// Two rows and their weights, which is all that a linear enlargement mixes.
-template <typename T>
-struct RowPair {
-  const T* a;
-  float a_weight;
-  const T* b;
-  float b_weight;
+// Rows of bytes that belong to someone else.
+struct ByteRows {
+  const std::uint8_t* first;
+  std::ptrdiff_t stride;
+  int width;  // In pixels.
+  int channels;
 };
 
-// Sets `sum` to the weighted rows, or with `accumulate` adds them to it.
-void mix_row_pair(const RowPair<float>& rows, bool accumulate, std::span<float> sum);
-void mix_row_pair(const RowPair<std::uint8_t>& rows, bool accumulate, std::span<float> sum);
+// The weighted sum of rows of `out`'s length, which are `stride` apart.
+void mix_rows(const float* first, std::ptrdiff_t stride, std::span<const float> weights,
+              std::span<float> out);
 
-// Filters a row of three channels. Both rows must hold one float past their last pixel.
-void filter_rgb_row(const float* row, const AxisFilter& across, float* out);
+// Makes `count` rows from `top` on, and puts them side by side in `out`.
+void filter_bytes(const ByteRows& in, const AxisFilter& across, const AxisFilter& down, int top,
+                  int count, std::uint8_t* out);
+
+// Filters each row into `out`, which has the size of the result. False, with nothing done, unless
+// the filter enlarges so much that a vector of outputs reads within a vector of inputs.
+bool enlarge_rows(const Map& map, const AxisFilter& across, Map& out);
+
+// `out` has the size of the result.
+void transpose_floats(const Map& map, Map& out);
+
+// Each pair of samples becomes (sample * kept + added) / 256. A tint is kept + 65536 * added.
+void blend_pairs(std::span<std::uint8_t> samples, const std::uint32_t* tints);
+
+// By JFIF's matrix.
+void ycbcr_to_rgb(const std::uint8_t* y, const std::uint8_t* cb, const std::uint8_t* cr,
+                  std::span<std::uint8_t> rgb);
 
 // sum[x] += the sum over i of taps[i] * row[x + i]
 void add_correlation(const float* row, std::span<const float> taps, std::span<float> sum);

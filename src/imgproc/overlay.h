@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "fovea/raster.h"
+#include "imgproc/ycbcr.h"
 
 namespace fovea {
 
@@ -13,5 +14,6 @@ std::array<std::uint8_t, 3> heat_colour(double heat);
 
 // Tints a picture by a heat map of its size. The picture shows through everywhere.
 void overlay_heat(Rgb& picture, const Grey& heat);
+void overlay_heat(YCbCr& picture, const Grey& heat);  // As to_420() gives it.
 
 }  // namespace fovea

@@ -1,13 +1,14 @@
 #include "imgproc/resample.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <numbers>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
+#include "base/thread_pool.h"
 #include "imgproc/kernels.h"
 #include "imgproc/views.h"
 
@@ -28,6 +29,11 @@ double lanczos(double d) {
   return std::abs(d) < 3 ? 3 * std::sin(angle) * std::sin(angle / 3) / (angle * angle) : 0;
 }
 
+double kernel_at(double d, Interpolation interpolation) {
+  if (interpolation == Interpolation::linear) return triangle(d);
+  return interpolation == Interpolation::cubic ? catmull_rom(d) : lanczos(d);
+}
+
 // The input that stands for `index`, which may be past an end.
 int border_index(int index, int length, Border border) {
   if (border == Border::replicate || length == 1) return std::clamp(index, 0, length - 1);
@@ -37,16 +43,24 @@ int border_index(int index, int length, Border border) {
   return phase < length ? phase : period - repeated - phase;
 }
 
-// Adds an output that weighs the inputs from `start` on by `kernel`, which may overhang the axis.
+// Fills in the next output, which weighs the inputs from `start` on by `kernel`, which may overhang
+// the axis.
 template <typename Weight>
 void add_output(BasicFilter<Weight>& filter, int inputs, int start, std::span<const double> kernel,
                 Border border) {
   const int first = std::clamp(start, 0, inputs - filter.taps);
   filter.first.push_back(first);
-  filter.weights.resize(filter.weights.size() + filter.taps);
-  const std::span<Weight> weights = std::span(filter.weights).last(filter.taps);
+  const std::span<Weight> weights(&filter.weights[(filter.first.size() - 1) * filter.taps],
+                                  filter.taps);
 
   double total = 0;
+  if (first == start && kernel.size() == weights.size()) {  // It does not overhang.
+    for (const double weight : kernel) total += weight;
+    const double scale = 1 / total;
+    for (std::size_t i = 0; i < kernel.size(); ++i)
+      weights[i] = static_cast<Weight>(kernel[i] * scale);
+    return;
+  }
   int input = start;
   for (const double weight : kernel) {
     const bool inside = input >= 0 && input < inputs;
@@ -60,38 +74,29 @@ void add_output(BasicFilter<Weight>& filter, int inputs, int start, std::span<co
   for (Weight& weight : weights) weight = static_cast<Weight>(weight / total);
 }
 
-const float* row_start(const Map& map, int y) { return map.row(y).data(); }
-const std::uint8_t* row_start(const PixelView& view, int y) { return view.row(y); }
-
-template <typename Source>
-void mix_rows(const Source& source, const AxisFilter& down, int y, std::span<float> out) {
-  const std::span<const float> weights = down.weights_of(y);
-  for (int tap = 0; tap < down.taps; tap += 2) {
-    const int next = std::min(tap + 1, down.taps - 1);
-    const auto* a = row_start(source, down.first[y] + tap);
-    const auto* b = row_start(source, down.first[y] + next);
-    const float b_weight = next > tap ? weights[next] : 0;
-    mix_row_pair({a, weights[tap], b, b_weight}, /*accumulate=*/tap > 0, out);
-  }
+void filter_row(const Map& map, const AxisFilter& down, int y, std::span<float> out) {
+  fovea::mix_rows(map.row(down.first[y]).data(), map.size.width, down.weights_of(y), out);
 }
 
 Map filter_down(const Map& map, const AxisFilter& down) {
   Map out({map.size.width, down.outputs()});
-  for (int y = 0; y < down.outputs(); ++y) mix_rows(map, down, y, out.row(y));
+  for (int y = 0; y < down.outputs(); ++y) filter_row(map, down, y, out.row(y));
   return out;
+}
+
+Map filter_across(const Map& map, const AxisFilter& across) {
+  Map out({across.outputs(), map.size.height});
+  if (enlarge_rows(map, across, out)) return out;
+  return transposed(filter_down(transposed(map), across));
 }
 
 // The view has three channels, which keep their order.
 Rgb filter_channels(const PixelView& picture, const AxisFilter& across, const AxisFilter& down) {
   Rgb out({across.outputs(), down.outputs()});
-  const std::size_t length = std::size_t{3} * picture.size.width;
-  std::vector<float> wide(length + 1);
-  std::vector<float> narrow(out.row(0).size() + 1);
-  for (int y = 0; y < out.size.height; ++y) {
-    mix_rows(picture, down, y, std::span(wide).first(length));
-    filter_rgb_row(wide.data(), across, narrow.data());
-    round_to_bytes(narrow.data(), 1, out.row(y));
-  }
+  const ByteRows rows{picture.pixels, picture.row(1) - picture.row(0), picture.size.width, 3};
+  for_each_band(out.size.height, picture.size.area(), [&](int top, int count) {
+    filter_bytes(rows, across, down, top, count, out.row(top).data());
+  });
   return out;
 }
 
@@ -101,20 +106,22 @@ template <typename Weight>
 BasicFilter<Weight> resize_filter(int inputs, Interval part, int outputs,
                                   Interpolation interpolation) {
   const auto kind = static_cast<int>(interpolation);
-  const auto weigh = std::array{triangle, catmull_rom, lanczos}.at(kind);
   const double step = part.length / outputs;
   const double widening = std::max(1.0, std::abs(step));
+  const double narrowing = 1 / widening;
   const double reach = (kind + 1) * widening;
   std::vector<double> kernel(static_cast<std::size_t>(std::ceil(2 * reach)));
 
   BasicFilter<Weight> filter;
   filter.taps = std::min(inputs, static_cast<int>(kernel.size()));
+  filter.weights.resize(std::size_t{1} * outputs * filter.taps);
+  filter.first.reserve(outputs);
   for (int output = 0; output < outputs; ++output) {
     const double centre = part.start + (output + 0.5) * step - 0.5;
     const int start = static_cast<int>(std::floor(centre - reach)) + 1;
     double distance = start - centre;
     for (double& weight : kernel) {
-      weight = weigh(distance / widening);
+      weight = kernel_at(distance * narrowing, interpolation);
       distance += 1;
     }
     add_output(filter, inputs, start, kernel, Border::mirror);
@@ -133,7 +140,9 @@ BasicFilter<Weight> sliding_filter(int inputs, std::span<const double> kernel, i
                                    int stride, Border border) {
   BasicFilter<Weight> filter;
   filter.taps = std::min(inputs, static_cast<int>(kernel.size()));
-  for (int i = 0; i < std::max(1, inputs / stride); ++i) {
+  const int outputs = std::max(1, inputs / stride);
+  filter.weights.resize(std::size_t{1} * outputs * filter.taps);
+  for (int i = 0; i < outputs; ++i) {
     add_output(filter, inputs, start + i * stride, kernel, border);
   }
   return filter;
@@ -156,6 +165,10 @@ template BasicFilter<double> blur_filter(int, double, Border, std::optional<int>
 template <typename T>
 Raster<T, 1> transposed(const Raster<T, 1>& map) {
   Raster<T, 1> out({map.size.height, map.size.width});
+  if constexpr (std::is_same_v<T, float>) {
+    transpose_floats(map, out);
+    return out;
+  }
   constexpr int kBand = 16;  // Rows at a time, so that each cache line written is written whole.
   for (int top = 0; top < map.size.height; top += kBand) {
     const int bottom = std::min(top + kBand, map.size.height);
@@ -169,19 +182,36 @@ template Map transposed(const Map&);
 template Field transposed(const Field&);
 
 FilteredRows::FilteredRows(const Map& map, const AxisFilter& across, AxisFilter down)
-    : widened_(transposed(filter_down(transposed(map), across))),
-      down_(std::move(down)),
-      row_(across.first.size()) {}
+    : widened_(filter_across(map, across)), down_(std::move(down)), row_(across.first.size()) {}
+
+void FilteredRows::write_row(int y, std::span<float> out) const {
+  filter_row(widened_, down_, y, out);
+}
 
 std::span<const float> FilteredRows::row(int y) {
-  mix_rows(widened_, down_, y, row_);
+  write_row(y, row_);
   return row_;
 }
 
+// No row is higher than the rows that it mixes, so few need to be made.
+float FilteredRows::peak() {
+  std::vector<float> peaks(widened_.size.height);
+  for (int y = 0; y < widened_.size.height; ++y) peaks[y] = find_range(widened_.row(y)).most;
+  const auto bound = [&](int y) {
+    return std::ranges::max(std::span(peaks).subspan(down_.first[y], down_.taps));
+  };
+  const auto all = std::views::iota(0, down_.outputs());
+  float most = find_range(row(std::ranges::max(all, {}, bound))).most;
+  for (const int y : all) {
+    if (bound(y) > most) most = std::max(most, find_range(row(y)).most);
+  }
+  return most;
+}
+
 Map filter(const Map& map, const AxisFilter& across, const AxisFilter& down) {
-  FilteredRows rows(map, across, down);
+  const FilteredRows rows(map, across, down);
   Map out({across.outputs(), down.outputs()});
-  for (int y = 0; y < out.size.height; ++y) std::ranges::copy(rows.row(y), out.row(y).begin());
+  for (int y = 0; y < out.size.height; ++y) rows.write_row(y, out.row(y));
   return out;
 }
 
@@ -236,6 +266,17 @@ Map filter_matrix(const AxisFilter& filter, int inputs) {
   for (int i = 0; i < filter.outputs(); ++i)
     std::ranges::copy(filter.weights_of(i), &matrix.at(filter.first[i], i));
   return matrix;
+}
+
+void for_each_band(int rows, std::size_t work, const std::function<void(int, int)>& make) {
+  constexpr std::size_t kWorthAThread = 1 << 20;
+  constexpr int kRows = 16;
+  const int bands = (rows + kRows - 1) / kRows;
+  const int parts = work < kWorthAThread ? 1 : std::min(bands, ThreadLimit::current());
+  fork_join_or_throw(parts, [&](int i) {
+    const int top = i * bands / parts * kRows;
+    make(top, std::min(rows, (i + 1) * bands / parts * kRows) - top);
+  });
 }
 
 void normalise(std::span<float> values) {

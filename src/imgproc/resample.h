@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -74,6 +75,8 @@ class FilteredRows {
   FilteredRows(const Map& map, const AxisFilter& across, AxisFilter down);
   // Valid until the next call.
   std::span<const float> row(int y);
+  void write_row(int y, std::span<float> out) const;
+  float peak();  // Of all rows, for a filter with no negative weight.
 
  private:
   Map widened_;
@@ -96,6 +99,10 @@ Map blur(const Map& map, double sigma, Border border, std::optional<int> radius 
 // sum of this times a map is that map interpolated at the points themselves.
 Map splat_points(std::span<const Point> points, Size picture, Interval across, Interval down,
                  Size size);
+
+// Calls make(top, count) for parts of so many rows. If the `work`, in pixels, is worth it, they are
+// on as many threads as ThreadLimit allows.
+void for_each_band(int rows, std::size_t work, const std::function<void(int, int)>& make);
 
 // Scales a map to sum to 1. One that sums to 0 becomes uniform.
 void normalise(std::span<float> values);

@@ -11,6 +11,9 @@
 
 #include <cstddef>
 
+// Before a loop whose array of vectors is to stay in registers.
+#define FOVEA_UNROLLED _Pragma("GCC unroll 32")
+
 HWY_BEFORE_NAMESPACE();
 namespace fovea::HWY_NAMESPACE {
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "imgproc/kernels.h"
+
 namespace fovea {
 namespace {
 
@@ -34,6 +36,15 @@ Rgb to_rgb(const PixelView& view) {
 }
 
 Rgba to_rgba(const PixelView& view) { return copy_colours<4>(view); }
+
+std::optional<Rgb> to_rgb_if_opaque(const PixelView& view) {
+  Rgb out(view.size);
+  for (int y = 0; y < view.size.height; ++y) {
+    if (drop_alpha(view.row(y), out.row(y)) != 255) return std::nullopt;
+  }
+  if (view.order == ChannelOrder::bgra) swap_outer_colours(out);
+  return out;
+}
 
 void swap_red_and_blue(Rgb& picture) { swap_outer_colours(picture); }
 

@@ -1,6 +1,8 @@
 // Between rasters and borrowed views.
 #pragma once
 
+#include <optional>
+
 #include "fovea/pixel_view.h"
 #include "fovea/raster.h"
 
@@ -17,8 +19,9 @@ inline PixelView sub_view(const PixelView& view, Box box) {  // The box is insid
 }
 
 // These copy.
-Rgb to_rgb(const PixelView& view);    // It has no alpha.
-Rgba to_rgba(const PixelView& view);  // It has alpha.
+Rgb to_rgb(const PixelView& view);                           // It has no alpha.
+Rgba to_rgba(const PixelView& view);                         // It has alpha.
+std::optional<Rgb> to_rgb_if_opaque(const PixelView& view);  // It has alpha.
 
 void swap_red_and_blue(Rgb& picture);
 

@@ -12,7 +12,7 @@ using stage_outputs::kMap;
 using stage_outputs::kMargin;
 
 void require_finite(const std::vector<float>& values) {
-  if (std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) return;
+  if (std::ranges::count_if(values, [](float value) { return !std::isfinite(value); }) == 0) return;
   fail(ErrorCode::internal, "the model gave NaN or infinity. Train it again at a lower rate.");
 }
 

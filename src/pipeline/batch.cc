@@ -95,7 +95,7 @@ std::string encode_output(Output output, const Predictor& predictor, const Predi
                           const Image& image) {
   switch (output) {
     case Output::overlay:
-      return encode_jpeg(prediction.overlay(image));
+      return image.encode_overlay(prediction.heat_map());
     case Output::density:
       return encode_npy(prediction.density());
     case Output::mit300:

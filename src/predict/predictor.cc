@@ -6,6 +6,7 @@
 #include "backends/cpu/fused_network.h"
 #include "base/fail.h"
 #include "base/parallel.h"
+#include "base/thread_pool.h"
 #include "inference/loaded_model.h"
 #include "predict/bundled.h"
 #include "predict/registry.h"
@@ -60,6 +61,7 @@ Predictor::Predictor(const std::string& model, const PredictorOptions& options) 
 
 Prediction Predictor::predict(const Image& image, const PredictOptions& options) const {
   const int threads = resolve_threads(options.threads);
+  const ThreadLimit limit(threads);  // For resizing.
   return impl_->loaded.predict(image.rgb(input_size(image.size())), image.size(), threads);
 }
 

@@ -1,9 +1,7 @@
 #include "backends/cpu/fused_network.h"
 
 #include <algorithm>
-#include <atomic>
 #include <limits>
-#include <new>
 
 #include "backends/cpu/arena.h"
 #include "backends/cpu/layers.h"
@@ -94,17 +92,11 @@ void run_in_parts(const Pass& pass, Layers group, int threads) {
   const bool by_rows = group.size() == 3 || rows >= kFewestRows * threads || rows / 2 > pairs * 2;
   const int units = by_rows ? rows : pairs;
   const int parts = std::min(threads, units);
-  std::atomic<bool> lacks_memory = false;
-  fork_join(parts, [&](int i) {
+  fork_join_or_throw(parts, [&](int i) {
     const Range own{i * units / parts, (i + 1) * units / parts};
     const Range own_panels{own.first * kPanelsAtOnce, std::min(panels, own.end * kPanelsAtOnce)};
-    try {
-      run_layers(pass, group, by_rows ? Part{{0, panels}, own} : Part{own_panels, {0, rows}});
-    } catch (const std::bad_alloc&) {
-      lacks_memory = true;
-    }
+    run_layers(pass, group, by_rows ? Part{{0, panels}, own} : Part{own_panels, {0, rows}});
   });
-  if (lacks_memory) throw std::bad_alloc();
 }
 
 Tensor read_map(const Pass& pass, int map) {

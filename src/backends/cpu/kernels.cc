@@ -15,8 +15,6 @@
 #include "imgproc/simd-inl.h"
 // clang-format on
 
-#define FOVEA_UNROLLED _Pragma("GCC unroll 32")
-
 HWY_BEFORE_NAMESPACE();
 namespace fovea::HWY_NAMESPACE {
 namespace {
@@ -86,14 +84,16 @@ template <int Pixels>
 HWY_INLINE void store_tile(const Tile<Vector, Pixels>& tile, Panels out, int count) {
   constexpr std::ptrdiff_t kSize = Pixels * kVectors;
   if (out.is_float) {
-    FOVEA_UNROLLED for (std::ptrdiff_t i = 0; i < kSize; ++i) {
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t i = 0; i < kSize; ++i) {
       if (i / kVectors < count)
         hn::StoreU(tile[i], Floats(), reinterpret_cast<float*>(out.data) + i * kLanes);
     }
     return;
   }
   auto* levels = reinterpret_cast<Level*>(out.data);
-  FOVEA_UNROLLED for (std::ptrdiff_t i = 0; i < kSize; i += 4) {
+  FOVEA_UNROLLED
+  for (std::ptrdiff_t i = 0; i < kSize; i += 4) {
     if (count == Pixels) {
       hn::StoreU(to_levels(&tile[i]), Levels(), levels + i * kLanes);
     } else if (i < count * kVectors) {
@@ -106,7 +106,8 @@ HWY_INLINE void store_tile(const Tile<Vector, Pixels>& tile, Panels out, int cou
 template <int Pixels>
 HWY_INLINE void add_residual(Tile<Vector, Pixels>& tile, Panels residual,
                              const PanelConstants& constants) {
-  FOVEA_UNROLLED for (std::ptrdiff_t i = 0; i < Pixels * kVectors; ++i) {
+  FOVEA_UNROLLED
+  for (std::ptrdiff_t i = 0; i < Pixels * kVectors; ++i) {
     const Vector value =
         residual.is_float
             ? hn::LoadU(Floats(), reinterpret_cast<const float*>(residual.data) + i * kLanes)
@@ -121,16 +122,18 @@ HWY_INLINE void activate(Tile<Vector, Pixels>& tile, const Epilogue& epilogue,
   constexpr std::ptrdiff_t kSize = Pixels * kVectors;
   const Vector zero = hn::Zero(Floats());
   if (epilogue.curve == Curve::hard_swish) {
-    FOVEA_UNROLLED for (std::ptrdiff_t i = 0; i < kSize; ++i) {
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t i = 0; i < kSize; ++i) {
       const Vector knee = lanes_of(constants.knee, i);
       const Vector gate = hn::Clamp(hn::Add(tile[i], knee), zero, hn::Add(knee, knee));
       tile[i] = hn::MulAdd(tile[i], gate, lanes_of(constants.zero, i));
     }
   } else if (epilogue.curve != Curve::none && epilogue.out.is_float) {  // Levels saturate at 0.
-    FOVEA_UNROLLED for (std::ptrdiff_t i = 0; i < kSize; ++i) tile[i] = hn::Max(tile[i], zero);
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t i = 0; i < kSize; ++i) tile[i] = hn::Max(tile[i], zero);
     if (epilogue.curve == Curve::relu) return;
-    FOVEA_UNROLLED for (std::ptrdiff_t i = 0; i < kSize; ++i) tile[i] =
-        hn::Min(tile[i], hn::Set(Floats(), 1));
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t i = 0; i < kSize; ++i) tile[i] = hn::Min(tile[i], hn::Set(Floats(), 1));
   }
 }
 
@@ -139,8 +142,9 @@ template <int Pixels>
 HWY_INLINE void finish(Tile<Vector, Pixels>& tile, const Epilogue& epilogue, int panel, int pixel,
                        int count) {
   const PanelConstants& constants = epilogue.constants[panel];
-  FOVEA_UNROLLED for (std::ptrdiff_t i = 0; i < Pixels * kVectors; ++i) tile[i] =
-      hn::MulAdd(tile[i], lanes_of(constants.scale, i), lanes_of(constants.bias, i));
+  FOVEA_UNROLLED
+  for (std::ptrdiff_t i = 0; i < Pixels * kVectors; ++i)
+    tile[i] = hn::MulAdd(tile[i], lanes_of(constants.scale, i), lanes_of(constants.bias, i));
   if (epilogue.residual.data != nullptr)
     add_residual<Pixels>(tile, epilogue.residual.from(panel, pixel), constants);
   activate<Pixels>(tile, epilogue, constants);
@@ -199,30 +203,37 @@ HWY_INLINE void multiply_tile(const Product& product, const Epilogue& epilogue, 
                               int pixel, int count) {
   constexpr std::ptrdiff_t kSize = Pixels * kVectors;
   Tile<Sums, PanelCount * Pixels> sums;
-  FOVEA_UNROLLED for (Sums& sum : sums) sum = hn::Zero(Words());
+  FOVEA_UNROLLED
+  for (Sums& sum : sums) sum = hn::Zero(Words());
   const std::ptrdiff_t panel_words = std::ssize(product.offsets) * kPanel;
   const auto* weights =
       reinterpret_cast<const std::int32_t*>(product.weights) + panel * panel_words;
   const std::byte* first = product.in.data + pixel * Products::kPixelBytes;
   for (const std::int32_t offset : product.offsets) {
     Tile<Sums, PanelCount> columns;
-    FOVEA_UNROLLED for (std::ptrdiff_t j = 0; j < PanelCount * kVectors; ++j) columns[j] =
-        hn::Load(Words(), weights + j / kVectors * panel_words + j % kVectors * kLanes);
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t j = 0; j < PanelCount * kVectors; ++j)
+      columns[j] = hn::Load(Words(), weights + j / kVectors * panel_words + j % kVectors * kLanes);
     weights += kPanel;
-    FOVEA_UNROLLED for (std::ptrdiff_t x = 0; x < Pixels; ++x) {
+    const std::byte* words = first + offset;
+    asm("" : "+r"(words));  // Or GCC keeps a pointer for each pixel, and runs out of registers.
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t x = 0; x < Pixels; ++x) {
       std::int32_t word = 0;
-      std::memcpy(&word, first + offset + x * Products::kPixelBytes, sizeof word);
+      std::memcpy(&word, words + x * Products::kPixelBytes, sizeof word);
       const Sums inputs = hn::Set(Words(), word);
-      FOVEA_UNROLLED for (std::ptrdiff_t j = 0; j < PanelCount * kVectors; ++j) {
+      FOVEA_UNROLLED
+      for (std::ptrdiff_t j = 0; j < PanelCount * kVectors; ++j) {
         Sums& sum = sums[j / kVectors * kSize + x * kVectors + j % kVectors];
         sum = Products::add(sum, inputs, columns[j]);
       }
     }
   }
-  FOVEA_UNROLLED for (int own = 0; own < PanelCount; ++own) {
+  FOVEA_UNROLLED
+  for (int own = 0; own < PanelCount; ++own) {
     Tile<Vector, Pixels> tile;
-    FOVEA_UNROLLED for (std::ptrdiff_t i = 0; i < kSize; ++i) tile[i] =
-        Products::total(sums[own * kSize + i]);
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t i = 0; i < kSize; ++i) tile[i] = Products::total(sums[own * kSize + i]);
     finish<Pixels>(tile, epilogue, panel + own, pixel, count);
   }
 }
@@ -263,13 +274,15 @@ HWY_INLINE void add_taps(const float* row, int left, int width, const float* wei
                          Vector* sums) {
   constexpr int kInputs = (Pixels - 1) * Step + Kernel;
   Tile<Vector, Kernel> taps;
-  FOVEA_UNROLLED for (std::ptrdiff_t k = 0; k < Kernel; ++k) taps[k] =
-      hn::Load(Floats(), weights + k * kPanel);
-  FOVEA_UNROLLED for (int i = 0; i < kInputs; ++i) {
+  FOVEA_UNROLLED
+  for (std::ptrdiff_t k = 0; k < Kernel; ++k) taps[k] = hn::Load(Floats(), weights + k * kPanel);
+  FOVEA_UNROLLED
+  for (int i = 0; i < kInputs; ++i) {
     if (i < Kernel / 2 && left + i < 0) continue;
     if ((IsPartial || i >= kInputs - Kernel / 2) && left + i >= width) continue;
     const Vector input = hn::Load(Floats(), row + (std::ptrdiff_t{left} + i) * kPanel);
-    FOVEA_UNROLLED for (int k = i % Step; k < Kernel; k += Step) {
+    FOVEA_UNROLLED
+    for (int k = i % Step; k < Kernel; k += Step) {
       const std::ptrdiff_t x = (i - k) / Step;
       if (i >= k && x < Pixels) sums[x * kVectors] = hn::MulAdd(input, taps[k], sums[x * kVectors]);
     }
@@ -280,13 +293,15 @@ template <int Kernel, int Step, int Pixels, bool IsPartial>
 HWY_INLINE void depthwise_tile(const DepthwiseRows& job, const Epilogue& epilogue, int panel, int x,
                                int y) {
   Tile<Vector, Pixels> sums;
-  FOVEA_UNROLLED for (Vector& sum : sums) sum = hn::Zero(Floats());
+  FOVEA_UNROLLED
+  for (Vector& sum : sums) sum = hn::Zero(Floats());
   const int top = (job.first_row + y) * Step - Kernel / 2;
   const int end = std::min(Kernel, job.input.height - top);
   for (int k = std::max(0, -top); k < end; ++k) {
     const float* row = job.rows[top + k] + panel * job.stride;
     const float* weights = job.weights + (std::ptrdiff_t{panel} * Kernel + k) * Kernel * kPanel;
-    FOVEA_UNROLLED for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
       add_taps<Kernel, Step, Pixels, IsPartial>(row + v * kLanes, x * Step - Kernel / 2,
                                                 job.input.width, weights + v * kLanes, sums + v);
     }
@@ -341,15 +356,17 @@ void gate(const Level* in, int pixels, const PanelConstants& constants, const fl
           Level* out) {
   Tile<Vector, 1> scale;
   Tile<Vector, 1> bias;
-  FOVEA_UNROLLED for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
+  FOVEA_UNROLLED
+  for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
     const Vector factor = hn::Load(Floats(), factors + v * kLanes);
     scale[v] = hn::Mul(factor, lanes_of(constants.scale, v));
     bias[v] = hn::MulAdd(factor, lanes_of(constants.bias, v), lanes_of(constants.zero, v));
   }
   for (int left = pixels; left > 0; left -= kNarrow) {
     Tile<Vector, kNarrow> tile;
-    FOVEA_UNROLLED for (std::ptrdiff_t i = 0; i < kNarrow * kVectors; ++i, in += kLanes) tile[i] =
-        hn::MulAdd(to_floats(in), scale[i % kVectors], bias[i % kVectors]);
+    FOVEA_UNROLLED
+    for (std::ptrdiff_t i = 0; i < kNarrow * kVectors; ++i, in += kLanes)
+      tile[i] = hn::MulAdd(to_floats(in), scale[i % kVectors], bias[i % kVectors]);
     store_tile<kNarrow>(tile, {reinterpret_cast<std::byte*>(out)}, std::min(left, kNarrow));
     out += std::ptrdiff_t{kNarrow} * kPanel;
   }

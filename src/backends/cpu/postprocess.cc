@@ -28,8 +28,8 @@ PostprocessKernel separable(AxisFilter across, AxisFilter down) {
   return [across = std::move(across), down = std::move(down)](View in, View out) {
     Map map(in.size);
     std::ranges::copy(values(in), map.values.begin());
-    FilteredRows rows(map, across, down);
-    for (int y = 0; y < out.size.height; ++y) std::ranges::copy(rows.row(y), out.at(0, y));
+    const FilteredRows rows(map, across, down);
+    for (int y = 0; y < out.size.height; ++y) rows.write_row(y, {out.at(0, y), out.at(0, y + 1)});
   };
 }
 

@@ -176,7 +176,7 @@ void Decoder::read_colours(int reduction, const Reader& read) const {
 
 void Decoder::stream_jpeg(int reduction, const Reader& read) const {
   const int channels = jpeg_.channels;
-  read_jpeg(file_, jpeg_, reduction, channels, [&](JpegReader& reader) {
+  read_jpeg(file_, jpeg_, reduction, [&](JpegReader& reader) {
     std::string cause = "its pixels cannot all be decoded";
     const RowReader read_row = [&](std::span<std::uint8_t> row) {
       try {

@@ -3,6 +3,7 @@
 #include <libheif/heif.h>
 
 #include <atomic>
+#include <cmath>
 #include <tuple>
 
 #include "codecs/background.h"
@@ -16,6 +17,19 @@ namespace fovea {
 namespace {
 
 using vips::VImage;
+
+// Where a box of a picture of the size `from` is, when that is reduced to `to`.
+Box reduce_box(Box box, Size from, Size to) {
+  const auto reduce = [](int start, int length, int all, int reduced) {
+    const double scale = static_cast<double>(reduced) / all;
+    const int count = std::clamp(static_cast<int>(std::lround(scale * length)), 1, reduced);
+    return std::pair(std::min(static_cast<int>(std::lround(scale * start)), reduced - count),
+                     count);
+  };
+  const auto [left, width] = reduce(box.x, box.width, from.width, to.width);
+  const auto [top, height] = reduce(box.y, box.height, from.height, to.height);
+  return {left, top, width, height};
+}
 
 class Picture : public VipsPicture {
  public:

@@ -1,6 +1,7 @@
 #include "codecs/vips/vips.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <mutex>
 #include <new>
 
@@ -90,9 +91,11 @@ void start_vips() {
   std::call_once(started, [] {
     // Decoders warn about much that is harmless, without naming the file.
     g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, count_warning, nullptr);
+    const bool had_home = std::getenv("VIPSHOME") != nullptr;
     if (VIPS_INIT("fovea") != 0) {
       fail(ErrorCode::internal, "libvips did not start: ", vips_error_buffer());
     }
+    if (!had_home) unsetenv("VIPSHOME");  // It would mislead any other libvips, here or in a child.
 #ifdef FOVEA_BUNDLE
     G_TYPE_PARAM_ENUM = g_type_from_name("GParamEnum");
 #endif
