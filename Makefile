@@ -40,7 +40,7 @@ define build_sanitized
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical compare results calibration bench bench-start bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical compare results calibration bench bench-start bench-arrays bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -196,6 +196,10 @@ bench-start: .deps/bench/installed
 	$(call build,fovea-cli _core)
 	$(IN_ENV) "$(CURDIR)/.deps/bench/bin/python" bench/start.py
 
+bench-arrays: .deps/bench/installed
+	$(call build,_core)
+	PYTHONPATH=build/cmake/python .deps/bench/bin/python bench/arrays.py
+
 calibration: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/calibration.py "$(DATA)"
 
@@ -206,6 +210,7 @@ bench-adapt:
 
 bench-runtime: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/runtime.py
+	.deps/bench/bin/python bench/runtime.py --model best --rounds 3
 
 bench-scoring: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/scoring.py "$(DATA)/mit1003/val"

@@ -75,38 +75,34 @@ def main() -> None:
 
     rounds = arguments.rounds
     with tempfile.TemporaryDirectory() as scratch:
-        pictures, one, out = (Path(scratch, name) for name in ("pictures", "one", "out"))
+        pictures, out = Path(scratch, "pictures"), Path(scratch, "out")
         count = enlarge(arguments.pictures, pictures)
-        one.mkdir()
-        shutil.copy(min(pictures.iterdir()), one)
 
         def peer(folder: Path) -> Command:
             return [sys.executable, HERE / "opencv_peer.py", folder]
 
-        def own(folder: Path, threads: int = 2, precision: str = "auto") -> Command:
-            options = [f"--threads={threads}", f"--precision={precision}"]
-            return [FOVEA, "predict", folder, "--write=map", *options, "-o"]
+        def own(folder: Path, *options: str) -> Command:
+            return [FOVEA, "predict", folder, *(options or ["--write=map", "--threads=2"]), "-o"]
 
         folder = {
             "OpenCV": peer(pictures),
             "fovea": own(pictures),
-            "fovea, fp32": own(pictures, 2, "fp32"),
+            "fovea, with overlays": own(pictures, "--threads=2"),
+            "fovea, held to AVX2": ["env", "ONEDNN_MAX_CPU_ISA=AVX2", *own(pictures)],
+            "fovea, fp32": own(pictures, "--write=map", "--threads=2", "--precision=fp32"),
         }
         rows = compare(folder, out, count, rounds)
-        rows += compare({"OpenCV": peer(one), "fovea": own(one)}, out, 1, 3 * rounds)
-        threads = {"two": own(pictures), "one": own(pictures, 1)}
+        threads = {"two": own(pictures), "one": own(pictures, "--write=map", "--threads=1")}
         _, (_, _, _, speedup, _) = compare(threads, out, count, rounds)
 
     bench = json.loads(run([FOVEA, "bench", "--threads=2", "--json"]).output)
-    only_avx2 = bench["instructions"] == "avx2"
     publish(
-        "folder-avx2" if only_avx2 else "folder",
+        "folder",
         table(["Pictures", "Program", "Seconds", "Times OpenCV's", "Peak memory"], rows),
         f"OpenCV {cv2.__version__}; medians of {rounds} rounds. "
         f"On the folder, two threads are {speedup} times as fast as one.",
     )
-    if not only_avx2:
-        publish("stages", stage_table(bench))
+    publish("stages", stage_table(bench))
 
 
 if __name__ == "__main__":

@@ -1,16 +1,18 @@
-"""Times a network on oneDNN beside ONNX Runtime, on the graph that `fovea export` writes."""
+"""Times a network beside OpenVINO and ONNX Runtime, on the graph that `fovea export` writes."""
 
 import argparse
 import json
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
 import numpy as np
 import onnx
 import onnxruntime
+import openvino
 from onnxruntime import quantization
 from pages import publish, table
 from timing import FOVEA, HERE, Command, run
@@ -34,32 +36,52 @@ class Pictures:
 
 
 def export(model: str, folder: Path) -> tuple[dict[str, Path], np.ndarray]:
-    """The files in fp32 and int8, and an input. Like fovea's network, they end at the grid."""
-    whole, fp32, int8 = (folder / f"{name}.onnx" for name in ("whole", "fp32", "int8"))
+    """The files in floats and int8, and an input. Like fovea's network, they end at the grid."""
+    whole, floats, int8 = (folder / f"{name}.onnx" for name in ("whole", "floats", "int8"))
     run([FOVEA, "export", "--model", model, "-o", whole])
-    onnx.utils.extract_model(str(whole), str(fp32), ["image"], ["grid"])
-    height, width = onnxruntime.InferenceSession(fp32).get_inputs()[0].shape[2:]
+    onnx.utils.extract_model(str(whole), str(floats), ["image"], ["grid"])
+    height, width = onnxruntime.InferenceSession(floats).get_inputs()[0].shape[2:]
     quantization.quantize_static(
-        fp32,
+        floats,
         int8,
         Pictures((width, height)),
-        quant_format=quantization.QuantFormat.QOperator,
+        quant_format=quantization.QuantFormat.QDQ,
         per_channel=True,
         activation_type=quantization.QuantType.QUInt8,
+        op_types_to_quantize=["Conv", "MatMul", "Add", "Mul"],
     )
-    return {"fp32": fp32, "int8": int8}, Pictures((width, height)).left[0]
+    return {"floats": floats, "int8": int8}, Pictures((width, height)).left[0]
+
+
+def median_ms(work: Callable[[], object]) -> float:
+    times: list[float] = []
+    while sum(times[1:]) < SECONDS:  # The first run warms up.
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times[1:])
 
 
 def runtime_ms(file: Path, picture: np.ndarray, threads: int) -> float:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(file, options)
-    times: list[float] = []
-    while sum(times[1:]) < SECONDS:  # The first run warms up.
-        start = time.perf_counter()
-        session.run(None, {"image": picture})
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times[1:])
+    return median_ms(lambda: session.run(None, {"image": picture}))
+
+
+def openvino_ms(file: Path, picture: np.ndarray, threads: int) -> float:
+    """In the precision that it chooses, which is bf16 where the CPU has that."""
+    settings = {
+        "INFERENCE_NUM_THREADS": threads,
+        "PERFORMANCE_HINT": "LATENCY",
+        "ENABLE_CPU_PINNING": False,
+    }
+    request = openvino.Core().compile_model(file, "CPU", settings).create_infer_request()
+    request.set_input_tensor(openvino.Tensor(np.ascontiguousarray(picture)))
+    return median_ms(request.infer)
+
+
+PEERS = {"OpenVINO": openvino_ms, "ONNX Runtime": runtime_ms}
 
 
 def own_ms(model: str) -> dict[str, list[float]]:
@@ -87,7 +109,8 @@ def main() -> None:
         # They take turns, so that a slow spell of the machine falls on all.
         for _ in range(arguments.rounds):
             times = {
-                f"ONNX Runtime, {name}": [runtime_ms(file, picture, n) for n in THREADS]
+                f"{peer}, {name}": [measure(file, picture, n) for n in THREADS]
+                for peer, measure in PEERS.items()
                 for name, file in files.items()
             }
             rounds.append(times | own_ms(arguments.model))
@@ -96,17 +119,23 @@ def main() -> None:
     for name in rounds[0]:
         row = [name]
         for i in range(len(THREADS)):
-            ratios = [times["ONNX Runtime, fp32"][i] / times[name][i] for times in rounds]
+            fastest = [
+                min(ms[i] for row, ms in times.items() if "fovea" not in row) for times in rounds
+            ]
+            ratios = [peer / times[name][i] for peer, times in zip(fastest, rounds, strict=True)]
             row.append(f"{statistics.median(times[name][i] for times in rounds):.2f} ms")
             row.append(f"{statistics.median(ratios):.2f}")
         rows.append(row)
     figures = table(
         ["Runtime", "One thread", "Times as fast", "Two threads", "Times as fast"], rows
     )
-    method = f"ONNX Runtime {onnxruntime.__version__}; medians of {len(rounds)} rounds."
-    if arguments.model == "default":
-        publish("runtime", figures, method)
-    else:  # The manual's table is of `default`.
+    versions = (
+        f"OpenVINO {openvino.__version__.split('-')[0]}, ONNX Runtime {onnxruntime.__version__}"
+    )
+    method = f"{versions}; medians of {len(rounds)} rounds."
+    if arguments.model in ("default", "best"):
+        publish(f"runtime-{arguments.model}", figures, method)
+    else:
         print(figures, method, sep="\n\n")
 
 

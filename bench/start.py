@@ -1,6 +1,7 @@
 """Times whole processes on one 1,024 px JPEG, each beside its peer."""
 
 import argparse
+import compileall
 import os
 import shutil
 import statistics
@@ -23,6 +24,7 @@ def main() -> None:
     rounds = parser.parse_args().rounds
 
     os.environ["PYTHONPATH"] = str(HERE.parent / "build/cmake/python")
+    compileall.compile_dir(os.environ["PYTHONPATH"], quiet=1)  # As pip does.
     thumbnail = ["photo.jpg", "--size", "256x256", "-o"]
     pairs: dict[str, tuple[Command, Command]] = {
         "`fovea crop --size 256x256`, beside `vipsthumbnail --smartcrop attention`": (

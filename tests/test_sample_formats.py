@@ -80,6 +80,7 @@ def test_a_grey_tiff_of_floats(photo):
     assert_same("a.tif", photo.convert("L"))
 
 
+@pytest.mark.checkout
 def test_a_lab_tiff(photo):
     photo.save("in.png")
     vips("colourspace", "in.png", "a.tif", "labq")

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -34,6 +35,12 @@ def test_jpeg_and_png_load_no_large_library(photo):
     photo.save("c.webp")
     assert "libvips" in large_libraries("predict", "c.webp", "-o", "maps")
     assert large_libraries("predict", "a.jpg", "-o", "exact", "--precision=fp32") == {"libdnnl"}
+
+
+def test_a_crop_in_python_needs_no_numpy():
+    script = f"import fovea, sys; fovea.crop({str(PHOTO)!r}, '9:16'); print('numpy' in sys.modules)"
+    path = os.environ | {"PYTHONPATH": str(ROOT / "build/cmake/python")}
+    assert subprocess.check_output([sys.executable, "-c", script], env=path) == b"False\n"
 
 
 def test_one_map_takes_under_40_megabytes(photo):

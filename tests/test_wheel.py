@@ -73,9 +73,9 @@ def test_heic_is_read_and_its_crops_are_jpegs():
     assert "conda package" in error
 
 
-@pytest.mark.parametrize("compression", ["zstd", "lzma"])
-def test_a_missing_codec_says_which_build_has_it(compression, photo):
-    photo.save("a.tif", compression=compression)
+@pytest.mark.parametrize(("mode", "compression"), [("RGB", "zstd"), ("RGB", "lzma"), ("LAB", None)])
+def test_a_missing_codec_says_which_build_has_it(mode, compression):
+    Image.new(mode, (64, 64)).save("a.tif", compression=compression)
     assert "conda package" in fovea("predict", "a.tif", "-o", "out", status=1).stderr
 
 

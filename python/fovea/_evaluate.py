@@ -1,47 +1,21 @@
-import json
-import threading
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypeAlias
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core
 from ._errors import wrong
 from ._model import Model, Name, as_model
 
-Function: TypeAlias = Callable[[NDArray[np.uint8]], ArrayLike]
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+Function: TypeAlias = "Callable[[NDArray[np.uint8]], ArrayLike]"
 Kind: TypeAlias = Literal["maps", "densities", "log_densities"]
-
-
-def _checked(
-    function: Function, kind: Kind, lock: threading.Lock
-) -> Callable[[NDArray[np.uint8], str], NDArray[np.float64]]:
-    def estimate(picture: NDArray[np.uint8], name: str) -> NDArray[np.float64]:
-        with lock:  # Few models are safe to call from several threads.
-            values = np.array(function(picture), np.float64, order="C")
-        if values.ndim > 2:
-            values = values.squeeze()
-        if values.ndim != 2 or values.size == 0:
-            raise wrong(
-                f"{name}: the function gave the shape {values.shape}. Return height x width."
-            )
-        if kind == "log_densities":
-            values = np.exp(values - values.max())
-        if not np.isfinite(values).all():
-            raise wrong(f"{name}: the function gave NaN or infinity. Return finite values.")
-        if kind == "densities" and values.min() < 0:
-            raise wrong(
-                f'{name}: a density has no negative values. Give gives="log_densities" or "maps".'
-            )
-        return values
-
-    return estimate
 
 
 def evaluate(
     data: Name,
-    *models: Name | Model | Function,
+    *models: "Name | Model | Function",
     gives: Kind = "maps",
     protocol: Literal["tuebingen", "mit"] = "tuebingen",
     metrics: Sequence[str] = (),
@@ -56,11 +30,16 @@ def evaluate(
     `skip_seen` leaves out the pictures that any of the models was trained on.
     `ground_truth` chooses for a set that has both. By default it is the fixations.
     """
+    import json  # These are here so that `import fovea` stays quick.
+    import threading
+
+    from ._callbacks import checked
+
     if gives not in ("maps", "densities", "log_densities"):
         raise wrong(f"gives is {gives!r}. Give maps, densities or log_densities.")
     lock = threading.Lock()
     scorers = [
-        (getattr(model, "__name__", type(model).__name__), _checked(model, gives, lock))
+        (getattr(model, "__name__", type(model).__name__), checked(model, gives, lock))
         if callable(model)
         else (as_model(model).name, as_model(model)._predictor)
         for model in models or ["default"]

@@ -1,15 +1,15 @@
 import functools
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any, Literal, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core, _values
 from ._pictures import Picture, as_image
 from ._values import Box, Crop, ModelInfo, Pair, Pairs, Region, Screen
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Name: TypeAlias = str | os.PathLike[str]
 
@@ -36,9 +36,13 @@ class Model:
         max_megapixels: float = 500,
     ) -> None:
         self.name = os.fspath(name)
-        is_file = Path(name).is_file() and all(self.name != model["name"] for model in models())
-        folder = str(Path(backbone).absolute()) if backbone else ""
-        self._source = (str(Path(name).absolute()) if is_file else self.name, precision, folder)
+        is_file = os.path.isfile(name) and all(self.name != model["name"] for model in models())
+        folder = os.path.join(os.getcwd(), backbone) if backbone else ""
+        self._source = (
+            os.path.join(os.getcwd(), name) if is_file else self.name,
+            precision,
+            folder,
+        )
         self._threads = threads
         self._max_megapixels = max_megapixels
         self._load()
@@ -57,7 +61,7 @@ class Model:
     def __repr__(self) -> str:
         return f"Model({self.name!r})"
 
-    def predict(self, picture: Picture) -> NDArray[np.float32]:
+    def predict(self, picture: Picture) -> "NDArray[np.float32]":
         """For each pixel, the chance that a fixation lands on it: height x width, summing to 1."""
         return self._predictor.density(as_image(picture, self._max_megapixels), self._threads)
 
@@ -107,11 +111,11 @@ def as_model(model: Name | Model) -> Model:
     """Keeps the last few that were named, and loads a file again when it has changed."""
     if isinstance(model, Model):
         return model
-    stat = Path(model).stat() if Path(model).is_file() else None
+    stat = os.stat(model) if os.path.isfile(model) else None
     return _loaded(os.fspath(model), stat and (stat.st_ino, stat.st_mtime_ns))
 
 
-def predict(picture: Picture, model: Name | Model = "default") -> NDArray[np.float32]:
+def predict(picture: Picture, model: Name | Model = "default") -> "NDArray[np.float32]":
     """See Model.predict."""
     return as_model(model).predict(picture)
 

@@ -1,21 +1,14 @@
 """Turns what users hold into the library's Image."""
 
-import io
-import math
 import os
-import struct
 import sys
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
 from . import _core
-from ._errors import wrong
 
 if TYPE_CHECKING:
     import PIL.Image
+    from numpy.typing import NDArray
 
 Picture: TypeAlias = (
     "str | os.PathLike[str] | bytes | bytearray | memoryview | NDArray[Any] | PIL.Image.Image"
@@ -27,93 +20,17 @@ def as_image(picture: Picture, max_megapixels: float) -> _core.Image:
         return _core.Image.open(picture, max_megapixels)
     if isinstance(picture, bytes | bytearray | memoryview):
         return _core.Image.from_bytes(bytes(picture), max_megapixels)
-    if isinstance(picture, np.ndarray):
-        return _borrow(_as_bytes(picture))
+
+    # Importing NumPy takes longer than several predictions, and a file's crop does not need it.
+    from numpy import ndarray
+
+    from ._arrays import from_array, from_pillow
+
+    if isinstance(picture, ndarray):
+        return from_array(picture)
     # Pillow is no dependency: whoever has one of its images has imported it.
     if (pillow := sys.modules.get("PIL.Image")) and isinstance(picture, pillow.Image):
-        return _from_pillow(picture)
+        return from_pillow(picture)
     raise TypeError(
         f"Give a path, bytes, a NumPy array or a PIL image, and not {type(picture).__name__}."
     )
-
-
-def _upright(picture: "PIL.Image.Image") -> "PIL.Image.Image":
-    """By EXIF alone, as a path is. Pillow's exif_transpose also obeys XMP, and browsers do not."""
-    from PIL.Image import Exif, Transpose
-
-    picture.load()  # This turns a TIFF, and finds the EXIF at a PNG's end.
-    exif = Exif()
-    with suppress(SyntaxError, ValueError, struct.error):  # It is damaged.
-        exif.load(picture.info.get("exif", b""))
-    turns = {
-        2: Transpose.FLIP_LEFT_RIGHT,
-        3: Transpose.ROTATE_180,
-        4: Transpose.FLIP_TOP_BOTTOM,
-        5: Transpose.TRANSPOSE,
-        6: Transpose.ROTATE_270,
-        7: Transpose.TRANSVERSE,
-        8: Transpose.ROTATE_90,
-    }
-    turn = turns.get(exif.get(0x0112, 1))
-    return picture if turn is None else picture.transpose(turn)
-
-
-def _from_pillow(picture: "PIL.Image.Image") -> _core.Image:
-    upright = _upright(picture)
-    profile = upright.info.get("icc_profile")
-    is_plain = upright.mode in ("RGB", "L") and not profile and "transparency" not in upright.info
-    if is_plain:
-        return _borrow(_as_bytes(np.asarray(upright)))
-    # Through a file, so that profiles, inks and palettes are read just as the command reads them.
-    file = io.BytesIO()
-    if upright.mode in ("CMYK", "F", "I"):
-        upright.copy().save(file, "TIFF", icc_profile=profile)  # A copy has no tags of its file.
-    elif upright.mode in ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B"):
-        upright.save(file, "PNG", compress_level=0)
-    else:
-        upright.convert("RGBA" if upright.has_transparency_data else "RGB").save(
-            file, "PNG", compress_level=0
-        )
-    return _core.Image.from_bytes(file.getvalue(), math.inf)
-
-
-def _borrow(array: NDArray[np.uint8]) -> _core.Image:
-    """Rows of packed pixels are read in place, as in a crop, or in `bgr[..., ::-1]`."""
-    _, width, channels = array.shape
-    orders = _core.ChannelOrder
-    order = {1: orders.grey, 3: orders.rgb, 4: orders.rgba}[channels]
-    if channels == 3 and array.strides[2] == -1:
-        array, order = array[..., ::-1], orders.bgr
-    is_packed = array.strides[1] == channels and (channels == 1 or array.strides[2] == 1)
-    if not is_packed or abs(array.strides[0]) < width * channels:
-        array = array.copy()
-    return _core.Image.from_view(array, order)
-
-
-def _as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
-    """Grey, RGB or RGBA."""
-    if array.ndim == 2:
-        array = array[..., None]
-    if array.ndim != 3 or array.shape[2] > 4 or array.size == 0:
-        raise wrong(f"the array has the shape {array.shape}. Give height x width, channels last.")
-    if array.dtype == np.uint8 and array.shape[2] != 2:
-        return array
-
-    if array.dtype.kind in "fb":
-        full = 1
-    else:
-        full = 65535 if array.dtype.kind == "u" and array.itemsize == 2 else 255
-    levels = np.empty(array.shape, np.uint8)
-    rows = max(1, 50_000 // array[0].size)  # A few at a time, so that each step is in the cache.
-    for top in range(0, len(array), rows):
-        scaled = np.multiply(array[top : top + rows], 255 / full, dtype=np.float32)
-        least, most = scaled.min(), scaled.max()
-        if not (least >= -25.5 and most <= 280.5):  # Resampling overshoots a little.
-            raise wrong(
-                f"the array runs from {array.min()} to {array.max()}, not 0 to {full}. "
-                "Give uint8, uint16, or floats from 0 to 1 that are not normalised."
-            )
-        if least < 0 or most > 255:
-            scaled.clip(0, 255, out=scaled)
-        levels[top : top + rows] = np.rint(scaled, out=scaled)
-    return levels[..., [0, 0, 0, 1]] if levels.shape[2] == 2 else levels

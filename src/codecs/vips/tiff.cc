@@ -107,7 +107,8 @@ void require_modest_blocks(const Tiff& tiff) {
     fail(ErrorCode::unsupported_format, "tiles far larger than the picture");
 }
 
-// The bundled libvips has a libtiff of its own, with fewer codecs.
+// The bundled libvips has a libtiff of its own, with fewer codecs. And libvips 8.18.7 fails on
+// 8-bit Lab.
 void require_codec_in_libvips([[maybe_unused]] const Tiff& tiff) {
 #ifdef FOVEA_BUNDLE
   constexpr std::array kPresent = {
@@ -119,6 +120,10 @@ void require_codec_in_libvips([[maybe_unused]] const Tiff& tiff) {
     fail(ErrorCode::unsupported_format, TIFFFindCODEC(code)->name,
          " compression, which only the conda package and a build by `make` have");
   }
+  if (tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_CIELAB &&
+      tiff.tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) == 8)
+    fail(ErrorCode::unsupported_format,
+         "8-bit Lab, which only the conda package and a build by `make` read");
 #endif
 }
 
