@@ -78,7 +78,7 @@ test:
 sanitize:
 	$(call build_sanitized,fovea-cli library-tests training-tests)
 	$(IN_ENV) $(SANITIZED) ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS) --exclude-regex ^Example
-	$(IN_ENV) $(SANITIZED) FOVEA=build/sanitize/fovea python -m pytest -n $(JOBS) -m "not plain_build and not trainer" \
+	$(IN_ENV) $(SANITIZED) FOVEA=build/sanitize/bin/fovea python -m pytest -n $(JOBS) -m "not plain_build and not trainer" \
 	  --ignore tests/test_python.py --ignore tests/test_ray.py
 
 # The part of that which CI has time for.
@@ -94,7 +94,7 @@ fuzz:
 	$(call build_sanitized,$(PARSERS:%=fuzz-%))
 	@mkdir -p $(PARSERS:%=build/fuzz/%)
 	@printf '%s\n' $(PARSERS) | $(SANITIZED) xargs -P $(JOBS) -I % sh -c '\
-	  build/sanitize/fuzz-$$0 build/fuzz/$$0 tests/fuzz/$$0 -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
+	  build/sanitize/bin/fuzz-$$0 build/fuzz/$$0 tests/fuzz/$$0 -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
 	    -dict=tests/fuzz/words.dict -artifact_prefix=build/fuzz/$$0- 2>build/fuzz/$$0.log; \
 	  status=$$?; grep -E "^(Done|SUMMARY)" build/fuzz/$$0.log | sed "s/^/$$0: /"; exit $$status' %
 
@@ -113,7 +113,7 @@ test-device:
 	cmake -S . -B build/device --log-level=WARNING -DFOVEA_LIBRARY=OFF -DFOVEA_TRAINER=ON \
 	  -DFOVEA_TORCH_DIR="$$($(PYTHON) -c 'import torch; print(torch.__path__[0])')"
 	cmake --build build/device --parallel $(JOBS) --target device-check
-	build/device/device-check $(DEVICE)
+	build/device/bin/device-check $(DEVICE)
 
 # Ray comes from PyPI, on top of the environment.
 test-ray:

@@ -13,9 +13,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 # A domain of its own, since other modules' nanobind may have another libstdc++.
-nanobind_add_module(_core ${stable_abi} NOMINSIZE NB_DOMAIN fovea NB_SUPPRESS_WARNINGS core.cc)
+nanobind_add_module(_core ${stable_abi} NB_DOMAIN fovea NB_SUPPRESS_WARNINGS core.cc)
 target_link_libraries(_core PRIVATE fovea::fovea)
-target_compile_options(_core PRIVATE -fopenmp-simd -fno-trapping-math) # For its one loop.
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fovea)
 if(stable_abi)
   install(TARGETS _core LIBRARY DESTINATION .)

@@ -13,7 +13,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -69,20 +68,9 @@ Image borrow_pixels(const Pixels& array, ChannelOrder order) {
   return Image::from_view(view);
 }
 
-// False if a value is NaN, or further out of range than resampling overshoots.
-bool round_to_levels(const nb::ndarray<const float, nb::c_contig>& values, float scale,
-                     const nb::ndarray<std::uint8_t, nb::c_contig>& levels) {
-  const float* in = values.data();
-  std::uint8_t* out = levels.data();
-  const std::size_t count = std::min(values.size(), levels.size());
-  int outside = 0;
-#pragma omp simd reduction(| : outside)
-  for (std::size_t i = 0; i < count; ++i) {
-    const float level = in[i] * scale + 0.5F;
-    outside |= static_cast<int>(!(std::abs(level - 128) <= 153));
-    out[i] = static_cast<std::uint8_t>(static_cast<int>(std::min(255.0F, std::max(0.0F, level))));
-  }
-  return outside == 0;
+void round_array(const nb::ndarray<const float, nb::c_contig>& values, float scale,
+                 const nb::ndarray<std::uint8_t, nb::c_contig>& levels) {
+  round_to_levels({values.data(), values.size()}, scale, {levels.data(), levels.size()});
 }
 
 // Scoring calls `function` from its threads, which hold the GIL only for the call.
@@ -255,7 +243,7 @@ void declare(nb::module_& module) {
       .def("regions", regions, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
   module.def("evaluate", score, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg(), nb::arg().none());
-  module.def("round_to_levels", round_to_levels, WithoutGil());
+  module.def("round_to_levels", round_array, WithoutGil());
   module.def("models", list_models, WithoutGil());
 }
 

@@ -26,6 +26,7 @@
 #include "fovea/image.h"
 #include "fovea/import.h"
 #include "fovea/json.h"
+#include "fovea/levels.h"
 #include "fovea/machine.h"
 #include "fovea/metric.h"
 #include "fovea/model_info.h"

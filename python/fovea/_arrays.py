@@ -87,10 +87,12 @@ def _as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
     else:
         full = 65535 if array.dtype.kind == "u" and array.itemsize == 2 else 255
     levels = np.empty(array.shape, np.uint8)
-    rows = max(1, 200_000 // array[0].size)  # A few at a time, so that any copy is in the cache.
+    rows = max(1, 100_000 // array[0].size)  # A few at a time, which stay in the cache.
     for top in range(0, len(array), rows):
         values = np.ascontiguousarray(array[top : top + rows], np.float32)
-        if not _core.round_to_levels(values, 255 / full, levels[top : top + rows]):
+        _core.round_to_levels(values, 255 / full, levels[top : top + rows])
+        # Resampling overshoots a little.
+        if not (values.min() >= -0.1 * full and values.max() <= 1.1 * full):
             raise wrong(
                 f"the array runs from {array.min()} to {array.max()}, not 0 to {full}. "
                 "Give uint8, uint16, or floats from 0 to 1 that are not normalised."

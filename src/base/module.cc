@@ -3,12 +3,18 @@
 #include <dlfcn.h>
 
 #include "base/fail.h"
+#include "base/machine.h"
 
 namespace fovea {
 
-// It is found by the caller's RPATH, and is never unloaded.
+// It is beside the shared library, or on the RPATH of a program that links the folders. It is never
+// unloaded.
 const void* load_module(const char* name) {
-  void* library = dlopen(message("libfovea-", name, ".so").c_str(), RTLD_LAZY | RTLD_LOCAL);
+  const std::string file = message("libfovea-", name, ".so");
+  const std::filesystem::path beside = this_binary().parent_path() / "fovea" / file;
+  std::error_code missing;
+  void* library = dlopen(std::filesystem::exists(beside, missing) ? beside.c_str() : file.c_str(),
+                         RTLD_LAZY | RTLD_LOCAL);
   void* entry = library != nullptr ? dlsym(library, "fovea_module") : nullptr;
   if (entry == nullptr) {
     fail(ErrorCode::internal, "a part of fovea cannot be loaded (", dlerror(),

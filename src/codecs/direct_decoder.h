@@ -36,7 +36,7 @@ class DirectDecoder {
   [[nodiscard]] bool is_grey_png() const { return png_ && png_->is_grey(); }
   // Of a grey PNG. Otherwise nothing.
   [[nodiscard]] std::optional<Map> read_levels() const {
-    return is_grey_png() ? png_->decode_levels(file_.read().view()) : std::nullopt;
+    return png_ && png_->is_grey() ? png_->decode_levels(file_.read().view()) : std::nullopt;
   }
   // Null unless it is a JPEG that can be held.
   [[nodiscard]] std::shared_ptr<const YCbCr> read_planes(int reduction) const;

@@ -232,7 +232,8 @@ YCbCr JpegReader::read_planes(int shrink) {
   YCbCr picture{header_.size, {}};
   std::vector<std::vector<JSAMPROW>> rows;
   for (const jpeg_component_info& own : std::span(decoder.comp_info, decoder.num_components)) {
-    Plane& plane = picture.planes.emplace_back(make_plane(decoder, own, own.DCT_h_scaled_size));
+    const Plane& plane =
+        picture.planes.emplace_back(make_plane(decoder, own, own.DCT_h_scaled_size));
     rows.push_back(list_rows(plane.samples));
   }
   for (std::size_t band = 0; decoder.output_scanline < decoder.output_height; ++band) {

@@ -101,7 +101,7 @@ class HuffmanTable {
     while (all.bits < kWindow && all.step < kEndOfBlock) {
       const Symbol next = symbols_.at((window << all.bits) % symbols_.size());
       const Skip one = skip_one(next);
-      if (next.length == 0 || all.bits + next.length > kWindow ||
+      if (next.length == 0 || 0U + all.bits + next.length > kWindow ||
           all.step + one.step % kEndOfBlock > kLongestStep)
         break;
       all.bits += one.bits;

@@ -45,7 +45,7 @@ void for_each_run(std::span<const std::uint8_t> bytes, const Take& take) {
 // Section 3.2.5.
 std::size_t length_symbol(std::size_t length) {
   if (length == 258) return 285;
-  const std::size_t extra_bits = std::max(3, static_cast<int>(std::bit_width(length - 3))) - 3;
+  const std::size_t extra_bits = std::bit_width((length - 3) / 8);
   return 257 + 4 * extra_bits + ((length - 3) >> extra_bits);
 }
 

@@ -11,7 +11,7 @@ namespace fovea {
 
 std::vector<std::optional<Seen>> find_seen(const std::vector<Candidate>& candidates,
                                            const Dataset& data, int threads) {
-  constexpr std::uint64_t kBytesAPixel = 16;  // The most that decoding takes.
+  constexpr std::uint64_t kDecodedBytesAPixel = 16;  // The most that decoding takes.
   const std::vector<const Stimulus*> pictures = data.with_gaze();
   std::vector<std::optional<Seen>> all;
   MemoryBudget budget;
@@ -22,7 +22,7 @@ std::vector<std::optional<Seen>> find_seen(const std::vector<Candidate>& candida
     std::mutex mutex;
     parallel_for(pictures.size(), resolve_threads(threads), [&](std::size_t i) {
       const Stimulus& stimulus = *pictures[i];
-      const MemoryBudget::Reservation memory(budget, kBytesAPixel * stimulus.size.area(),
+      const MemoryBudget::Reservation memory(budget, kDecodedBytesAPixel * stimulus.size.area(),
                                              stimulus.image);
       if (!candidate.has_seen(stimulus)) return;
       const std::scoped_lock lock(mutex);

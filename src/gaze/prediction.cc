@@ -45,9 +45,7 @@ ValueRange range_of(FilteredRows& rows, int height) {
 
 Prediction::Prediction(Map grid, Size size, Map margin)
     : grid_(std::move(grid)), size_(size), margin_(std::move(margin)) {
-  const auto is_invalid = [](float v) {
-    return !(v >= 0 && v <= std::numeric_limits<float>::max());
-  };
+  const auto is_invalid = [](float v) { return v < 0 || !std::isfinite(v); };
   if (size.width < 1 || size.height < 1 || grid_.values.empty() ||
       grid_.values.size() != grid_.size.area() || margin_.values.size() != margin_.size.area() ||
       std::ranges::count_if(grid_.values, is_invalid) > 0) {

@@ -3,7 +3,7 @@ fovea_folder(
   SOURCES boxes.cc boxes.h cpu_features.cc cpu_features.h normalisation.cc normalisation.h
     integral_image.cc integral_image.h kernels.cc kernels.h overlay.cc
     overlay.h resample.cc resample.h simd-inl.h tensor.h views.cc views.h ycbcr.cc ycbcr.h
-  PUBLIC pixel_view.h raster.h
+  PUBLIC levels.h pixel_view.h raster.h
   USES base
   LINKS hwy::hwy
   TESTS resample_test.cc)

@@ -100,8 +100,9 @@ void transpose_map(const Map& map, Map& out) {
         for (int i = 0; i < kLanes; ++i) hn::StoreU(columns[i], Floats(), &out.at(top, left + i));
         continue;
       }
-      for (int x = left; x < std::min<int>(width, left + kLanes); ++x) {
-        for (int y = top; y < std::min<int>(height, top + kLanes); ++y) out.at(y, x) = map.at(x, y);
+      for (int x = left; x < std::min<std::ptrdiff_t>(width, left + kLanes); ++x) {
+        for (int y = top; y < std::min<std::ptrdiff_t>(height, top + kLanes); ++y)
+          out.at(y, x) = map.at(x, y);
       }
     }
   }
@@ -123,7 +124,7 @@ bool enlarge_by_shuffles(const Map& map, const AxisFilter& across, Map& out) {
   std::vector<std::int32_t> places(vectors * kLanes);
   std::vector<float> weights(places.size() * across.taps);
   for (std::ptrdiff_t v = 0; v < vectors; ++v) {
-    starts[v] = std::min<int>(across.first[left_of(v)], map.size.width - kLanes);
+    starts[v] = std::min<int>(across.first[left_of(v)], map.size.width - int{kLanes});
     for (std::ptrdiff_t lane = 0; lane < kLanes; ++lane) {
       const std::ptrdiff_t x = left_of(v) + lane;
       places[v * kLanes + lane] = across.first[x] - starts[v];

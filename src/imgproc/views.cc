@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "fovea/levels.h"
 #include "imgproc/kernels.h"
 
 namespace fovea {
@@ -44,6 +45,10 @@ std::optional<Rgb> to_rgb_if_opaque(const PixelView& view) {
   }
   if (view.order == ChannelOrder::bgra) swap_outer_colours(out);
   return out;
+}
+
+void round_to_levels(std::span<const float> values, float scale, std::span<std::uint8_t> levels) {
+  round_to_bytes(values.data(), scale, levels.first(std::min(values.size(), levels.size())));
 }
 
 void swap_red_and_blue(Rgb& picture) { swap_outer_colours(picture); }

@@ -89,6 +89,7 @@ Rgb to_rgb(const YCbCr& picture, Box box, Size size, Interpolation interpolation
   const Interval across{1.0 * box.x / picture.size.width, 1.0 * box.width / picture.size.width};
   const Interval down{1.0 * box.y / picture.size.height, 1.0 * box.height / picture.size.height};
   std::vector<PlaneResampler> resamplers;
+  resamplers.reserve(picture.planes.size());
   for (const Plane& plane : picture.planes)
     resamplers.emplace_back(plane, across, down, size, interpolation, !resamplers.empty());
   Rgb out(size);

@@ -166,9 +166,10 @@ Record Journal::write_outputs(const Input& input, std::uint64_t content, const F
     const std::uint64_t present = record.checksums.emplace_back(exists ? file_crc64(path) : 0);
     if (present == checksum) continue;
 
+    const fs::path& target = path;  // clang-tidy trips over a captured binding.
     const auto refuse = [&](const char* cause) {
-      fail(ErrorCode::write_failed, input.file, ": its output would replace ", path.string(),
-           ", which ", cause, ". Choose another folder, or add ", option("overwrite"), ".");
+      fail(ErrorCode::write_failed, input.file, ": its output would replace ", target, ", which ",
+           cause, ". Choose another folder, or add ", option("overwrite"), ".");
     };
     if (owner == nullptr)
       refuse("no run into this folder is known to have written");

@@ -96,7 +96,7 @@ nlohmann::json read_settings(const std::string& source, const std::string& name)
 }
 
 // The hub gives a large file's SHA-256 as its linked ETag.
-void verify_weights(const std::string& bytes, std::string sha256, const Headers& headers) {
+void verify_weights(std::string_view bytes, std::string sha256, const Headers& headers) {
   if (const auto linked = headers.find("x-linked-etag");
       sha256.empty() && linked != headers.end()) {
     constexpr std::size_t kQuotedDigits = 66;
@@ -111,9 +111,10 @@ void verify_weights(const std::string& bytes, std::string sha256, const Headers&
 
 // A file is hashed once. An empty file in the cache then says so, for as long as its size and times
 // stay. One that has only just changed could change again within a tick of the file system's clock.
-std::optional<std::string> read_if_it_has_hash(const fs::path& file, const std::string& sha256) {
+std::optional<FileBytes> read_if_it_has_hash(const fs::path& file, const std::string& sha256) {
   const FileState state(file);
-  std::string bytes = read_safetensors(file);
+  require_within(file, limits::kModel);
+  FileBytes bytes(file);
   if (sha256.empty()) return bytes;
   const fs::path receipt =
       cache_folder() / "verified" /
@@ -123,7 +124,7 @@ std::optional<std::string> read_if_it_has_hash(const fs::path& file, const std::
       FileState(file) == state &&
       std::chrono::system_clock::now().time_since_epoch() > state.changed + std::chrono::seconds(2);
   if (std::error_code forbidden; is_settled && fs::exists(receipt, forbidden)) return bytes;
-  if (lower_case(sha256) != sha256_hex(bytes)) return std::nullopt;
+  if (lower_case(sha256) != sha256_hex(bytes.view())) return std::nullopt;
   try {
     if (is_settled) write_file(receipt, "");
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a cache may be read-only.
@@ -131,14 +132,15 @@ std::optional<std::string> read_if_it_has_hash(const fs::path& file, const std::
   return bytes;
 }
 
-std::string read_from_hub(const std::string& name, const std::string& sha256) {
+FileBytes read_from_hub(const std::string& name, const std::string& sha256) {
   for (const fs::path& file : cached_copies(name, !sha256.empty())) {
-    if (std::optional<std::string> bytes = read_if_it_has_hash(file, sha256))
+    if (std::optional<FileBytes> bytes = read_if_it_has_hash(file, sha256))
       return std::move(*bytes);
   }
-  std::string bytes;
+  FileBytes bytes{std::string_view()};  // It stays mapped when the file is renamed.
   const auto verify = [&](const fs::path& whole, const Headers& headers) {
-    verify_weights(bytes = read_file(whole), sha256, headers);
+    bytes = FileBytes(whole);
+    verify_weights(bytes.view(), sha256, headers);
   };
   const std::vector<HubFile> revisions = list_revisions(name);
   for (const HubFile& file : revisions) {
@@ -168,10 +170,10 @@ std::string as_local_path(const std::string& path) {
   return is_hub_name(path) ? "./" + path : path;
 }
 
-std::string read_pretrained(const std::string& source, const std::string& sha256) {
+FileBytes read_pretrained(const std::string& source, const std::string& sha256) {
   if (is_on_hub(source)) return read_from_hub(source, sha256);
   const fs::path file = fs::is_directory(source) ? fs::path(source) / kFileName : fs::path(source);
-  std::optional<std::string> bytes = read_if_it_has_hash(file, sha256);
+  std::optional<FileBytes> bytes = read_if_it_has_hash(file, sha256);
   if (!bytes) {
     fail(ErrorCode::corrupt, file, ": its SHA-256 is not ", sha256,
          ". Fetch it again. In a recipe, change sha256 if these are the weights you mean.");

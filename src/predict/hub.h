@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "io/files.h"
 #include "model/input_stage.h"
 
 namespace fovea {
@@ -22,7 +23,7 @@ std::string as_local_path(const std::string& path);
 // The bytes of a pretrained model.safetensors. `source` is the file, a folder that holds it, or a
 // name on the hub, which is downloaded once and cached. With a `sha256`, a file that has another
 // hash is refused.
-std::string read_pretrained(const std::string& source, const std::string& sha256 = {});
+FileBytes read_pretrained(const std::string& source, const std::string& sha256 = {});
 
 // What those weights were trained with, by timm's config.json or Transformers'
 // preprocessor_config.json beside them. Nothing if they have neither. Throws Error.

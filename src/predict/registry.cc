@@ -115,7 +115,8 @@ Model load_model(const std::string& name_or_file, const std::string& backbone) {
   if (model.backbone) {
     const std::string source = backbone.empty() ? model.backbone->name : as_local_path(backbone);
     Weights pretrained;
-    load_backbone(model.graph, read_pretrained(source, model.backbone->sha256), source, pretrained);
+    load_backbone(model.graph, read_pretrained(source, model.backbone->sha256).view(), source,
+                  pretrained);
     model.weights.merge(pretrained);  // Those of the file stay.
   }
   return model;

@@ -21,7 +21,7 @@ namespace {
 std::optional<Normalisation> load_pretrained(const Recipe& recipe, const std::string& source,
                                              const Graph& graph, Weights& weights,
                                              const NoteHandler& on_note) {
-  load_backbone(graph, read_pretrained(source, recipe.sha256), source, weights);
+  load_backbone(graph, read_pretrained(source, recipe.sha256).view(), source, weights);
   if (recipe.gives_normalisation) return {};
   std::optional<Normalisation> found = read_normalisation(source);
   if (!found && source != recipe.weights && !recipe.weights.empty() && !recipe.sha256.empty())

@@ -35,9 +35,9 @@ constexpr int kNarrow = kOverreadPixels;
 constexpr int kWide = kVectors == 1 ? 12 : kNarrow;
 constexpr int kPanelsInRegisters = kVectors == 1 ? kPanelsAtOnce : 1;
 
-// NOLINTNEXTLINE(*-c-arrays): std::array would drop the vectors' attributes.
+// std::array would drop the vectors' attributes.
 template <typename V, int Pixels>
-using Tile = V[Pixels * kVectors];
+using Tile = V[Pixels * kVectors];  // NOLINT(*-c-arrays)
 
 HWY_INLINE Vector to_floats(const Level* levels) {
   return hn::ConvertTo(Floats(), hn::PromoteTo(Words(), hn::LoadU(FewLevels(), levels)));

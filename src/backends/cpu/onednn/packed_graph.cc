@@ -1,14 +1,13 @@
 #include "backends/cpu/onednn/packed_graph.h"
 
 #include <string>
+#include <utility>
 
 #include "backends/cpu/onednn/host_ops.h"
 #include "backends/cpu/onednn/threads.h"
 #include "imgproc/cpu_features.h"
 
 namespace fovea::cpu {
-
-using Type = dnnl::memory::data_type;
 
 PackedGraph::PackedGraph(const Graph& graph, const Weights& weights, Precision precision,
                          const Calibration& calibration)
@@ -47,13 +46,15 @@ PackedGraph::Conv PackedGraph::prepare_conv(const FusedStep& step, const Weights
   conv.scales =
       quantise_conv(conv.folded, attributes.groups, in, calibration.at(step.inputs[0]).mean, out,
                     has_vnni || in.is_signed ? 127 : 63);
+  const std::vector<float> whole_numbers = std::exchange(conv.folded.kernel, {});
+  conv.levels.assign(whole_numbers.begin(), whole_numbers.end());
   return conv;
 }
 
-Type PackedGraph::float_type() const {
+dnnl::memory::data_type PackedGraph::float_type() const {
   const bool is_bf16 =
       precision_ == Precision::bf16 || (precision_ == Precision::int8 && cpu_features().bf16);
-  return is_bf16 ? Type::bf16 : Type::f32;
+  return is_bf16 ? dnnl::memory::data_type::bf16 : dnnl::memory::data_type::f32;
 }
 
 const QuantisedMap* PackedGraph::quantised(NodeId map) const {
@@ -67,14 +68,17 @@ const QuantisedMap* PackedGraph::stored_in_int8(NodeId map) const {
 }
 
 dnnl::memory PackedGraph::kernel(NodeId conv, const dnnl::memory::desc& layout) {
-  using Tag = dnnl::memory::format_tag;
+  using dnnl::memory;
   const std::scoped_lock lock(mutex_);
   Conv& own = *convs_.at(conv);
   for (const dnnl::memory& packed : own.packed) {
     if (packed.get_desc() == layout) return packed;
   }
-  const Tag tag = layout.get_ndims() == 5 ? Tag::goihw : Tag::oihw;
-  dnnl::memory plain({layout.get_dims(), Type::f32, tag}, engine_, own.folded.kernel.data());
+  const auto tag = layout.get_ndims() == 5 ? memory::format_tag::goihw : memory::format_tag::oihw;
+  memory plain = own.levels.empty() ? memory({layout.get_dims(), memory::data_type::f32, tag},
+                                             engine_, own.folded.kernel.data())
+                                    : memory({layout.get_dims(), memory::data_type::s8, tag},
+                                             engine_, own.levels.data());
   dnnl::memory packed(layout, engine_);
   dnnl::stream stream = make_stream(engine_);
   dnnl::reorder(plain, packed).execute(stream, plain, packed);

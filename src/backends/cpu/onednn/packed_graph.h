@@ -46,6 +46,7 @@ class PackedGraph {
  private:
   struct Conv {
     FoldedConv folded;
+    std::vector<std::int8_t> levels = {};  // In int8, in place of the folded kernel.
     std::vector<float> scales = {};
     std::vector<dnnl::memory> packed = {};
   };
