@@ -40,7 +40,7 @@ define build_sanitized
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical compare results calibration bench bench-start bench-arrays bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical compare results calibration bench bench-start bench-arrays bench-formats bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -199,6 +199,9 @@ bench-start: .deps/bench/installed
 bench-arrays: .deps/bench/installed
 	$(call build,_core)
 	PYTHONPATH=build/cmake/python .deps/bench/bin/python bench/arrays.py
+
+bench-formats: .deps/bench/installed fovea
+	$(IN_ENV) "$(CURDIR)/.deps/bench/bin/python" bench/formats.py
 
 calibration: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/calibration.py "$(DATA)"

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import FOVEA, PHOTO, correlation, densities, files_in, peak_megabytes
+from PIL import Image
 
 
 def mixed_sizes(photo, count):
@@ -49,7 +50,9 @@ def test_huge_pictures_keep_to_the_budget_on_many_threads(name, scale, outputs):
 @pytest.mark.parametrize("name", ["a.jpg", "a.png[compression=1]", "a.tif[compression=jpeg,tile]"])
 def test_fifty_megapixels_are_not_held_whole_for_a_crops_box(name):
     subprocess.run(["vips", "resize", PHOTO, name, "14", "--kernel=nearest"], check=True)
-    small, large = (peak_megabytes("crop", file, "--aspect=1:2") for file in (PHOTO, name[:5]))
+    Image.open(PHOTO).save("small.tif")  # It loads libvips, as a huge PNG or TIFF does.
+    files = (PHOTO if name == "a.jpg" else "small.tif", name[:5])
+    small, large = (peak_megabytes("crop", file, "--aspect=1:2") for file in files)
     assert large - small < 110  # Its pixels alone would take 154.
 
 

@@ -1,5 +1,6 @@
 #include "codecs/direct_decoder.h"
 
+#include <bit>
 #include <utility>
 
 #include "imgproc/views.h"
@@ -49,25 +50,34 @@ std::shared_ptr<const YCbCr> DirectDecoder::read_planes(int reduction) const {
   return planes;
 }
 
-std::shared_ptr<Rgb> DirectDecoder::read_png() const {
+// A large one is reduced by a power of two, to twice what is wanted or more, and can then be kept.
+std::shared_ptr<Rgb> DirectDecoder::read_png(int reduction) const {
+  Size size = header_.size;
+  if (size.area() > kMostKept && reduction >= 4) {
+    const auto step = static_cast<int>(std::bit_floor(static_cast<unsigned>(reduction / 2)));
+    size = {size.width / step, size.height / step};
+  }
   const std::scoped_lock lock(mutex_);
-  if (!png_ || is_for_vips_ || png_pixels_) return png_pixels_;
+  if (!png_ || is_for_vips_) return nullptr;
+  if (png_pixels_ && png_pixels_->size == size) return png_pixels_;
   std::optional<Rgb> decoded = png_->decode(file_.read().view());
   is_for_vips_ = !decoded;
   if (!decoded) return nullptr;
-  auto pixels = std::make_shared<Rgb>(std::move(*decoded));
-  if (header_.size.area() <= kMostKept) png_pixels_ = pixels;
+  auto pixels =
+      std::make_shared<Rgb>(size == decoded->size ? std::move(*decoded) : resize(*decoded, size));
+  if (size.area() <= kMostKept) png_pixels_ = pixels;
   return pixels;
 }
 
 std::optional<Rgb> DirectDecoder::read(Box box, Size size, Interpolation interpolation) const {
-  if (const auto planes = read_planes(reduction_factor(box.size(), size)))
-    return to_rgb(*planes, box, size, interpolation);
-  const std::shared_ptr<Rgb> pixels = read_png();
+  const int reduction = reduction_factor(box.size(), size);
+  if (const auto planes = read_planes(reduction)) return to_rgb(*planes, box, size, interpolation);
+  const std::shared_ptr<Rgb> pixels = read_png(reduction);
   if (!pixels) return std::nullopt;
-  const bool is_whole = box.size() == pixels->size && size == pixels->size;
+  const bool is_whole = box.size() == header_.size && size == pixels->size;
   if (is_whole && pixels.use_count() == 1) return std::move(*pixels);  // It is not being kept.
-  return resize(sub_view(as_view(*pixels), box), size, interpolation);
+  return resize(sub_view(as_view(*pixels), reduce_box(box, header_.size, pixels->size)), size,
+                interpolation);
 }
 
 }  // namespace fovea

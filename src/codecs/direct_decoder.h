@@ -42,10 +42,10 @@ class DirectDecoder {
   [[nodiscard]] std::shared_ptr<const YCbCr> read_planes(int reduction) const;
 
  private:
-  static constexpr std::size_t kMostKept = 4'000'000;  // Pixels.
+  static constexpr std::size_t kMostKept = kMostKeptBytes / 3;  // Pixels.
 
   [[nodiscard]] int worthwhile(int reduction) const;
-  [[nodiscard]] std::shared_ptr<Rgb> read_png() const;
+  [[nodiscard]] std::shared_ptr<Rgb> read_png(int reduction) const;
 
   const PictureFile& file_;
   PictureHeader header_;

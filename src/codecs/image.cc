@@ -77,6 +77,7 @@ struct Image::Impl {
     const bool is_png = file->format().name == "PNG";
     std::uint64_t bytes = header.size.area() * header.pixel_bytes *
                           std::max(file->format().copies, header.is_interlaced ? 2 : 0);
+    bytes += std::min<std::uint64_t>(kMostKeptBytes, header.size.area() * header.pixel_bytes);
     if (direct || !is_png) bytes += file->bytes_on_disk();
     const auto [width, height] = direct ? direct->reduced_size(reduction) : header.size;
     // libvips keeps a band of rows for each step of a pipeline. Rounded up from measured peaks.

@@ -1,5 +1,6 @@
 #include "codecs/picture_file.h"
 
+#include <cmath>
 #include <utility>
 
 #include "base/fail.h"
@@ -43,6 +44,18 @@ void PictureFile::refuse(ErrorCode code, std::string_view cause) const {
   }
   fail(code, name_, ": the ", format_->name, " is cut off or damaged (", cause,
        "). Copy or export it again.");
+}
+
+Box reduce_box(Box box, Size from, Size to) {
+  const auto reduce = [](int start, int length, int all, int reduced) {
+    const double scale = static_cast<double>(reduced) / all;
+    const int count = std::clamp(static_cast<int>(std::lround(scale * length)), 1, reduced);
+    return std::pair(std::min(static_cast<int>(std::lround(scale * start)), reduced - count),
+                     count);
+  };
+  const auto [left, width] = reduce(box.x, box.width, from.width, to.width);
+  const auto [top, height] = reduce(box.y, box.height, from.height, to.height);
+  return {left, top, width, height};
 }
 
 }  // namespace fovea

@@ -15,6 +15,9 @@
 
 namespace fovea {
 
+// The most that a decoder keeps of a picture between calls.
+inline constexpr std::size_t kMostKeptBytes = 12'000'000;
+
 struct PictureHeader {
   Size size;  // As stored.
   Orientation orientation{};
@@ -51,5 +54,8 @@ class PictureFile {
 inline int reduction_factor(Size size, Size wanted) {
   return std::max(1, std::min(size.width / wanted.width, size.height / wanted.height));
 }
+
+// Where a box of a picture of the size `from` is, when that is reduced to `to`.
+Box reduce_box(Box box, Size from, Size to);
 
 }  // namespace fovea

@@ -34,6 +34,7 @@ class Decoder {
 
   [[nodiscard]] const PictureFile& file() const { return file_; }
   [[nodiscard]] const PictureHeader& header() const { return header_; }
+  [[nodiscard]] bool reduces() const { return is("JPEG") || is("WebP"); }  // As it decodes.
   [[nodiscard]] const FileTraits& traits() const { return traits_; }
 
   void read_samples(const Reader& read) const {

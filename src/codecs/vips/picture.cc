@@ -3,7 +3,9 @@
 #include <libheif/heif.h>
 
 #include <atomic>
+#include <bit>
 #include <cmath>
+#include <mutex>
 #include <tuple>
 
 #include "codecs/background.h"
@@ -17,19 +19,6 @@ namespace fovea {
 namespace {
 
 using vips::VImage;
-
-// Where a box of a picture of the size `from` is, when that is reduced to `to`.
-Box reduce_box(Box box, Size from, Size to) {
-  const auto reduce = [](int start, int length, int all, int reduced) {
-    const double scale = static_cast<double>(reduced) / all;
-    const int count = std::clamp(static_cast<int>(std::lround(scale * length)), 1, reduced);
-    return std::pair(std::min(static_cast<int>(std::lround(scale * start)), reduced - count),
-                     count);
-  };
-  const auto [left, width] = reduce(box.x, box.width, from.width, to.width);
-  const auto [top, height] = reduce(box.y, box.height, from.height, to.height);
-  return {left, top, width, height};
-}
 
 class Picture : public VipsPicture {
  public:
@@ -96,16 +85,41 @@ class Picture : public VipsPicture {
   }
 
  private:
+  // A reduced picture is kept, so that its thumbnail needs no second decoding. Reductions are
+  // powers of two, so the model's and the thumbnail's are mostly the same.
   void read_colours(int reduction, const Decoder::Reader& read) const {
-    if (decoder_) {
-      decoder_->read_colours(reduction, read);
-    } else {
+    if (!decoder_) {
       read(to_vips(*pixels_));
+      return;
     }
+    auto step = static_cast<int>(std::bit_floor(static_cast<unsigned>(reduction)));
+    if (step == 2 && !decoder_->reduces()) step = 1;
+    std::unique_lock lock(mutex_);
+    VImage small = step == kept_step_ ? kept_ : VImage();
+    lock.unlock();
+    if (!small.is_null()) {
+      read(small);
+      return;
+    }
+    decoder_->read_colours(step, [&](VImage image) {
+      const std::int64_t left = std::int64_t{step} * image.width() / header().size.width;
+      if (const double block = static_cast<double>(left) / 2; block >= 2 && !image.has_alpha())
+        image = image.shrink(std::floor(block), std::floor(block));
+      if (VIPS_IMAGE_SIZEOF_IMAGE(image.get_image()) <= kMostKeptBytes)
+        small = image = copy_to_memory(image);
+      read(image);
+    });
+    if (small.is_null()) return;
+    lock.lock();
+    kept_ = small;
+    kept_step_ = step;
   }
 
   std::optional<Decoder> decoder_;
   const Rgba* pixels_ = nullptr;  // If there is none.
+  mutable std::mutex mutex_;      // For these two.
+  mutable VImage kept_;
+  mutable int kept_step_ = 0;
   // Of a transparent picture, or 0. It is chosen at the first decoding, so that all later ones
   // agree.
   mutable std::atomic<std::uint8_t> background_ = 0;
