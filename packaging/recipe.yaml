@@ -16,7 +16,8 @@ build:
 
 requirements:
   build:
-    - ${{ compiler("cxx") }}
+    # conda-forge's usual one, so that a program built with that can link the library.
+    - cxx-compiler
     - cmake
     - ninja
     - pkg-config
@@ -51,6 +52,8 @@ requirements:
   run:
     - python
     - numpy
+    - libgcc
+    - libstdcxx
     - onednn * threadpool*
 
 about:
