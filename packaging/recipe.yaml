@@ -16,8 +16,7 @@ build:
 
 requirements:
   build:
-    # conda-forge's usual one, so that a program built with that can link the library.
-    - cxx-compiler
+    - ${{ compiler("cxx") }}
     - cmake
     - ninja
     - pkg-config
@@ -52,8 +51,6 @@ requirements:
   run:
     - python
     - numpy
-    - libgcc
-    - libstdcxx
     - onednn * threadpool*
 
 about:

@@ -54,7 +54,8 @@ std::shared_ptr<const YCbCr> DirectDecoder::read_planes(int reduction) const {
 std::shared_ptr<Rgb> DirectDecoder::read_png(int reduction) const {
   Size size = header_.size;
   if (size.area() > kMostKept && reduction >= 4) {
-    const auto step = static_cast<int>(std::bit_floor(static_cast<unsigned>(reduction / 2)));
+    const auto step =
+        std::max(2, static_cast<int>(std::bit_floor(static_cast<unsigned>(reduction / 2))));
     size = {size.width / step, size.height / step};
   }
   const std::scoped_lock lock(mutex_);
