@@ -1,11 +1,11 @@
 # The benchmarks that time parts which have no command. The others are Python scripts.
 add_executable(bench-supervision EXCLUDE_FROM_ALL supervision.cc)
-target_link_libraries(bench-supervision PRIVATE app-common fovea-pipeline)
+target_link_libraries(bench-supervision PRIVATE app-common fovea-dataset)
 add_dependencies(bench-supervision fovea-modules)
 
 if(FOVEA_TRAINER)
   add_executable(bench-backends EXCLUDE_FROM_ALL backends.cc)
   target_compile_definitions(bench-backends PRIVATE FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(bench-backends PRIVATE app-common fovea-backends-torch fovea-predict)
+  target_link_libraries(bench-backends PRIVATE app-common fovea-backends-torch fovea-dataset)
   add_dependencies(bench-backends fovea-modules)
 endif()
