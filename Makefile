@@ -40,7 +40,7 @@ define build_sanitized
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical compare results calibration bench bench-start bench-arrays bench-formats bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical compare results calibration bench-all bench bench-interfaces bench-methods bench-metrics bench-importing bench-training bench-profile bench-thumbnails bench-start bench-arrays bench-formats bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -189,6 +189,17 @@ results:
 	.deps/bench/bin/pip uninstall --quiet --yes openvino-telemetry
 	@touch $@
 
+# PyTorch is large, and only one benchmark needs it.
+.deps/pytorch/installed:
+	rm -rf .deps/pytorch
+	MAMBA_ROOT_PREFIX="$${MAMBA_ROOT_PREFIX:-$(CURDIR)/.deps/mamba}" "$$(scripts/find-installer "$(CURDIR)/.deps/bin")" create --yes --quiet \
+	  --prefix "$(CURDIR)/.deps/pytorch" --override-channels --channel conda-forge python=3.12 pytorch-cpu numpy pillow
+	@touch $@
+
+# Every comparison in docs/speed.md, and then its profile.
+bench-all: bench-start bench bench-arrays bench-thumbnails bench-formats bench-interfaces bench-methods bench-runtime \
+  bench-networks bench-scoring bench-metrics bench-importing bench-training bench-supervision bench-profile
+
 bench: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/folder.py "$(DATA)/mit1003/train/images"
 
@@ -202,6 +213,28 @@ bench-arrays: .deps/bench/installed
 
 bench-formats: .deps/bench/installed fovea
 	$(IN_ENV) "$(CURDIR)/.deps/bench/bin/python" bench/formats.py
+
+bench-thumbnails: .deps/bench/installed fovea
+	$(IN_ENV) "$(CURDIR)/.deps/bench/bin/python" bench/thumbnails.py "$(DATA)/osie/val/images"
+
+bench-interfaces: .deps/bench/installed
+	$(call build,fovea-cli _core bench-library)
+	$(IN_ENV) PYTHONPATH=build/cmake/python "$(CURDIR)/.deps/bench/bin/python" bench/interfaces.py
+
+bench-methods: .deps/bench/installed fovea
+	.deps/bench/bin/python bench/methods.py
+
+bench-metrics: .deps/bench/installed fovea
+	.deps/bench/bin/python bench/metrics.py "$(DATA)/mit1003/val"
+
+bench-importing: .deps/bench/installed fovea
+	.deps/bench/bin/python bench/importing.py
+
+bench-training: .deps/pytorch/installed trainer
+	.deps/pytorch/bin/python bench/training.py
+
+bench-profile: .deps/bench/installed fovea
+	.deps/bench/bin/python bench/perf_profile.py "$(DATA)/mit1003/train/images"
 
 calibration: .deps/bench/installed fovea
 	.deps/bench/bin/python bench/calibration.py "$(DATA)"
@@ -228,7 +261,6 @@ bench-crops:
 	@scripts/install-dependencies build train test
 	$(call build,fovea-cli)
 	$(IN_ENV) python bench/crops.py "$(DATA)/osie/val"
-	$(IN_ENV) python bench/thumbnails.py "$(DATA)/osie/val/images"
 
 bench-supervision:
 	@scripts/install-dependencies build test

@@ -1,8 +1,7 @@
 """Times Python's calls on a 12-megapixel array, beside OpenCV's spectral residual on it."""
 
-import statistics
-import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import cv2
@@ -10,15 +9,9 @@ import fovea
 import numpy as np
 from pages import publish, table
 from PIL import Image
-from timing import HERE
+from timing import HERE, call, take_turns
 
 ROUNDS = 15
-
-
-def seconds(work: Callable[[Any], object], picture: object) -> float:
-    start = time.perf_counter()
-    work(picture)
-    return time.perf_counter() - start
 
 
 def spectral_residual(picture: Any) -> object:
@@ -40,15 +33,16 @@ def main() -> None:
         "`float32`": rgb.astype(np.float32) / 255,
         "A PIL image": picture,
     }
-    calls: list[Callable[[Any], object]] = [fovea.predict, lambda own: fovea.crop(own, "1:1")]
+    calls: dict[str, Callable[[Any], object]] = {
+        "OpenCV": spectral_residual,
+        "predict": fovea.predict,
+        "crop": lambda own: fovea.crop(own, "1:1"),
+    }
     rows = []
     for name, form in forms.items():
-        # They take turns, so that a slow spell of the machine falls on all. Round 0 warms up.
-        taken = [
-            [seconds(call, form) for call in [spectral_residual, *calls]] for _ in range(1 + ROUNDS)
-        ][1:]
-        peer = statistics.median(times[0] for times in taken)
-        ratios = [statistics.median(times[i] / times[0] for times in taken) for i in (1, 2)]
+        turns = take_turns({key: partial(call, own, form) for key, own in calls.items()}, ROUNDS)
+        peer = turns.seconds("OpenCV")
+        ratios = [turns.ratio(own, "OpenCV") for own in ("predict", "crop")]
         rows.append([name, f"{1000 * peer:.0f} ms", *(f"{ratio:.2f}" for ratio in ratios)])
     header = ["Picture", "OpenCV", "`predict`, times OpenCV's", "`crop`, times OpenCV's"]
     publish("arrays", table(header, rows), f"OpenCV {cv2.__version__}; medians of {ROUNDS} rounds.")

@@ -1,17 +1,15 @@
 """Times `fovea predict --write map` beside OpenCV's spectral residual, as whole processes."""
 
-import argparse
 import json
-import shutil
-import statistics
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cv2
 from pages import publish, table
-from timing import FOVEA, HERE, Command, Run, run
+from timing import FOVEA, HERE, Command, parser_with_rounds, run, run_into, take_turns
 
 LONG_SIDE = 1024
 
@@ -28,27 +26,13 @@ def enlarge(source: Path, target: Path) -> int:
     return len(files)
 
 
-def measure(command: Command, out: Path, count: int) -> Run:
-    done = run([*command, out])
-    if len(list(out.rglob("*.png"))) != count:
-        sys.exit(f"{command[0]} did not write {count} maps.")
-    shutil.rmtree(out)
-    return done
-
-
 def compare(commands: dict[str, Command], out: Path, count: int, rounds: int) -> list[list[str]]:
     """A table row for each command, with its time and its ratio to the first's."""
-    # They take turns, so that a slow spell of the machine falls on all. Round 0 warms up.
-    taken = [
-        {name: measure(command, out, count) for name, command in commands.items()}
-        for _ in range(1 + rounds)
-    ][1:]
-    first = next(iter(commands))
+    work = {name: partial(run_into, out, own, "*.png", count) for name, own in commands.items()}
+    turns, first = take_turns(work, rounds), next(iter(commands))
     rows = []
     for name in commands:
-        seconds = statistics.median(runs[name].seconds for runs in taken)
-        ratio = statistics.median(runs[name].seconds / runs[first].seconds for runs in taken)
-        peak = max(runs[name].peak_mb for runs in taken)
+        seconds, ratio, peak = turns.seconds(name), turns.ratio(name, first), turns.peak_mb(name)
         rows.append([str(count), name, f"{seconds:#.3g}", f"{ratio:.2f}", f"{peak:,.0f} MB"])
     return rows
 
@@ -68,9 +52,8 @@ def stage_table(bench: dict[str, Any]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_rounds(__doc__, 5)
     parser.add_argument("pictures", type=Path, help="a folder that holds only pictures")
-    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
 
     rounds = arguments.rounds

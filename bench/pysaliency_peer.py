@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from unittest.mock import MagicMock
 
@@ -14,9 +15,11 @@ sys.modules["torch"] = MagicMock(Tensor=type("Tensor", (), {}))
 import pysaliency  # noqa: E402
 
 EPSILON = 2.2204e-16
+TOGETHER = ["kl", "ig", "auc", "sauc", "nss", "cc", "sim"]
 
 
-def score(data: Path, folder: Path) -> dict[str, float]:
+def scorers(data: Path, folder: Path) -> dict[str, Callable[[], float]]:
+    """For each metric, what computes its mean. They share a cache of maps."""
     files = sorted((data / "images").iterdir())
     stimuli = pysaliency.FileStimuli([str(file) for file in files])
     numbers = {file.name: number for number, file in enumerate(files)}
@@ -31,30 +34,36 @@ def score(data: Path, folder: Path) -> dict[str, float]:
     floats = pysaliency.saliency_map_models.LambdaSaliencyMapModel(
         [maps], lambda stored: stored[0].astype(float)
     )
-    density = pysaliency.models.SaliencyMapNormalizingModel(floats, minimum_value=0)
-    with np.errstate(divide="ignore"):
-        shares = np.exp(density.log_likelihoods(stimuli, fixations))
-        kl = floats.image_based_kl_divergence(
-            stimuli,
-            truth,
-            minimum_value=0,
-            log_regularization=EPSILON,
-            quotient_regularization=EPSILON,
+
+    @np.errstate(divide="ignore")
+    def kl() -> float:
+        regularization = {"log_regularization": EPSILON, "quotient_regularization": EPSILON}
+        return float(
+            floats.image_based_kl_divergence(stimuli, truth, minimum_value=0, **regularization)
         )
-    pixels = np.prod(stimuli.sizes, axis=1)[fixations.n]
-    gains = np.log2((EPSILON + shares) * pixels)
+
+    @np.errstate(divide="ignore")
+    def ig() -> float:
+        density = pysaliency.models.SaliencyMapNormalizingModel(floats, minimum_value=0)
+        shares = np.exp(density.log_likelihoods(stimuli, fixations))
+        pixels = np.prod(stimuli.sizes, axis=1)[fixations.n]
+        gains = np.log2((EPSILON + shares) * pixels)
+        return float(np.mean(np.bincount(fixations.n, gains) / np.bincount(fixations.n)))
+
     return {
-        "auc": floats.AUC(stimuli, fixations, average="image"),
-        "sauc": floats.sAUC(stimuli, fixations, average="image"),
-        "nss": floats.NSS(stimuli, fixations, average="image"),
-        "cc": floats.CC(stimuli, truth),
-        "sim": floats.SIM(stimuli, truth),
+        "auc": lambda: floats.AUC(stimuli, fixations, average="image"),
+        "auc_judd": lambda: floats.AUC_Judd(stimuli, fixations),
+        "sauc": lambda: floats.sAUC(stimuli, fixations, average="image"),
+        "nss": lambda: floats.NSS(stimuli, fixations, average="image"),
+        "cc": lambda: floats.CC(stimuli, truth),
+        "sim": lambda: floats.SIM(stimuli, truth),
         "kl": kl,
-        "ig": np.mean(np.bincount(fixations.n, gains) / np.bincount(fixations.n)),
+        "ig": ig,
     }
 
 
 if __name__ == "__main__":
     start = time.perf_counter()
-    means = score(Path(sys.argv[1]), Path(sys.argv[2]))
+    score = scorers(Path(sys.argv[1]), Path(sys.argv[2]))
+    means = {metric: score[metric]() for metric in TOGETHER}
     print(json.dumps({"mean": means, "seconds": time.perf_counter() - start}))

@@ -1,17 +1,16 @@
 """Times whole processes on one 1,024 px JPEG, each beside its peer."""
 
-import argparse
 import compileall
 import os
 import shutil
-import statistics
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import cv2
 from pages import publish, table
-from timing import FOVEA, HERE, Command, run
+from timing import FOVEA, HERE, Command, parser_with_rounds, run_afresh, take_turns
 
 OPENCV = """import cv2
 method = cv2.saliency.StaticSaliencySpectralResidual_create()
@@ -19,9 +18,7 @@ assert method.computeSaliency(cv2.imread("photo.jpg"))[0]"""
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=31)
-    rounds = parser.parse_args().rounds
+    rounds = parser_with_rounds(__doc__, 31).parse_args().rounds
 
     os.environ["PYTHONPATH"] = str(HERE.parent / "build/cmake/python")
     compileall.compile_dir(os.environ["PYTHONPATH"], quiet=1)  # As pip does.
@@ -48,18 +45,9 @@ def main() -> None:
         Path("one").mkdir()
         shutil.copy("photo.jpg", "one")
         for work, (own, peer) in pairs.items():
-            taken = []
-            for _ in range(1 + rounds):  # They take turns. Round 0 warms up.
-                shutil.rmtree("out", ignore_errors=True)
-                taken.append((run(own), run(peer)))
-            ours, theirs = zip(*taken[1:], strict=True)
-            ratio = statistics.median(a.seconds / b.seconds for a, b in taken[1:])
-            times = [
-                f"{1000 * statistics.median(r.seconds for r in runs):.0f} ms"
-                for runs in (ours, theirs)
-            ]
-            peaks = " / ".join(f"{max(r.peak_mb for r in runs):.0f}" for runs in (ours, theirs))
-            rows.append([work, *times, f"{ratio:.2f}", f"{peaks} MB"])
+            both = {"fovea": partial(run_afresh, own), "peer": partial(run_afresh, peer)}
+            turns = take_turns(both, rounds)
+            rows.append([work, *turns.cells(*both), turns.peaks(*both)])
     header = ["Work", "fovea", "Peer", "Times the peer's", "Peak memory, fovea / peer"]
     publish("start", table(header, rows), f"Medians of {rounds} rounds.")
 

@@ -1,16 +1,13 @@
 """Times `fovea crop --size 256x256` on 12-megapixel JPEGs beside libvips' attention crop."""
 
-import argparse
-import shutil
-import statistics
-import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from pages import publish, table
 from PIL import Image, ImageCms
-from timing import FOVEA, Command, run
+from timing import FOVEA, Command, parser_with_rounds, run_into, take_turns
 
 # One process on each core, with half of the pictures and one thread.
 VIPS = """cd "$0" && ls | VIPS_CONCURRENCY=1 xargs -P 2 -n {half} \
@@ -27,9 +24,8 @@ def photograph(source: Path, target: Path, number: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_with_rounds(__doc__, 3)
     parser.add_argument("pictures", type=Path, help="a folder that holds only pictures")
-    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
 
     files = sorted(arguments.pictures.iterdir())
@@ -39,29 +35,23 @@ def main() -> None:
         for number, file in enumerate(files):
             photograph(file, large / f"{number}.jpg", number)
 
-        def seconds(command: Command) -> float:
-            out.mkdir()
-            taken = run([*command, out]).seconds
-            if len(list(out.rglob("*.jpg"))) != len(files):
-                sys.exit(f"{command[0]} did not write {len(files)} crops.")
-            shutil.rmtree(out)
-            return taken
+        commands: dict[str, Command] = {
+            "vipsthumbnail": ["sh", "-c", VIPS.format(half=(len(files) + 1) // 2), large],
+            "fovea crop": [FOVEA, "crop", large, "--size=256x256", "--threads=2", "-o"],
+        }
+        work = {
+            name: partial(run_into, out, c, "*.jpg", len(files)) for name, c in commands.items()
+        }
+        turns = take_turns(work, arguments.rounds)
 
-        peer: Command = ["sh", "-c", VIPS.format(half=(len(files) + 1) // 2), large]
-        own: Command = [FOVEA, "crop", large, "--size=256x256", "--threads=2", "-o"]
-        # They take turns, so that a slow spell of the machine falls on both. Round 0 warms up.
-        rounds = [(seconds(peer), seconds(own)) for _ in range(1 + arguments.rounds)][1:]
-
-    peer_seconds, own_seconds = map(statistics.median, zip(*rounds, strict=True))
-    ratio = statistics.median(ours / theirs for theirs, ours in rounds)
     rows = [
-        ["`vipsthumbnail`", f"{peer_seconds:.2f}", "1.00"],
-        ["`fovea crop`", f"{own_seconds:.2f}", f"{ratio:.2f}"],
+        [f"`{name}`", f"{turns.seconds(name):.2f}", f"{turns.ratio(name, 'vipsthumbnail'):.2f}"]
+        for name in commands
     ]
     publish(
         "thumbnails",
         table(["Program", "Seconds", "Times libvips'"], rows),
-        f"{len(files)} pictures; medians of {len(rounds)} rounds.",
+        f"{len(files)} pictures; medians of {arguments.rounds} rounds.",
     )
 
 
