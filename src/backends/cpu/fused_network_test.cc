@@ -5,6 +5,7 @@
 #include "backends/cpu/packing.h"
 #include "graph/weights.h"
 #include "testing/helpers.h"
+#include "testing/weights.h"
 
 namespace fovea::cpu {
 namespace {
@@ -27,7 +28,7 @@ Graph mobile_graph(int stem_kernel, int stem_stride) {
   x = g.relu(depthwise(g, "d1", g.relu(g.conv("e1", x, {.channels = 30})), 3, 2));
   const NodeId fine = g.conv("p1", x, {.channels = 22});
 
-  x = g.activate(kSwish, g.conv("e2", fine, {.channels = 72}));
+  x = g.activate(kSwish, g.conv("e2", depthwise(g, "first", fine, 5, 1), {.channels = 72}));
   x = g.activate(kSwish, depthwise(g, "d2", x, 5, 2));
   NodeId gate = g.relu(g.conv("s1", g.apply(op::GlobalAveragePool{}, {x}), {.channels = 18}));
   gate = g.activate(Activation::hard_sigmoid, g.conv("s2", gate, {.channels = 72}));
@@ -36,22 +37,14 @@ Graph mobile_graph(int stem_kernel, int stem_stride) {
                    {.channels = 40}),
             x);
 
+  x = g.add(g.conv("strided", fine, {.channels = 40, .kernel = 3, .stride = 2}), x);
+
   x = g.resize_like(g.conv("top", x, {.channels = 35}), fine);
   const NodeId sum = g.relu(g.add(g.conv("lateral", fine, {.channels = 35}), x));
   x = g.add(depthwise(g, "d4", sum, 3, 1), sum);
   g.conv("logits", g.relu(g.conv("dense", x, {.channels = 20, .kernel = 3})),
          {.channels = 2, .kernel = 5});
   return g;
-}
-
-Weights weights_with_biases(const Graph& graph) {
-  Random random(2);
-  Weights weights = initial_weights(graph, 1);
-  for (auto& [name, tensor] : weights) {
-    if (tensor.shape.size() == 4) continue;
-    for (float& value : tensor.values) value = static_cast<float>(random.uniform(-0.5, 0.5));
-  }
-  return weights;
 }
 
 Rgb random_picture(Size size) {
@@ -92,7 +85,7 @@ Reference run_in_fp32(Graph graph, const Weights& weights, const Rgb& picture,
 TEST(FusedNetwork, AgreesWithFp32AtAnySizeAndOnAnyThreads) {
   for (const auto& [kernel, stride] : {std::pair(3, 2), {1, 1}, {7, 4}}) {
     const Graph graph = mobile_graph(kernel, stride);
-    const Weights weights = weights_with_biases(graph);
+    const Weights weights = test::lively_weights(graph);
     for (const Size size : {Size{1, 1}, {7, 61}, {35, 3}, {96, 64}, {263, 45}}) {
       for (const auto choose_maps : {layer_outputs, maps_to_calibrate}) {
         SCOPED_TRACE(message(kernel, " at ", size));
@@ -108,6 +101,33 @@ TEST(FusedNetwork, AgreesWithFp32AtAnySizeAndOnAnyThreads) {
         for (const int threads : {2, 5}) EXPECT_TRUE(network.logits(picture, threads) == actual);
       }
     }
+  }
+}
+
+// Its kernels are the fused network's, so it is tested with each instruction set too.
+TEST(FusedNetwork, ServesAttentionInInt8) {
+  constexpr int kWidth = 64;
+  Graph graph(kWidth);
+  const auto project = [&](const char* name) {
+    return graph.conv(name, Graph::kInput, {.channels = kWidth});
+  };
+  const std::vector<NodeId> inputs = {project("q"), project("k"), project("v")};
+  graph.apply(op::Attention{2}, inputs);
+  const Weights weights = test::lively_weights(graph);
+  const Calibration unused = {
+      {graph.last(), {std::vector(kWidth, 1.0F), std::vector(kWidth, 0.0F)}}};
+  const auto exact = cpu_backend().compile(graph, weights, Precision::fp32, {});
+  const auto int8 = cpu_backend().compile(graph, weights, Precision::int8, unused);
+  for (const int cells : {1, 13, 530}) {
+    Random random(1);
+    Tensor input{{1, cells, kWidth}, std::vector<float>(std::size_t{1} * cells * kWidth)};
+    for (float& value : input.values) value = static_cast<float>(1.3 * random.normal());
+    const Tensor expected = exact->run_on(input).at(Graph::kLogits);
+    const Tensor actual = int8->run_on(input).at(Graph::kLogits);
+    EXPECT_LT(test::largest_difference(actual.values, expected.values),
+              0.05 * std::ranges::max(expected.values))
+        << cells;
+    EXPECT_TRUE(int8->run_on(input, 2).at(Graph::kLogits) == actual);
   }
 }
 
@@ -128,7 +148,7 @@ TEST(FusedNetwork, DoesNotSaturate) {
 TEST(FusedNetwork, LeavesOtherOperatorsToOneDnn) {
   Graph graph = mobile_graph(3, 2);
   const Rgb picture = random_picture({64, 64});
-  const Weights weights = weights_with_biases(graph);
+  const Weights weights = test::lively_weights(graph);
   const Calibration calibration =
       run_in_fp32(graph, weights, picture, layer_outputs(graph)).calibration;
   EXPECT_TRUE(can_pack(graph, calibration));

@@ -12,7 +12,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backends/cpu/kernels.cc"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): once for each instruction set.
-#include "imgproc/simd-inl.h"
+#include "backends/cpu/levels-inl.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -20,16 +20,7 @@ namespace fovea::HWY_NAMESPACE {
 namespace {
 
 using namespace cpu;
-using Floats = hn::ScalableTag<float>;
-using Words = hn::RebindToSigned<Floats>;
-using Shorts = hn::Repartition<std::int16_t, Floats>;
-using Levels = hn::Repartition<Level, Floats>;
-using FewLevels = hn::Rebind<Level, Floats>;
-using Vector = hn::Vec<Floats>;
-using Sums = hn::Vec<Words>;
 
-constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Floats());
-constexpr std::ptrdiff_t kVectors = kPanel / kLanes;  // In a pixel of a panel.
 // The pixels of a tile. A wide one fills the registers, and narrow ones do what is left.
 constexpr int kNarrow = kOverreadPixels;
 constexpr int kWide = kVectors == 1 ? 12 : kNarrow;
@@ -46,38 +37,6 @@ HWY_INLINE Vector to_floats(const Level* levels) {
 // The constants for a tile's vector `i`.
 HWY_INLINE Vector lanes_of(const std::array<float, kPanel>& constants, std::ptrdiff_t i) {
   return hn::Load(Floats(), &constants[i % kVectors * kLanes]);
-}
-
-HWY_INLINE Sums round_to_words(Vector values) {
-#if HWY_ARCH_X86
-  return hn::NearestIntInRange(Words(), values);  // It spares the test for values over 2^31.
-#else
-  return hn::NearestInt(values);
-#endif
-}
-
-// Four vectors, rounded and saturated.
-HWY_INLINE hn::Vec<Levels> to_levels(const Vector* values) {
-  const Sums a = round_to_words(values[0]);
-  const Sums b = round_to_words(values[1]);
-  const Sums c = round_to_words(values[2]);
-  const Sums d = round_to_words(values[3]);
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
-  // Packing interleaves the 128-bit blocks. One shuffle undoes that for both steps.
-  const auto mixed = hn::ReorderDemote2To(Levels(), hn::ReorderDemote2To(Shorts(), a, b),
-                                          hn::ReorderDemote2To(Shorts(), c, d));
-  alignas(64) static constexpr auto kOrder = [] {
-    std::array<std::int32_t, kLanes> order{};
-    for (int i = 0; i < kLanes; ++i)
-      order.at(i) = static_cast<int>(i % (kLanes / 4) * 4 + i / (kLanes / 4));
-    return order;
-  }();
-  const auto order = hn::IndicesFromVec(Words(), hn::Load(Words(), kOrder.data()));
-  return hn::BitCast(Levels(), hn::TableLookupLanes(hn::BitCast(Words(), mixed), order));
-#else
-  return hn::OrderedDemote2To(Levels(), hn::OrderedDemote2To(Shorts(), a, b),
-                              hn::OrderedDemote2To(Shorts(), c, d));
-#endif
 }
 
 template <int Pixels>
@@ -372,6 +331,14 @@ void gate(const Level* in, int pixels, const PanelConstants& constants, const fl
   }
 }
 
+void dequantise(const Level* in, const PanelConstants& constants, std::span<float> out) {
+  for (std::ptrdiff_t i = 0; i < std::ssize(out) / kLanes; ++i) {
+    hn::Store(hn::MulAdd(to_floats(in + i * kLanes), lanes_of(constants.scale, i),
+                         lanes_of(constants.bias, i)),
+              Floats(), &out[i * kLanes]);
+  }
+}
+
 HWY_INLINE Vector mix(Vector a, Vector b, float towards_b) {
   return hn::MulAdd(hn::Sub(b, a), hn::Set(Floats(), towards_b), a);
 }
@@ -396,7 +363,7 @@ void interpolate(const float* above, const float* below, float down, int width,
   }
 }
 
-Kernels list_kernels() { return {multiply, depthwise, pool, gate, interpolate}; }
+Kernels list_kernels() { return {multiply, depthwise, pool, gate, dequantise, interpolate}; }
 
 }  // namespace
 }  // namespace fovea::HWY_NAMESPACE

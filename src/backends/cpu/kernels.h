@@ -62,6 +62,7 @@ struct Kernels {
   void (*pool)(const Level* in, int pixels, const PanelConstants& constants, Level* out);
   void (*gate)(const Level* in, int pixels, const PanelConstants& constants, const float* factors,
                Level* out);
+  void (*dequantise)(const Level* in, const PanelConstants& constants, std::span<float> out);
   // One row of a panel, between the rows `above` and `below`, with pixel centres aligned.
   void (*interpolate)(const float* above, const float* below, float down, int width,
                       std::span<float> out);

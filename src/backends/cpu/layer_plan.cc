@@ -32,7 +32,7 @@ std::optional<PackedLayer> plan_conv(const Graph& graph, const FusedStep& step, 
         conv.groups == node.channels && conv.groups == graph.channels(layer.input);
     if (!is_depthwise || (kernel != 3 && kernel != 5) || stride > 2) return {};
     layer.kind = Kind::depthwise;
-  } else if (stride > 1 && layer.input != Graph::kInput) {
+  } else if (stride > kernel && layer.input != Graph::kInput) {
     return {};
   }
   layer.kernel = kernel;
@@ -72,6 +72,32 @@ std::optional<PackedLayer> plan_layer(const Graph& graph, const FusedStep& step)
   return layer;
 }
 
+// A depthwise conv reads floats. If a dense conv reads the same map, which in floats would take it
+// eight times as long, the depthwise one gets a copy.
+void add_dequantised_copies(const Calibration& calibration, LayerPlan& plan) {
+  for (std::size_t i = 0; i < plan.layers.size(); ++i) {
+    const int map = plan.layers[i].input;
+    const auto convolves = [map](const PackedLayer& layer) {
+      return layer.kind == Kind::conv && layer.input == map;
+    };
+    const auto resizes = [map](const PackedLayer& layer) {
+      return layer.kind == Kind::resize && (layer.input == map || layer.output == map);
+    };
+    if (plan.layers[i].kind != Kind::depthwise || !calibration.contains(map) ||
+        std::ranges::none_of(plan.layers, convolves) || std::ranges::any_of(plan.layers, resizes)) {
+      continue;
+    }
+    const auto copy = static_cast<int>(plan.maps.size());
+    plan.maps.push_back({.channels = plan.maps[map].channels});
+    plan.layers[i].input = copy;
+    const auto place = static_cast<std::ptrdiff_t>(i++);
+    plan.layers.insert(plan.layers.begin() + place,
+                       {.kind = Kind::dequantise, .input = map, .output = copy});
+    plan.steps.insert(plan.steps.begin() + place,
+                      {.head = Graph::kInput, .inputs = {map}, .post_ops = {}, .result = copy});
+  }
+}
+
 // A map is in bytes if it is calibrated, unless a layer needs floats. False if another needs bytes.
 bool choose_types(const Calibration& calibration, NodeId output, LayerPlan& plan) {
   std::vector<PackedMap>& maps = plan.maps;
@@ -87,6 +113,7 @@ bool choose_types(const Calibration& calibration, NodeId output, LayerPlan& plan
   return std::ranges::none_of(plan.layers, [&](const PackedLayer& layer) {
     const bool needs_bytes = layer.kind == Kind::pool || layer.kind == Kind::gate;
     return (needs_bytes && (maps[layer.input].is_float + maps[layer.output].is_float) > 0) ||
+           (layer.kind == Kind::dequantise && maps[layer.input].is_float != 0) ||
            (layer.input == Graph::kInput && layer.kind != Kind::conv) ||
            (layer.other == Graph::kInput && layer.kind != Kind::resize);
   });
@@ -133,6 +160,7 @@ std::optional<LayerPlan> plan_layers(const Graph& graph, const Calibration& cali
     has_size[layer->output] = true;
     plan.layers.push_back(*layer);
   }
+  add_dequantised_copies(calibration, plan);
   if (std::ranges::count(plan.layers, Kind::depthwise, &PackedLayer::kind) == 0 ||
       !choose_types(calibration, graph.output(), plan)) {
     return {};

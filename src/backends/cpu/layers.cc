@@ -74,8 +74,11 @@ class DenseConv {
   // Of one row of a window on the picture: its words, and the panels' worth of bytes that hold it.
   [[nodiscard]] int picture_words() const { return (3 * layer_.kernel + 3) / 4; }
   [[nodiscard]] int picture_pieces() const { return (picture_words() + 3) / 4; }
+  // A gathered row holds every stride'th column from 0, then those from 1, and so on. The inputs of
+  // neighbouring outputs are then neighbours too.
+  [[nodiscard]] int phase_width() const { return width_ + (layer_.kernel - 1) / layer_.stride; }
   [[nodiscard]] std::ptrdiff_t padded_row_bytes() const {
-    return (size_.width + layer_.kernel - 1) * map_.pixel_bytes();
+    return map_.pixel_bytes() * phase_width() * layer_.stride;
   }
 
   void list_picture_offsets() {
@@ -90,7 +93,8 @@ class DenseConv {
     const std::ptrdiff_t stride = side == 1 ? in_.stride : side * padded_row_bytes();
     offsets_.reserve(std::size_t{1} * side * side * map_.words());
     for (int tap = 0; tap < side * side; ++tap) {
-      std::ptrdiff_t panel = tap / side * padded_row_bytes() + tap % side * map_.pixel_bytes();
+      const int column = tap % side % layer_.stride * phase_width() + tap % side / layer_.stride;
+      std::ptrdiff_t panel = tap / side * padded_row_bytes() + column * map_.pixel_bytes();
       for (int left = 4 * map_.words(); left > 0; panel += stride) {
         for (int byte = 0; byte < map_.pixel_bytes() && left > 0; byte += 4, left -= 4)
           offsets_.push_back(static_cast<std::int32_t>(panel + byte));
@@ -136,28 +140,38 @@ class DenseConv {
 
   // For each panel, the window's rows with their padding.
   [[nodiscard]] Panels gather_map(int y) const {
-    const std::ptrdiff_t pixel = map_.pixel_bytes();
-    const int reach = layer_.kernel / 2;
     std::byte* const gathered =
         gathered_.reserve(padded_row_bytes() * layer_.kernel * map_.panels());
     std::byte* out = gathered;
+    const int top = y * layer_.stride - layer_.kernel / 2;
     for (int panel = 0; panel < map_.panels(); ++panel) {
-      const auto pad = [&](int count) {
-        for (int x = 0; x < count; ++x)
-          out = std::copy_n(pass_.block + layer_.padding + panel * pixel, pixel, out);
-      };
-      for (int v = y - reach; v <= y + reach; ++v) {
-        pad(reach);
-        if (v < 0 || v >= size_.height) {
-          pad(size_.width);
+      for (int v = top; v < top + layer_.kernel; ++v, out += padded_row_bytes()) {
+        if (in_.is_float) {
+          gather_row<4 * kPanel>(panel, v, out);
         } else {
-          out = std::copy_n(in_.from(panel, std::ptrdiff_t{v} * size_.width).data,
-                            size_.width * pixel, out);
+          gather_row<kPanel>(panel, v, out);
         }
-        pad(reach);
       }
     }
     return {gathered, 0, in_.is_float};
+  }
+
+  template <std::ptrdiff_t PixelBytes>
+  void gather_row(int panel, int v, std::byte* out) const {
+    const std::byte* const padding = pass_.block + layer_.padding + panel * PixelBytes;
+    const bool is_inside = v >= 0 && v < size_.height;
+    const std::byte* const row = in_.from(panel, is_inside ? v * size_.width : 0).data;
+    const int step = layer_.stride;
+    for (int phase = 0; phase < step; ++phase) {
+      int x = phase - layer_.kernel / 2;
+      const int end = x + step * phase_width();
+      const int inside = is_inside ? std::min(end, size_.width) : 0;
+      for (; x < 0; x += step, out += PixelBytes) std::memcpy(out, padding, PixelBytes);
+#pragma GCC unroll 4
+      for (; x < inside; x += step, out += PixelBytes)
+        std::memcpy(out, row + x * PixelBytes, PixelBytes);
+      for (; x < end; x += step, out += PixelBytes) std::memcpy(out, padding, PixelBytes);
+    }
   }
 
   static inline thread_local Scratch gathered_;
@@ -293,6 +307,10 @@ void run_panel(const Pass& pass, const PackedLayer& layer, int panel, Range rows
     kernels().gate(row(Level(), layer.input, rows.first), rows.count() * in.width,
                    pass.at<PanelConstants>(layer.constants)[panel], row(float(), layer.other, 0),
                    row(Level(), layer.output, rows.first));
+  } else if (layer.kind == PackedLayer::Kind::dequantise) {
+    kernels().dequantise(
+        row(Level(), layer.input, rows.first), pass.at<PanelConstants>(layer.constants)[panel],
+        {row(float(), layer.output, rows.first), std::size_t{kPanel} * rows.count() * in.width});
   } else {
     for (int y = rows.first; y < rows.end; ++y) {
       const double place = std::max(0.0, (y + 0.5) * in.height / out.height - 0.5);

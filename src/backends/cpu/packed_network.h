@@ -45,7 +45,7 @@ struct PackedMap {
 
 struct PackedLayer {
   // NOLINTNEXTLINE(*-enum-size)
-  enum class Kind : std::int32_t { conv, depthwise, pool, gate, resize };
+  enum class Kind : std::int32_t { conv, depthwise, pool, gate, resize, dequantise };
   Kind kind = Kind::conv;
   // Maps. Number 0 is the picture.
   std::int32_t input = 0;

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <numeric>
 #include <span>
 
 #include "backends/cpu/layer_plan.h"
@@ -30,15 +29,11 @@ float least_of(Curve curve) {
   return curve == Curve::hard_swish ? -0.375F : 0;
 }
 
-// A channel that was near 0 in calibration may not be on another kind of picture, so no range is
-// under an eighth of the mean.
 Encodings quantised(const ChannelStatistics& statistics, float least) {
-  const std::vector<float>& peaks = statistics.abs_max;
-  const float floor =
-      std::reduce(peaks.begin(), peaks.end()) / static_cast<float>(8 * peaks.size());
+  const std::vector<float> peaks = widen_ranges(statistics.abs_max);
   Encodings channels;
   for (std::size_t c = 0; c < peaks.size(); ++c) {
-    const float high = std::max({peaks[c], floor, 1e-12F});
+    const float high = peaks[c];
     const float low = std::max(least, -high);
     const float scale = (high - low) / 255;
     channels.push_back({scale, kLowestLevel + std::ceil(-low / scale), statistics.mean[c], least});
@@ -90,9 +85,10 @@ class Packer {
           node.is<op::Conv>() ? least_of(layer.curve) : encodings_[layer.input].front().least;
       if (layer.kind == PackedLayer::Kind::gate && !is_fraction(layer.other))
         least = least_of(Curve::none);
-      encodings_[layer.output] = plan_.maps[layer.output].is_float != 0
-                                     ? Encodings(node.channels, {.least = least})
-                                     : quantised(calibration.at(layer.output), least);
+      encodings_[layer.output] =
+          plan_.maps[layer.output].is_float != 0
+              ? Encodings(plan_.maps[layer.output].channels, {.least = least})
+              : quantised(calibration.at(layer.output), least);
       if (layer.kind == PackedLayer::Kind::conv) {
         pack_conv(fold_conv(node, weights), layer);
       } else if (layer.kind == PackedLayer::Kind::depthwise) {
@@ -218,7 +214,8 @@ class Packer {
     add_constants(std::vector<float>(conv.bias.size(), 1), conv.bias, layer);
   }
 
-  // For a pool or a gate: level * scale + bias is in the output's steps, less its zero.
+  // For a pool, a gate or a copy in floats: level * scale + bias is in the output's steps, less its
+  // zero.
   void pack_rescaling(PackedLayer& layer) {
     std::vector<PanelConstants> panels(plan_.maps[layer.output].panels());
     for (std::size_t c = 0; const Encoding& in : encodings_[layer.input]) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <span>
 #include <utility>
 
@@ -36,6 +37,17 @@ PostprocessKernel separable(AxisFilter across, AxisFilter down) {
 void log_odds(View in, View out) {
   for (std::size_t i = 0; i < out.size.area(); ++i)
     out.values[i] = in.values[2 * i + 1] - in.values[2 * i];
+}
+
+void mix_biases(const Tensor& biases, View in, View out) {
+  const std::size_t cells = out.size.area();
+  for (std::size_t i = 0; i < cells; ++i) out.values[i] = in.values[i * in.channels];
+  for (std::int64_t k = 0; k < biases.shape[0]; ++k) {
+    float sum = 0;
+    for (std::size_t i = 0; i < cells; ++i) sum += in.values[i * in.channels + 1 + k];
+    const float mean = sum / static_cast<float>(cells);
+    for (std::size_t i = 0; i < cells; ++i) out.values[i] += mean * biases.values[k * cells + i];
+  }
 }
 
 void subtract_min(View in, View out) {
@@ -100,6 +112,9 @@ PostprocessKernel postprocess_kernel(const Node& node, const Weights& weights, S
   return std::visit<PostprocessKernel>(
       Overloaded{
           [](op::LogOdds) { return log_odds; },
+          [&](op::MixBiases) {
+            return std::bind_front(mix_biases, stretch_centre_biases(weights.at(node.name), size));
+          },
           [&](op::GaussianBlur blur) {
             return separable(blur.filter(size.width, scalar()), blur.filter(size.height, scalar()));
           },

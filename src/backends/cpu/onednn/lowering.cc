@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backends/cpu/onednn/attention.h"
+#include "backends/cpu/onednn/attention_kernels.h"
 #include "backends/cpu/onednn/host_ops.h"
 #include "backends/cpu/onednn/plan_builder.h"
 #include "backends/cpu/postprocess.h"
@@ -207,7 +208,12 @@ class Lowering {
   }
 
   void operator()(op::Attention attention) {
-    add_attention(program_, inputs_, attention.heads, out_);
+    const int heads = attention.heads;
+    if (packed_.precision() == Precision::int8 && node_.channels / heads % kInt8HeadStep == 0) {
+      add_move(inputs_, [heads](auto from, auto to) { attend_in_int8(from, heads, to); });
+    } else {
+      add_attention(program_, inputs_, heads, out_);
+    }
   }
 
   void operator()(const op::Postprocess& /*op*/) {
@@ -236,7 +242,7 @@ class Lowering {
                       std::move(constants));
   }
 
-  // For a kernel that only moves or compares floats, and so takes either kind.
+  // For a kernel that takes either kind of floats.
   template <typename Kernel>
   void add_move(const std::vector<Buffer>& inputs, const Kernel& kernel) {
     if (packed_.float_type() == Type::bf16) {

@@ -87,14 +87,9 @@ std::vector<bool> find_signed_maps(const Graph& graph, const std::vector<FusedSt
   return is_signed;
 }
 
-// A channel that was near 0 in calibration may not be on another kind of picture, so no range is
-// under an eighth of the mean.
 void abs_max_to_scales(QuantisedMap& map) {
-  const float mean =
-      std::reduce(map.scales.begin(), map.scales.end()) / static_cast<float>(map.scales.size());
-  const float least = std::max(mean / 8, 1e-12F);
-  for (float& scale : map.scales)
-    scale = std::max(scale, least) / (map.is_signed ? 127.0F : 255.0F);
+  map.scales = widen_ranges(map.scales);
+  for (float& scale : map.scales) scale /= map.is_signed ? 127.0F : 255.0F;
 }
 
 }  // namespace
