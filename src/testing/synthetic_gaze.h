@@ -47,7 +47,7 @@ inline GazeSet spots(std::uint64_t seed, std::optional<Point> fixed = {}) {
 
 // Its density lies round the example's first fixation.
 inline void add_teacher(Example& example) {
-  example.teacher = [at = example.fixations[0]] { return blob(kSpotPicture, at, 4); };
+  example.teacher = [at = example.fixations[0]] { return SoftLabel{blob(kSpotPicture, at, 4)}; };
 }
 
 // A stand-in for lossy saving.

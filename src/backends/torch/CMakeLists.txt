@@ -1,9 +1,10 @@
 # Training, and the reference for the other backends: LibTorch.
 fovea_folder(
-  SOURCES torch_backend.cc torch_backend.h torch_ops.cc torch_ops.h
+  SOURCES depthwise.cc depthwise.h depthwise_kernels.cc depthwise_kernels.h
+    torch_backend.cc torch_backend.h torch_ops.cc torch_ops.h
   USES backends
   LINKS torch
-  TESTS agreement_test.cc
+  TESTS agreement_test.cc depthwise_test.cc
   TESTS_USE backends/cpu backends/onnx networks
   TESTS_LINK onnxruntime::onnxruntime)
 

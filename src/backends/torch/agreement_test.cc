@@ -15,10 +15,12 @@
 #include "testing/backends.h"
 #include "testing/helpers.h"
 #include "testing/onnx_runtime.h"
+#include "testing/weights.h"
 
 namespace fovea {
 namespace {
 
+using test::lively_weights;
 using Values = std::vector<float>;
 
 // [height, width, channels]
@@ -28,17 +30,6 @@ Tensor noise(Size size, int channels) {
   // Multiples of 1/32 are exact in bf16, so both precisions find the same maximum in a window.
   for (float& value : tensor.values) value = static_cast<float>(random.below(257)) / 32 - 4;
   return tensor;
-}
-
-// Unlike starting weights, these have biases and batch norms that do something.
-Weights lively_weights(const Graph& graph) {
-  Random random(3);
-  Weights weights = initial_weights(graph, 1);
-  for (auto& [name, tensor] : weights) {
-    if (tensor.shape.size() == 4) continue;
-    for (float& value : tensor.values) value += static_cast<float>(random.uniform(-0.4, 0.4));
-  }
-  return weights;
 }
 
 at::Tensor as_batch(const Tensor& input) { return to_torch(input).permute({2, 0, 1}).unsqueeze(0); }
@@ -222,7 +213,9 @@ INSTANTIATE_TEST_SUITE_P(Backends, EachOp, testing::ValuesIn(kCases));
 TEST(Backends, AgreeOnEveryOutputOfEveryOutputStage) {
   using enum OutputKind;
   for (const OutputKind kind : {density, sigmoid, stretched, clipped, soft_mask, hard_mask}) {
-    const OutputStage stage{kind, 1.3, 0.8, test::blob({5, 4}, {2, 1}, 1), 0.7, 0.2, 0.3, 3};
+    OutputStage stage{kind, 1.3, 0.8, test::blob({5, 4}, {2, 1}, 1), 0.7, 0.2, 0.3, 3};
+    stage.has_heads = kind == density;
+    if (kind == density) stage.mixed_biases = noise({6, 2}, 7);
     const Graph graph = stage.graph();
     const Tensor logits = noise({19, 14}, stage.logits_a_cell());
     for (const auto& [name, expected] :
@@ -241,16 +234,19 @@ TEST(Backends, AgreeOnEveryOutputOfEveryOutputStage) {
 }
 
 TEST(Backends, AgreeOnWholeNetworks) {
-  for (const char* backbone : {"resnet18", "resnet50", "mobilenetv3_large_100"}) {
+  for (const char* backbone :
+       {"resnet18", "resnet50", "mobilenetv3_large_100", "mobilenetv4_conv_small"}) {
     SCOPED_TRACE(backbone);
-    expect_agreement(build_network(backbone).graph, Precision::fp32, {96, 64});
+    expect_agreement(build_network(backbone, {.context = true, .biases = 2, .heads = true}).graph,
+                     Precision::fp32, {96, 64});
   }
 }
 
 // It has enough tokens for attention to take them in blocks.
 TEST(Backends, AgreeOnTheTransformerAtTwoScales) {
-  expect_agreement(build_network("dinov2_small", {.blocks = {0, 1}, .scales = {0.5}}).graph,
-                   Precision::fp32, {364, 308});
+  expect_agreement(
+      build_network("dinov2_small", {.heads = true, .blocks = {0, 1}, .scales = {0.5}}).graph,
+      Precision::fp32, {364, 308});
 }
 
 TEST(Backends, FactorsGiveWhatTheirProductDoes) {

@@ -27,6 +27,7 @@
 #include <utility>
 #include <vector>
 
+#include "backends/torch/depthwise.h"
 #include "base/overloaded.h"
 #include "graph/constant_folding.h"
 #include "graph/low_rank.h"
@@ -63,15 +64,19 @@ at::Tensor apply_kernel(const op::Conv& conv, const at::Tensor& x, const at::Ten
     const at::Tensor out = at::linear(x.flatten(1).to(at::kFloat), kernel.flatten(1), bias);
     return out.view({-1, kernel.size(0), 1, 1}).to(x.scalar_type());
   }
-  // On a CPU, the bf16 gradient of a strided or wide depthwise conv takes several times as long as
-  // the fp32 one, and would be half of a MobileNet's step.
-  const bool slow_in_bf16 = x.is_cpu() && conv.groups > 1 &&
-                            (conv.window.stride > 1 || conv.window.kernel > 3) &&
-                            (x.requires_grad() || kernel.requires_grad());
-  const at::ScalarType type = slow_in_bf16 ? at::kFloat : x.scalar_type();
-  return at::conv2d(x.to(type), kernel.to(type), bias.defined() ? bias.to(type) : bias,
-                    conv.window.stride, conv.window.padding, conv.window.dilation, conv.groups)
-      .to(x.scalar_type());
+  // Without gradients, LibTorch's own is the reference for the other backends.
+  if ((x.requires_grad() || kernel.requires_grad()) && has_own_depthwise(conv, x, kernel))
+    return own_depthwise(x, kernel, bias, conv.window.stride);
+  const at::ScalarType type = x.scalar_type();
+  const at::Tensor typed_bias = bias.defined() ? bias.to(type) : bias;
+  // cuBLAS adds the bias in the same pass, and has no plan to make for each size.
+  if (x.is_cuda() && conv.window.kernel == 1 && conv.window.stride == 1 &&
+      conv.window.padding == 0 && conv.groups == 1) {
+    return at::linear(x.permute({0, 2, 3, 1}), kernel.flatten(1).to(type), typed_bias)
+        .permute({0, 3, 1, 2});
+  }
+  return at::conv2d(x, kernel.to(type), typed_bias, conv.window.stride, conv.window.padding,
+                    conv.window.dilation, conv.groups);
 }
 
 // What a layer does to each channel after its kernel. Either part may be undefined.
@@ -136,7 +141,7 @@ at::Tensor drop_channels(const at::Tensor& x, float rate, Random& random) {
   Tensor mask{{1, x.size(1), 1, 1}, {}};
   mask.values.resize(element_count(mask.shape));
   for (float& scale : mask.values) scale = random.uniform() < rate ? 0 : 1 / (1 - rate);
-  return x.mul(to_torch(mask).to(x.options()));
+  return x.mul(to_device(to_torch(mask), x.device()).to(x.scalar_type()));
 }
 
 at::Tensor drop_values(const at::Tensor& x, float rate, Random& random) {
@@ -155,7 +160,7 @@ at::Tensor from_sequence(const at::Tensor& sequence, std::int64_t height) {
 
 at::Tensor apply_filters(const at::Tensor& x, const AxisFilter& across, const AxisFilter& down) {
   const auto matrix = [&](const AxisFilter& filter, int inputs) {
-    return to_torch(to_tensor(filter_matrix(filter, inputs))).to(x.device());
+    return to_device(to_torch(to_tensor(filter_matrix(filter, inputs))), x.device());
   };
   return matrix(down, map_size(x).height).matmul(x).matmul(matrix(across, map_size(x).width).t());
 }
@@ -176,6 +181,15 @@ at::Tensor postprocess(const op::Postprocess& step, const at::Tensor& x, const a
   return std::visit(
       Overloaded{
           [&](op::LogOdds) { return x.narrow(1, 1, 1).sub(x.narrow(1, 0, 1)); },
+          [&](op::MixBiases) {
+            const at::Tensor biases =
+                weight.dim() > 3
+                    ? weight
+                    : to_device(to_torch(stretch_centre_biases(from_torch(weight), size)),
+                                x.device());
+            const at::Tensor means = x.narrow(1, 1, biases.size(-3)).mean({2, 3}, /*keepdim=*/true);
+            return x.narrow(1, 0, 1).add(means.mul(biases).sum(1, /*keepdim=*/true));
+          },
           [&](op::GaussianBlur blur) {
             if (weight.dim() > 0) return learnable_blur(x, weight);
             const auto sigma = weight.item<double>();
@@ -185,11 +199,11 @@ at::Tensor postprocess(const op::Postprocess& step, const at::Tensor& x, const a
           [&](op::Upsample upsample) {
             return apply_filters(x, upsample.filter(size.width), upsample.filter(size.height));
           },
-          [&](op::Gain) { return x.mul(weight.view({-1, 1, 1, 1}).to(x.device())); },
+          [&](op::Gain) { return x.mul(to_device(weight, x.device()).view({-1, 1, 1, 1})); },
           [&](op::AddCentreBias) {
             if (weight.dim() > 2) return x.add(weight.unsqueeze(1));
-            return x.add(to_torch(to_tensor(stretch_centre_bias(to_map(from_torch(weight)), size)))
-                             .to(x.device()));
+            const Map bias = stretch_centre_bias(to_map(from_torch(weight)), size);
+            return x.add(to_device(to_torch(to_tensor(bias)), x.device()));
           },
           [&](op::Affine affine) { return x.mul(affine.scale).add(affine.shift); },
           [&](op::Sigmoid) { return x.sigmoid(); }, [&](op::Clip) { return x.clamp(0, 1); },
@@ -337,15 +351,20 @@ at::Tensor to_torch(const Tensor& tensor) {
   return out;
 }
 
+at::Tensor to_device(const at::Tensor& tensor, at::Device device) {
+  if (tensor.device() == device) return tensor;
+  return tensor.pin_memory().to(device, /*non_blocking=*/true);
+}
+
 Tensor from_torch(const at::Tensor& tensor) {
   const at::Tensor plain = tensor.detach().to(at::kCPU, at::kFloat).contiguous();
   const auto* values = plain.const_data_ptr<float>();
   return {plain.sizes().vec(), {values, values + plain.numel()}};
 }
 
-TorchWeights to_torch(const Weights& weights) {
+TorchWeights to_torch(const Weights& weights, at::Device device) {
   TorchWeights out;
-  for (const auto& [name, tensor] : weights) out[name] = to_torch(tensor);
+  for (const auto& [name, tensor] : weights) out[name] = to_torch(tensor).to(device);
   return out;
 }
 
@@ -402,6 +421,13 @@ std::vector<at::Tensor> compute_in_torch(const Graph& graph, const TorchWeights&
       inputs.push_back(known.at(input));
       // Freeing a map at once lets the next one reuse memory that is still in the cache.
       if (--readers[input] == 0) known.erase(input);
+    }
+    // Nothing needs a conv's result for its gradient, so a ReLU may overwrite it.
+    const Node& source = nodes[nodes[id].inputs.front()];
+    if (nodes[id].is<op::Activate>() && nodes[id].as<op::Activate>().function == Activation::relu &&
+        source.is<op::Conv>() && inputs.front().use_count() == 1 && !inputs.front().is_view()) {
+      known[id] = inputs.front().relu_();
+      continue;
     }
     known[id] = std::visit(NodeEvaluator{nodes[id], weights, inputs, mode}, nodes[id].op);
   }

@@ -20,8 +20,11 @@ using TorchWeights = std::map<std::string, at::Tensor>;
 // These copy.
 at::Tensor to_torch(const Tensor& tensor);
 Tensor from_torch(const at::Tensor& tensor);
-TorchWeights to_torch(const Weights& weights);
+TorchWeights to_torch(const Weights& weights, at::Device device = at::kCPU);
 Weights from_torch(const TorchWeights& weights);
+
+// Does not wait for the device, which may then work while the next operators are queued.
+at::Tensor to_device(const at::Tensor& tensor, at::Device device);
 
 struct TrainingMode {
   Random* dropout = nullptr;  // Without it, dropout does nothing.
