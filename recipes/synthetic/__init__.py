@@ -1,0 +1,1 @@
+"""Generates the synthetic data sets that `best.toml` and `default.toml` learn from."""
