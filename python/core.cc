@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <set>
 #include <utility>
 
 #include "fovea/fovea.h"
@@ -35,9 +36,10 @@ using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 MemoryBudget* budget = nullptr;
 void start_budget() { budget = new MemoryBudget(); }
 
-Admission admit(const Predictor& predictor, const Image& image, const Questions& questions) {
+Admission admit(const Predictor& predictor, const Image& image, const Questions& questions,
+                const std::set<Output>& outputs = {}) {
   questions.check({}, image.size());
-  return {*budget, estimate_footprint(predictor, image, questions, {}, false), "the picture"};
+  return {*budget, estimate_footprint(predictor, image, questions, outputs, false), "the picture"};
 }
 
 template <typename T, int Channels>
@@ -108,22 +110,16 @@ std::string score(const fs::path& folder,
 
 // Into an array of NumPy's, which does not clear it first, and asks for huge pages.
 nb::object density(const Predictor& predictor, const Image& image, int threads) {
-  std::optional<Admission> admission;
-  std::optional<Prediction> prediction;
-  {
-    const nb::gil_scoped_release release;
-    const Footprint footprint = estimate_footprint(predictor, image, {}, {Output::density}, false);
-    admission.emplace(*budget, footprint, "the picture");
-    prediction = predictor.predict(image, {.threads = threads});
-  }
+  const nb::gil_scoped_release release;
+  const Admission admission = admit(predictor, image, {}, {Output::density});
+  const Prediction prediction = predictor.predict(image, {.threads = threads});
+  const nb::gil_scoped_acquire gil;
   const auto [width, height] = image.size();
   nb::object array =
       nb::module_::import_("numpy").attr("empty")(nb::make_tuple(height, width), "float32");
   const auto values = nb::cast<nb::ndarray<float, nb::c_contig>>(array);
-  {
-    const nb::gil_scoped_release release;
-    prediction->write_density({values.data(), values.size()}, threads);
-  }
+  const nb::gil_scoped_release release_again;
+  prediction.write_density({values.data(), values.size()}, threads);
   return array;
 }
 
@@ -131,6 +127,10 @@ Analysis answer(const Predictor& predictor, const Image& image, const Questions&
                 int threads) {
   const Admission admission = admit(predictor, image, questions);
   return analyse(predictor, image, {}, questions, {.threads = threads}).analysis;
+}
+
+std::vector<Head> heads(const Predictor& predictor, const Image& image, int threads) {
+  return answer(predictor, image, {}, threads).heads;
 }
 
 std::vector<Crop> crop(const Predictor& predictor, const Image& image,
@@ -178,6 +178,7 @@ void declare_values(nb::module_& module) {
       .def_ro("box", &Crop::box)
       .def_ro("attention", &Crop::attention)
       .def("css", &Crop::css);
+  nb::class_<Head>(module, "Head").def_ro("box", &Head::box).def_ro("score", &Head::score);
   nb::class_<Region>(module, "Region")
       .def_ro("name", &Region::name)
       .def_ro("box", &Region::box)
@@ -239,6 +240,7 @@ void declare(nb::module_& module) {
           },
           WithoutGil())
       .def("density", density)
+      .def("heads", heads, WithoutGil())
       .def("crop", crop, WithoutGil())
       .def("regions", regions, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
   module.def("evaluate", score, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),

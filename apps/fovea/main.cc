@@ -15,7 +15,7 @@ int main(int argc, char** argv) try {
             {"serve", "Run the web page and the HTTP API", cli::declare_serve},
             {"eval", "Score models and maps on recorded gaze", cli::declare_eval},
             {"data", "Import, inspect and split recorded gaze", cli::declare_data},
-            {"train", "Train a model by a recipe", nullptr},  // It is run above.
+            {"train", "Fine-tune a model, or train one by a recipe", nullptr},  // It is run above.
             {"adapt", "Fit a model to your own study", cli::declare_adapt},
             {"fit", "Fit a classical method's few numbers", cli::declare_fit},
             {"export", "Write a network as ONNX", cli::declare_export},

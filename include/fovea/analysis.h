@@ -27,6 +27,7 @@ struct Analysis {
   std::vector<Region> regions = {};
   std::vector<Screen> screens = {};
   bool has_more_frames = false;  // As Image says. All the rest is of the first.
+  std::vector<Head> heads = {};
 
   [[nodiscard]] std::string note() const;  // What the user should know, or empty.
 };

@@ -23,6 +23,7 @@
 #include "fovea/fixation.h"
 #include "fovea/footprint.h"
 #include "fovea/geometry.h"
+#include "fovea/head.h"
 #include "fovea/image.h"
 #include "fovea/import.h"
 #include "fovea/json.h"

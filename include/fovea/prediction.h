@@ -1,6 +1,9 @@
 // A fixation density for one picture, and the maps that derive from it.
 #pragma once
 
+#include <vector>
+
+#include "fovea/head.h"
 #include "fovea/raster.h"
 
 namespace FOVEA_API fovea {
@@ -13,13 +16,15 @@ class Prediction {
  public:
   // `grid` is stretched over a picture of `size`. It is not negative, and is scaled to sum to 1.
   // `margin`, if it is not empty, is stretched too, and is above 0 within the model's own mask.
-  Prediction(Map grid, Size size, Map margin = {});
+  Prediction(Map grid, Size size, Map margin = {}, std::vector<Head> heads = {});
   // From finite values of any scale. If some are negative, the least counts as 0.
   static Prediction from_map(const Field& map, Size size);
 
   [[nodiscard]] Size size() const { return size_; }
   [[nodiscard]] const Map& grid() const { return grid_; }
   [[nodiscard]] bool has_own_mask() const { return !margin_.values.empty(); }
+  // The surest first. Only `default`, `best` and models like them look for any.
+  [[nodiscard]] const std::vector<Head>& heads() const { return heads_; }
 
   // The top left corner of the pixel that is likeliest to be looked at.
   [[nodiscard]] Point focus() const;
@@ -41,6 +46,7 @@ class Prediction {
   Map grid_;
   Size size_;
   Map margin_;
+  std::vector<Head> heads_;
 };
 
 }  // namespace FOVEA_API fovea

@@ -54,4 +54,21 @@ struct TrainSummary {
 // Under mpirun or srun, the processes train together, so call it once. Throws Error.
 TrainSummary train_by_recipe(const std::filesystem::path& file, const TrainOptions& options);
 
+// Scores are NSS on the pictures that were held out.
+struct FineTuning {
+  TrainSummary training;
+  int pictures = 0;  // That were learned from.
+  int held_out = 0;
+  double before = 0;
+  double after = 0;
+
+  // If not, the file that is written predicts just as the model did.
+  [[nodiscard]] bool helps() const { return after > before; }
+};
+
+// Trains a model, by its name or its file, further on the data set `study`, with no recipe. It
+// ignores `data_root`. Throws Error.
+FineTuning fine_tune(const std::string& model, const std::filesystem::path& study,
+                     const TrainOptions& options);
+
 }  // namespace FOVEA_API fovea

@@ -6,13 +6,14 @@
 
 from ._errors import Error, FileError, InputError, NotFoundError
 from ._evaluate import evaluate
-from ._model import Model, crop, models, predict, regions
-from ._values import Crop, ModelInfo, Region, Screen
+from ._model import Model, crop, heads, models, predict, regions
+from ._values import Crop, Head, ModelInfo, Region, Screen
 
 __all__ = [
     "Crop",
     "Error",
     "FileError",
+    "Head",
     "InputError",
     "Model",
     "ModelInfo",
@@ -21,6 +22,7 @@ __all__ = [
     "Screen",
     "crop",
     "evaluate",
+    "heads",
     "models",
     "predict",
     "regions",

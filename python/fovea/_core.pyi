@@ -47,6 +47,10 @@ class Crop:
     attention: float
     def css(self) -> str: ...
 
+class Head:
+    box: Box
+    score: float
+
 class Region:
     name: str
     box: Box
@@ -88,6 +92,7 @@ class Predictor:
         threads: int,
         /,
     ) -> list[Crop]: ...
+    def heads(self, image: Image, threads: int, /) -> list[Head]: ...
     def regions(
         self, image: Image, boxes: Sequence[tuple[str, Box]], viewport: Size | None, threads: int, /
     ) -> tuple[list[Region], list[Screen]]: ...

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from . import _core, _values
 from ._pictures import Picture, as_image
-from ._values import Box, Crop, ModelInfo, Pair, Pairs, Region, Screen
+from ._values import Box, Crop, Head, ModelInfo, Pair, Pairs, Region, Screen
 
 if TYPE_CHECKING:
     import numpy as np
@@ -65,6 +65,11 @@ class Model:
         """For each pixel, the chance that a fixation lands on it: height x width, summing to 1."""
         return self._predictor.density(as_image(picture, self._max_megapixels), self._threads)
 
+    def heads(self, picture: Picture) -> list[Head]:
+        """The heads of people and animals, the surest first."""
+        found = self._predictor.heads(as_image(picture, self._max_megapixels), self._threads)
+        return [_values.from_head(head) for head in found]
+
     def crop(
         self,
         picture: Picture,
@@ -118,6 +123,11 @@ def as_model(model: Name | Model) -> Model:
 def predict(picture: Picture, model: Name | Model = "default") -> "NDArray[np.float32]":
     """See Model.predict."""
     return as_model(model).predict(picture)
+
+
+def heads(picture: Picture, model: Name | Model = "default") -> list[Head]:
+    """See Model.heads."""
+    return as_model(model).heads(picture)
 
 
 def crop(

@@ -12,11 +12,18 @@ Pairs: TypeAlias = Pair | Sequence[Pair]
 T = TypeVar("T")
 
 
-class Area(TypedDict):
+class Place(TypedDict):
     x: int
     y: int
     width: int
     height: int
+
+
+class Head(Place):
+    score: float
+
+
+class Area(Place):
     attention: float
 
 
@@ -69,15 +76,16 @@ def to_ratio(value: Pair) -> _core.CropShape:
     return _convert(value, 2, _core.CropShape.parse_ratio, _core.CropShape.from_ratio)
 
 
+def _from_box(box: _core.Box) -> Place:
+    return {"x": box.x, "y": box.y, "width": box.width, "height": box.height}
+
+
 def _from_area(area: _core.Crop | _core.Region | _core.Screen) -> Area:
-    box = area.box
-    return {
-        "x": box.x,
-        "y": box.y,
-        "width": box.width,
-        "height": box.height,
-        "attention": area.attention,
-    }
+    return {**_from_box(area.box), "attention": area.attention}
+
+
+def from_head(head: _core.Head) -> Head:
+    return {**_from_box(head.box), "score": head.score}
 
 
 def from_crop(crop: _core.Crop) -> Crop:

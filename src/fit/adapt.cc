@@ -32,6 +32,13 @@ Map gaze_distribution(const Stimulus& stimulus, Size cells) {
   return gaze;
 }
 
+// The part of a stage that follows the mixing of biases.
+Postprocessor after_mixing(OutputStage stage) {
+  stage.mixed_biases = OutputStage().mixed_biases;
+  stage.has_heads = false;
+  return {stage, cpu_backend()};
+}
+
 double bits_over_uniform(const Postprocessor& stage, const Map& logits, const Stimulus& stimulus) {
   const Map density = stage.run(to_tensor(logits)).map;
   const Map gaze = gaze_distribution(stimulus, density.size);
@@ -42,28 +49,13 @@ double bits_over_uniform(const Postprocessor& stage, const Map& logits, const St
   return sum;
 }
 
-Storage lossless_storage(const Weights& weights) {
-  const auto fits = [](float value) {
-    return static_cast<float>(static_cast<_Float16>(value)) == value;
-  };
-  for (const auto& [name, tensor] : weights) {
-    if (tensor.shape.size() == 4 && !std::ranges::all_of(tensor.values, fits)) return Storage::fp32;
-  }
-  return Storage::fp16;
-}
-
 void check(const Dataset& study, const AdaptOptions& options) {
   study.require_gaze();
   if (study.with_gaze().size() < kFolds) {
     fail(ErrorCode::invalid_argument, study.folder, ": has gaze on fewer than ", kFolds,
          " pictures, too few to tell whether adapting helps. Give 20 or more.");
   }
-  check_model_path(options.file);
-  if (fs::exists(options.file) && fs::exists(options.model) &&
-      fs::equivalent(options.file, options.model)) {
-    fail(ErrorCode::invalid_argument, options.file,
-         ": is the model to adapt. Give the new one another name.");
-  }
+  check_model_path(options.file, options.model);
 }
 
 }  // namespace
@@ -80,9 +72,13 @@ Adaptation adapt(const Dataset& study, const AdaptOptions& options) {
   const std::vector<const Stimulus*> pictures = study.with_gaze();
   std::vector<Observation> observations(pictures.size());
   const LoadedNetwork network(model, cpu_backend());
+  Graph mixing = model.output.graph();
+  mixing.keep_outputs({stage_outputs::kMixed});
+  const auto mix = cpu_backend().compile(mixing, model.output.weights(), Precision::fp32, {});
   parallel_for(pictures.size(), threads, [&](std::size_t i) {
     const Rgb scaled = Image::open(pictures[i]->image).rgb(model.input.size_for(pictures[i]->size));
-    observations[i].logits = to_map(network.logits(scaled, 1));
+    observations[i].logits =
+        to_map(mix->run_on(network.logits(scaled, 1)).at(stage_outputs::kMixed));
     observations[i].gaze = gaze_distribution(*pictures[i], observations[i].logits.size);
   });
   const auto fit_without = [&](std::size_t fold) {
@@ -93,10 +89,10 @@ Adaptation adapt(const Dataset& study, const AdaptOptions& options) {
     return fit_stage(model.output, kept, threads);
   };
 
-  const Postprocessor original(model.output, cpu_backend());
+  const Postprocessor original = after_mixing(model.output);
   Adaptation result{.pictures = static_cast<int>(pictures.size()), .folds = kFolds};
   for (std::size_t fold = 0; fold < kFolds; ++fold) {
-    const Postprocessor fitted(fit_without(fold), cpu_backend());
+    const Postprocessor fitted = after_mixing(fit_without(fold));
     for (std::size_t i = fold; i < pictures.size(); i += kFolds) {
       result.before +=
           bits_over_uniform(original, observations[i].logits, *pictures[i]) / result.pictures;
@@ -109,11 +105,7 @@ Adaptation adapt(const Dataset& study, const AdaptOptions& options) {
     model.provenance.data.push_back({study.name, result.pictures});
     model.provenance.pictures.add(hash_pictures(pictures, threads));
   }
-  if (model.backbone)
-    std::erase_if(model.weights,
-                  [&](const auto& named) { return model.backbone->supplies(named.first); });
-  write_file(options.file, encode_model(model, lossless_storage(model.weights)),
-             Durability::machine);
+  write_file(options.file, encode_model_exactly(model), Durability::machine);
   return result;
 }
 

@@ -43,8 +43,8 @@ ValueRange range_of(FilteredRows& rows, int height) {
 
 }  // namespace
 
-Prediction::Prediction(Map grid, Size size, Map margin)
-    : grid_(std::move(grid)), size_(size), margin_(std::move(margin)) {
+Prediction::Prediction(Map grid, Size size, Map margin, std::vector<Head> heads)
+    : grid_(std::move(grid)), size_(size), margin_(std::move(margin)), heads_(std::move(heads)) {
   const auto is_invalid = [](float v) { return v < 0 || !std::isfinite(v); };
   if (size.width < 1 || size.height < 1 || grid_.values.empty() ||
       grid_.values.size() != grid_.size.area() || margin_.values.size() != margin_.size.area() ||

@@ -1,6 +1,7 @@
 #include "graph/calibration.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "graph/dataflow.h"
@@ -30,6 +31,13 @@ std::vector<NodeId> maps_to_calibrate(const Graph& graph) {
     if (std::max(graph.channels(id), graph.channels(input)) <= kNarrow) std::erase(maps, input);
   }
   return maps;
+}
+
+std::vector<float> widen_ranges(std::vector<float> abs_max) {
+  const float floor =
+      std::reduce(abs_max.begin(), abs_max.end()) / static_cast<float>(8 * abs_max.size());
+  for (float& range : abs_max) range = std::max({range, floor, 1e-12F});
+  return abs_max;
 }
 
 }  // namespace fovea

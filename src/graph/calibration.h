@@ -25,4 +25,8 @@ std::vector<NodeId> layer_outputs(const Graph& graph);
 // Those, less the inputs of convs so narrow that int8 gains no time and loses the most.
 std::vector<NodeId> maps_to_calibrate(const Graph& graph);
 
+// The ranges to quantise channels in. One that was near 0 in calibration may not be on another kind
+// of picture, so none is under an eighth of the mean.
+std::vector<float> widen_ranges(std::vector<float> abs_max);
+
 }  // namespace fovea

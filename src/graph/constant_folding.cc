@@ -99,4 +99,14 @@ Map stretch_centre_bias(const Map& bias, Size size) {
                 bias_filter(bias.size.height, size.height, size.width));
 }
 
+Tensor stretch_centre_biases(const Tensor& biases, Size size) {
+  Tensor stretched{{biases.shape[0], size.height, size.width}, {}};
+  Map bias({static_cast<int>(biases.shape[2]), static_cast<int>(biases.shape[1])});
+  for (std::size_t first = 0; first < biases.values.size(); first += bias.values.size()) {
+    std::copy_n(&biases.values[first], bias.values.size(), bias.values.begin());
+    std::ranges::copy(stretch_centre_bias(bias, size).values, std::back_inserter(stretched.values));
+  }
+  return stretched;
+}
+
 }  // namespace fovea

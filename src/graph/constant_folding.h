@@ -20,5 +20,7 @@ Tensor interpolate_embeddings(const Node& tokens, const Weights& weights, Size g
 // A centre bias over a grid of `size`. Nobody takes in a long picture at one glance, so past twice
 // its short side, only its ends fall off, and the middle line of the bias fills all between them.
 Map stretch_centre_bias(const Map& bias, Size size);
+// The same for each of [count, height, width].
+Tensor stretch_centre_biases(const Tensor& biases, Size size);
 
 }  // namespace fovea

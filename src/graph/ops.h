@@ -117,6 +117,10 @@ struct Attention {
 // The second channel less the first: the log odds of two classes' logits.
 struct LogOdds {};
 
+// The first channel, plus centre biases that the picture chooses. Its weight is [count, height,
+// width], and each of those is weighted by the mean of one of the next channels.
+struct MixBiases {};
+
 // Its weight is sigma, in cells.
 struct GaussianBlur {
   Border border = Border::renormalise;
@@ -144,8 +148,8 @@ struct Step {};  // 1 above 0, and else 0.
 struct SubtractMin {};
 struct SpatialSoftmax {};
 
-using Postprocess = std::variant<LogOdds, GaussianBlur, Upsample, Gain, AddCentreBias, Affine,
-                                 Sigmoid, Clip, Step, SubtractMin, SpatialSoftmax>;
+using Postprocess = std::variant<LogOdds, MixBiases, GaussianBlur, Upsample, Gain, AddCentreBias,
+                                 Affine, Sigmoid, Clip, Step, SubtractMin, SpatialSoftmax>;
 
 }  // namespace op
 

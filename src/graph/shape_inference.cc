@@ -83,6 +83,7 @@ void check_attributes(const Node& node, int inputs, std::size_t id) {
                  },
                  [&](const op::Attention& attention) { require_divisor(attention.heads, inputs); },
                  [&](const op::Postprocess& step) {
+                   if (std::holds_alternative<op::MixBiases>(step)) return;
                    require(inputs == (std::holds_alternative<op::LogOdds>(step) ? 2 : 1),
                            "has an impossible width");
                  },

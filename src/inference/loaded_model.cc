@@ -20,7 +20,7 @@ LoadedModel::LoadedModel(Model model, const Backend& backend, Precision precisio
          "\", which this fovea lacks");
   const classical::Method method = entry->load(model.weights, backend);
   input_size_ = method.input_size;
-  saliency_ = [method](const Rgb& input, int threads) {
+  saliency_ = [method](const Rgb& input, Size /*picture*/, int threads) {
     return Saliency{method.saliency(input, threads)};
   };
 }
@@ -34,15 +34,15 @@ LoadedModel::LoadedModel(const Model& stages, std::shared_ptr<const PixelNetwork
 void LoadedModel::use(const InputStage& input, const LoadedNetwork& network,
                       const Postprocessor& postprocessor) {
   input_size_ = [input](Size picture) { return input.size_for(picture); };
-  saliency_ = [network, postprocessor](Rgb pixels, int threads) {
-    return postprocessor.run(network.logits(std::move(pixels), threads));
+  saliency_ = [network, postprocessor](Rgb pixels, Size picture, int threads) {
+    return postprocessor.run(network.logits(std::move(pixels), threads), picture);
   };
   precision_ = network.precision();
 }
 
 Prediction LoadedModel::predict(Rgb input, Size picture, int threads) const {
-  auto [map, margin] = saliency_(std::move(input), threads);
-  return {std::move(map), picture, std::move(margin)};
+  auto [map, margin, heads] = saliency_(std::move(input), picture, threads);
+  return {std::move(map), picture, std::move(margin), std::move(heads)};
 }
 
 void keep_branches(Model& model, const std::vector<int>& numbers, const std::string& name) {

@@ -30,7 +30,7 @@ class LoadedModel {
            const Postprocessor& postprocessor);
 
   std::function<Size(Size)> input_size_;
-  std::function<Saliency(Rgb, int threads)> saliency_;
+  std::function<Saliency(Rgb, Size picture, int threads)> saliency_;
   Precision precision_ = Precision::fp32;
 };
 

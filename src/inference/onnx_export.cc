@@ -66,13 +66,18 @@ std::string encode_onnx(Model model, Size input) {
   OnnxFile file;
   file.input("image", shape(3, input));
   OnnxMap x = write_input_stage(model.input, {"image", input}, file);
-  x = write_in_onnx(model.graph, weights, x, file).at(Graph::kLogits);
-  x = write_in_onnx(output_stage, model.output.weights(), x, file).at(kMap);
+  const OnnxMap logits = write_in_onnx(model.graph, weights, x, file).at(Graph::kLogits);
+  x = write_in_onnx(output_stage, model.output.weights(), logits, file).at(kMap);
   const OnnxMap grid = write_normalisation(x, file);
   const OnnxMap density =
       write_normalisation(write_resize(grid, input, Interpolation::linear, file), file);
   file.output("density", density.name, shape(1, input));
   file.output("grid", grid.name, shape(1, grid.size));
+  if (model.output.has_heads) {
+    const int first = model.output.logits_a_cell() - kHeadChannels;
+    file.output("heads", file.slice(logits.name, 1, first, kHeadChannels),
+                shape(kHeadChannels, logits.size));
+  }
   return file.bytes(message("Where people look. image: RGB in [0, 1], stretched to ", input,
                             ". density: the chance of a fixation on each of its pixels. grid: the "
                             "same on the model's own cells."));

@@ -58,6 +58,15 @@ bool InputStage::needs_tiling(Size scaled) const {
   return window > 0 && 4 * long_side > 5 * window && long_side > 2 * short_side;
 }
 
+Size InputStage::tile_size(Size scaled) const {
+  if (!needs_tiling(scaled)) return scaled;
+  const int breadth = std::min(scaled.width, scaled.height);
+  // A broader tile is shorter, to keep its area.
+  const double multiples = 1.0 * window / multiple * std::min(1.0, 1.0 * min_side / breadth);
+  const int length = multiple * std::max(2, static_cast<int>(std::lround(multiples)));
+  return scaled.width > scaled.height ? Size{length, breadth} : Size{breadth, length};
+}
+
 Rgb InputStage::arrange(Rgb picture) const {
   if (patches) return patches->mosaic(picture);
   return picture;

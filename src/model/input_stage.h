@@ -34,6 +34,7 @@ struct InputStage {
   void validate() const;  // Throws Error with the cause alone.
   [[nodiscard]] Size size_for(Size picture) const;
   [[nodiscard]] bool needs_tiling(Size scaled) const;
+  [[nodiscard]] Size tile_size(Size scaled) const;  // `scaled` itself, if it needs no tiling.
   // What the graph reads: the picture at that size, or else the mosaic of its patches.
   [[nodiscard]] Rgb arrange(Rgb picture) const;
   [[nodiscard]] Normalisation normalisation() const { return {mean, deviation}; }

@@ -20,7 +20,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pretrained, name, sha256)
 namespace {
 
 using nlohmann::json;
-using stage_weights::kCentreBias;
 
 constexpr const char* kFormat = "fovea-model";
 constexpr const char* kPictures = "provenance.pictures";
@@ -54,24 +53,16 @@ Provenance load_provenance(TensorFile& file) {
   return provenance;
 }
 
-Map take_centre_bias(Weights& tensors) {
-  const auto found = tensors.find(kCentreBias);
-  if (found == tensors.end()) fail(ErrorCode::corrupt, "it has no tensor ", kCentreBias);
-  Map bias = to_map(find_weight(tensors, kCentreBias, found->second.shape));
-  tensors.erase(found);
-  return bias;
-}
-
 void store_stages(const Model& model, TensorFile& file) {
   file.metadata["input"] = json(model.input).dump();
   file.metadata["output"] = json(model.output).dump();
-  file.tensors[kCentreBias] = to_tensor(model.output.centre_bias);
+  store_biases(model.output, file.tensors);
 }
 
 void load_stages(TensorFile& file, Model& model) {
   parse_model_json(file.metadata["input"]).get_to(model.input);
   parse_model_json(file.metadata["output"]).get_to(model.output);
-  model.output.centre_bias = take_centre_bias(file.tensors);
+  take_biases(file.tensors, model.output);
 }
 
 std::string abs_max_name(NodeId map) { return message("int8.peaks.", map); }
@@ -187,7 +178,11 @@ std::int64_t Model::parameter_count() const {
   return count;
 }
 
-void check_model_path(const std::filesystem::path& file) {
+void check_model_path(const std::filesystem::path& file, const std::filesystem::path& source) {
+  if (std::error_code missing; std::filesystem::equivalent(file, source, missing)) {
+    fail(ErrorCode::invalid_argument, file,
+         ": is the model to start from. Give the new one another name.");
+  }
   if (!file.has_filename() || std::filesystem::is_directory(file)) {
     fail(ErrorCode::invalid_argument, file, ": is a folder. Name the model's file.");
   }
@@ -198,9 +193,10 @@ void check_model_path(const std::filesystem::path& file) {
 }
 
 std::string encode_model(const Model& model, Storage storage) {
-  TensorFile file{
-      .metadata = {{"format", kFormat}, {kVersionKey, std::to_string(kModelFormatVersion)}},
-      .tensors = {}};
+  // Only what needs version 4 gets it. Checkpoints know their teacher by a hash of these bytes.
+  const bool needs_4 = model.output.has_heads || !model.output.mixed_biases.values.empty();
+  TensorFile file{.metadata = {{"format", kFormat}, {kVersionKey, needs_4 ? "4" : "3"}},
+                  .tensors = {}};
   store_provenance(model.provenance, file);
   for (const auto& [name, tensor] : model.weights) {
     if (is_in_file(model, name)) file.tensors[name] = tensor;
@@ -217,6 +213,19 @@ std::string encode_model(const Model& model, Storage storage) {
     file.metadata["method"] = model.method;
   }
   return encode_safetensors(file, storage);
+}
+
+std::string encode_model_exactly(const Model& model) {
+  const auto fits = [](float value) {
+    return static_cast<float>(static_cast<_Float16>(value)) == value;
+  };
+  for (const auto& [name, tensor] : model.weights) {
+    if (is_in_file(model, name) && tensor.shape.size() == 4 &&
+        !std::ranges::all_of(tensor.values, fits)) {
+      return encode_model(model, Storage::fp32);
+    }
+  }
+  return encode_model(model, Storage::fp16);
 }
 
 Model decode_model(std::string_view bytes, const std::string& name) {

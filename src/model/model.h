@@ -36,13 +36,15 @@ struct Model {
   }
 };
 
-inline constexpr int kModelFormatVersion = 3;
+inline constexpr int kModelFormatVersion = 4;
 
 // Throws Error if writing a model there could not be meant: it is a folder, or a file of another
-// kind.
-void check_model_path(const std::filesystem::path& file);
+// kind, or the `source` that the model is made from.
+void check_model_path(const std::filesystem::path& file, const std::filesystem::path& source = {});
 
 std::string encode_model(const Model& model, Storage storage);
+// In fp16 if that rounds nothing, and else in fp32.
+std::string encode_model_exactly(const Model& model);
 
 // Checks every name, shape and value. Errors call the file `name`.
 Model decode_model(std::string_view bytes, const std::string& name);

@@ -149,8 +149,8 @@ TEST(ModelFile, IsRefusedWhicheverBitIsFlipped) {
 TEST(ModelFile, NamesWhatIsWrongWithIt) {
   EXPECT_TRUE(refused("a line of text, and no model", "it is not a safetensors file"));
   EXPECT_TRUE(refused(encode_safetensors({}, Storage::fp32), "it is a safetensors file, but not"));
-  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.metadata["format_version"] = "4"; }),
-                      "it has format version 4"));
+  EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.metadata["format_version"] = "5"; }),
+                      "it has format version 5"));
   EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.tensors.erase("decoder.bias"); }),
                       "it has no tensor decoder.bias"));
   EXPECT_TRUE(refused(rewritten([](TensorFile& f) { f.tensors["decoder.bias"] = {{2}, {0, 0}}; }),

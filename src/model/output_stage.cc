@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "graph/weights.h"
 
 namespace fovea {
 namespace {
@@ -51,7 +52,8 @@ void add_mask(const OutputStage& stage, Chain& logits) {
 void OutputStage::validate() const {
   const bool sound = blur >= 0 && blur <= 256 && std::isfinite(gain) && std::isfinite(shift) &&
                      std::isfinite(threshold) && std::isfinite(offset) && refine >= 1 &&
-                     refine <= 16;
+                     refine <= 16 &&
+                     (kind == OutputKind::density || (mixed_biases.values.empty() && !has_heads));
   if (!sound) fail(ErrorCode::corrupt, "its output stage is out of range");
 }
 
@@ -60,6 +62,7 @@ Graph OutputStage::graph() const {
   Chain x(graph, Graph::kInput);
   switch (kind) {
     case OutputKind::density:
+      x.then(op::MixBiases{}, kMixedBiases).output(kMixed);
       x.then(op::GaussianBlur{Border::renormalise}, kBlur).upsample(refine);
       x.then(op::Gain{}, kGain).then(op::AddCentreBias{}, kCentreBias).output(kScores);
       x.then(op::SpatialSoftmax{}).output(kMap);
@@ -87,7 +90,27 @@ Weights OutputStage::weights() const {
   const int cells_a_logit = kind == OutputKind::clipped ? refine : 1;  // Where the blur comes.
   return {{kBlur, scalar(blur * cells_a_logit)},
           {kGain, scalar(gain)},
-          {kCentreBias, to_tensor(centre_bias)}};
+          {kCentreBias, to_tensor(centre_bias)},
+          {kMixedBiases, mixed_biases}};
+}
+
+void store_biases(const OutputStage& stage, Weights& tensors) {
+  tensors[kCentreBias] = to_tensor(stage.centre_bias);
+  if (!stage.mixed_biases.values.empty()) tensors[kMixedBiases] = stage.mixed_biases;
+}
+
+void take_biases(Weights& tensors, OutputStage& stage) {
+  const auto take = [&](const char* name) {
+    Tensor taken =
+        find_weight(tensors, name, tensors.contains(name) ? tensors[name].shape : Shape());
+    tensors.erase(name);
+    return taken;
+  };
+  stage.centre_bias = to_map(take(kCentreBias));
+  if (!tensors.contains(kMixedBiases)) return;
+  stage.mixed_biases = take(kMixedBiases);
+  if (stage.mixed_biases.shape.size() != 3 || stage.mixed_biases.values.empty())
+    fail(ErrorCode::corrupt, "its tensor ", kMixedBiases, " is not a stack of maps");
 }
 
 }  // namespace fovea

@@ -5,6 +5,7 @@
 
 #include "fovea/raster.h"
 #include "graph/graph.h"
+#include "model/heads.h"
 
 namespace fovea {
 
@@ -34,9 +35,16 @@ struct OutputStage {
   // The map has this many cells to each side of a logit's. Interpolating the logarithm keeps a peak
   // round and sharp, where interpolating the density would leave a pyramid.
   int refine = 4;
+  // Of a density. The channels after the logit weigh these biases (see op::MixBiases), and those
+  // after them may give heads.
+  Tensor mixed_biases{{0, 1, 1}, {}};
+  bool has_heads = false;
 
   [[nodiscard]] bool has_mask() const { return kind >= OutputKind::soft_mask; }
-  [[nodiscard]] int logits_a_cell() const { return has_mask() ? 2 : 1; }
+  [[nodiscard]] int logits_a_cell() const {
+    if (has_mask()) return 2;
+    return 1 + static_cast<int>(mixed_biases.shape[0]) + (has_heads ? kHeadChannels : 0);
+  }
   void validate() const;  // Throws Error with the cause alone.
 
   // The stage as operators, from logits_a_cell() channels. Its outputs are those of stage_outputs.
@@ -48,6 +56,7 @@ namespace stage_outputs {
 inline constexpr const char* kMap = "map";
 inline constexpr const char* kMargin = "margin";     // With a mask: above 0 within it.
 inline constexpr const char* kLogOdds = "log_odds";  // With a mask: d - shift.
+inline constexpr const char* kMixed = "mixed";       // Of a density: what its blur takes.
 inline constexpr const char* kScores = "scores";     // Of a density: what its softmax takes.
 inline constexpr const char* kLevel = "level";       // Of a clipped output, before it is clipped.
 }  // namespace stage_outputs
@@ -56,6 +65,11 @@ namespace stage_weights {
 inline constexpr const char* kBlur = "output.blur";
 inline constexpr const char* kGain = "output.gain";
 inline constexpr const char* kCentreBias = "output.centre_bias";
+inline constexpr const char* kMixedBiases = "output.mixed_biases";
 }  // namespace stage_weights
+
+// A stage's tensors, among those of a file. Taking them throws Error with the cause alone.
+void store_biases(const OutputStage& stage, Weights& tensors);
+void take_biases(Weights& tensors, OutputStage& stage);
 
 }  // namespace fovea

@@ -17,7 +17,7 @@ TEST(OutputStage, GivesADensityEvenForHugeLogits) {
 TEST(OutputStage, ASoftMasksMapUndoesTheClassWeightsAndItsMaskHasAThreshold) {
   const OutputStage stage{
       .kind = OutputKind::soft_mask, .shift = std::log(9.0), .threshold = 0.5, .refine = 1};
-  const auto [map, margin] = test::postprocess(stage, Tensor{{1, 2, 2}, {5, 5, 1, 3}});
+  const auto [map, margin, heads] = test::postprocess(stage, Tensor{{1, 2, 2}, {5, 5, 1, 3}});
   EXPECT_NEAR(map.at(0, 0), 0.1, 1e-6);
   EXPECT_EQ(margin.values, (std::vector<float>{-0.5F, 1.5F}));
 }
@@ -36,7 +36,7 @@ TEST(OutputStage, AHardMaskIsBlurredAndATieIsBackground) {
   Tensor logits{{1, 9, 2}, std::vector<float>(18, 7)};
   EXPECT_EQ(std::ranges::max(test::postprocess(stage, logits).map.values), 0);
   logits.values[9] = 100;
-  const auto [map, margin] = test::postprocess(stage, logits);
+  const auto [map, margin, heads] = test::postprocess(stage, logits);
   EXPECT_EQ(std::ranges::count_if(margin.values, [](float v) { return v > 0; }), 1);
   EXPECT_NEAR(map.at(5, 0) / map.at(4, 0), std::exp(-0.5), 1e-5);
   EXPECT_EQ(map.at(7, 0), 0);

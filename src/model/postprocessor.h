@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "backends/backend.h"
 #include "model/output_stage.h"
@@ -11,7 +13,8 @@ namespace fovea {
 // On a grid that is stretched over the picture.
 struct Saliency {
   Map map;
-  Map margin = {};  // Above 0 within the model's own mask. Empty if it has none.
+  Map margin = {};               // Above 0 within the model's own mask. Empty if it has none.
+  std::vector<Head> heads = {};  // In the picture's pixels.
 };
 
 // Copies share it, and several threads may use it at once.
@@ -20,10 +23,12 @@ class Postprocessor {
   Postprocessor(const OutputStage& stage, const Backend& backend);
 
   // `logits` are [height, width, logits_a_cell()]. Throws Error if they or the map are not finite.
-  [[nodiscard]] Saliency run(const Tensor& logits) const;
+  // Heads are looked for only if the picture's size is given.
+  [[nodiscard]] Saliency run(const Tensor& logits, std::optional<Size> picture = {}) const;
 
  private:
   std::shared_ptr<const CompiledGraph> graph_;
+  bool has_heads_;
 };
 
 }  // namespace fovea

@@ -50,6 +50,7 @@ void from_json(const json& in, InputStage& stage) {
 
 void to_json(json& out, const OutputStage& stage) {
   out = {{"blur", stage.blur}, {"gain", stage.gain}, {"refine", stage.refine}};
+  if (stage.has_heads) out["heads"] = true;
   if (stage.kind == OutputKind::density) return;
   out.update({{"kind", kKinds.at(static_cast<std::size_t>(stage.kind))}, {"shift", stage.shift}});
   if (stage.has_mask()) out["threshold"] = stage.threshold;
@@ -64,6 +65,7 @@ void from_json(const json& in, OutputStage& stage) {
   stage.threshold = in.value("threshold", 0.0);
   if (stage.kind == OutputKind::clipped) stage.offset = in.value("offset", kMidGrey);
   stage.refine = in.at("refine");
+  stage.has_heads = in.value("heads", false);
 }
 
 }  // namespace fovea

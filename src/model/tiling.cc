@@ -1,7 +1,6 @@
 #include "model/tiling.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -31,36 +30,38 @@ Tensor run_tiled(const InputStage& input, Rgb scaled,
     return is_wide ? Size{length, breadth} : Size{breadth, length};
   };
   const auto [short_side, long_side] = std::minmax(scaled.size.width, scaled.size.height);
-  // A broader tile is shorter, to keep its area.
-  const double multiples =
-      1.0 * input.window / input.multiple * std::min(1.0, 1.0 * input.min_side / short_side);
-  const int tile = input.multiple * std::max(2, static_cast<int>(std::lround(multiples)));
+  const Size tile_size = input.tile_size(scaled.size);
+  const int tile = is_wide ? tile_size.width : tile_size.height;
 
-  Map sum;
+  Tensor sum;
   Map weights;
   for (const int start : tile_starts(long_side, tile, input.multiple)) {
     const auto [left, top] = along(start, 0);
-    const auto [width, height] = along(tile, short_side);
-    const Map logits = to_map(network(crop_box(scaled, {left, top, width, height})));
-    const auto [cells, breadth] = along(logits.size.width, logits.size.height);
+    const Tensor logits = network(crop_box(scaled, {left, top, tile_size.width, tile_size.height}));
+    const Size size{static_cast<int>(logits.shape[1]), static_cast<int>(logits.shape[0])};
+    const std::int64_t channels = logits.shape[2];
+    const auto [cells, breadth] = along(size.width, size.height);
     if (start == 0) {
-      sum = Map(along(long_side * cells / tile, breadth));
-      weights = Map(sum.size);
+      weights = Map(along(long_side * cells / tile, breadth));
+      sum = {{weights.size.height, weights.size.width, channels},
+             std::vector<float>(weights.values.size() * channels)};
     }
-    const int first = start * cells / tile;
-    for (int i = 0; i < cells; ++i) {
-      const auto weight = static_cast<float>(std::min(i + 1, cells - i));
-      for (int j = 0; j < breadth; ++j) {
-        const auto [x, y] = along(first + i, j);
-        const auto [u, v] = along(i, j);
-        sum.at(x, y) += weight * weight * logits.at(u, v);
-        weights.at(x, y) += weight * weight;
+    const auto [dx, dy] = along(start * cells / tile, 0);
+    const float* in = logits.values.data();
+    for (int y = 0; y < size.height; ++y) {
+      float* out = &sum.values[(std::int64_t{y + dy} * weights.size.width + dx) * channels];
+      for (int x = 0; x < size.width; ++x) {
+        const int i = is_wide ? x : y;
+        const auto weight = static_cast<float>(std::min(i + 1, cells - i));
+        weights.at(x + dx, y + dy) += weight * weight;
+        for (int c = 0; c < channels; ++c) *out++ += weight * weight * *in++;
       }
     }
   }
-  for (std::size_t i = 0; i < sum.values.size(); ++i)
-    sum.values[i] /= std::max(1.0F, weights.values[i]);
-  return {{sum.size.height, sum.size.width, 1}, std::move(sum.values)};
+  for (float* out = sum.values.data(); const float weight : weights.values) {
+    for (int c = 0; c < sum.shape[2]; ++c) *out++ /= std::max(1.0F, weight);
+  }
+  return sum;
 }
 
 }  // namespace fovea

@@ -24,6 +24,7 @@ Network pyramid_on(const NetworkOptions& options) {
 constexpr auto kArchitectures = std::to_array<Architecture>({
     {"mobilenetv3_large_100", pyramid_on<mobilenet_v3_large>},
     {"mobilenetv3_large_100_cut", pyramid_on<mobilenet_v3_large_cut>},
+    {"mobilenetv4_conv_small", pyramid_on<mobilenet_v4_conv_small>},
     {"resnet18", pyramid_on<resnet18>},
     {"resnet50", pyramid_on<resnet50>},
     {"dinov2_small", readout_network},

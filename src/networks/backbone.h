@@ -26,6 +26,7 @@ Features resnet50(Graph& g);
 Features mobilenet_v3_large(Graph& g);
 // The same without its last block and its last conv, which serve a classifier best.
 Features mobilenet_v3_large_cut(Graph& g);
+Features mobilenet_v4_conv_small(Graph& g);
 
 // The side of the pixels that become one of DINOv2's tokens.
 inline constexpr int kDinoPatch = 14;

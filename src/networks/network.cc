@@ -10,6 +10,7 @@ namespace fovea {
 
 Weights initialise_weights(const Network& network, std::uint64_t seed) {
   Weights weights = initial_weights(network.graph, seed);
+  for (const auto& [name, tensor] : network.presets) weights.at(name) = tensor;
   if (!network.initialisation) return weights;
   Random random(seed);
   for (const Node& node : network.graph.nodes()) {

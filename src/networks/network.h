@@ -35,12 +35,16 @@ struct Network {
   std::vector<NodeId> features = {};
   std::optional<Initialisation> initialisation = {};  // Nothing for initial_weights().
   bool batch_statistics = false;                      // Whether a batch norm that learns uses them.
+  Weights presets = {};                               // Starting values that are not random.
 };
 
 // Each architecture reads only its own.
 struct NetworkOptions {
-  int width = 64;     // Of our own decoders, in channels.
-  float dropout = 0;  // Of the channels that those read from their backbone, in training.
+  int width = 64;        // Of our own decoders, in channels.
+  float dropout = 0;     // Of the channels that those read from their backbone, in training.
+  bool context = false;  // Whether they have a context_block().
+  int biases = 0;        // How many centre biases they mix.
+  bool heads = false;    // Whether they find heads.
   std::vector<int> blocks = {5, 7, 9, 11};  // Those of DINOv2 to read, counted from 0.
   std::vector<double> scales = {};  // Fractions of the input's sides at which DINOv2 runs as well.
   std::vector<int> branches = {1, 2, 3, 4, 5};  // The blocks of vgg16-fusion that get a decoder.

@@ -1,15 +1,14 @@
 #include "networks/pyramid.h"
 
+#include <string>
+
+#include "networks/decoder_blocks.h"
+
 namespace fovea {
 
-NodeId separable_block(Graph& g, const std::string& name, NodeId x, int channels) {
-  const int width = g.channels(x);
-  x = g.conv(name + ".space", g.relu(x), {.channels = width, .kernel = 5, .groups = width});
-  return g.relu(g.conv(name + ".channels", x, {.channels = channels}));
-}
-
 Network pyramid_network(Features (*backbone)(Graph&), const NetworkOptions& options) {
-  Graph g;
+  Network network{.graph = {}, .input = {}, .output = untrained_output_stage(options)};
+  Graph& g = network.graph;
   const Features features = backbone(g);
   const int width = options.width;
   const auto lateral = [&](const std::string& name, NodeId stage, int channels) {
@@ -17,16 +16,16 @@ Network pyramid_network(Features (*backbone)(Graph&), const NetworkOptions& opti
   };
   const auto top_down = [&](const std::string& name, NodeId coarse, NodeId stage) {
     const NodeId above = g.resize_like(coarse, stage);
-    const int channels = g.channels(above);
-    return separable_block(g, name, g.add(lateral(name, stage, channels), above), channels / 2);
+    return g.add(lateral(name, stage, g.channels(above)), above);
   };
 
-  NodeId x = separable_block(g, "decoder.32", lateral("decoder.32", features.stride32, 2 * width),
-                             2 * width);
-  x = top_down("decoder.16", x, features.stride16);
-  x = top_down("decoder.8", x, features.stride8);
-  g.conv("decoder.logits", x, {.channels = 1, .kernel = 3});
-  return {.graph = g, .input = {}};
+  NodeId x = lateral("decoder.32", features.stride32, 2 * width);
+  x = top_down("decoder.16", separable_block(g, "decoder.32", x, 2 * width), features.stride16);
+  if (options.context) x = context_block(network, "decoder.context", x);
+  x = top_down("decoder.8", separable_block(g, "decoder.16", x, width), features.stride8);
+  x = separable_block(g, "decoder.8", x, width / 2);
+  output_conv(network, "decoder.logits", x, 1 + options.biases, options.heads);
+  return network;
 }
 
 }  // namespace fovea

@@ -20,6 +20,7 @@ Analysed analyse(const Predictor& predictor, const Image& image, const std::file
   Prediction prediction = predictor.predict(image, options);
   Analysis analysis{prediction.size(), prediction.focus()};
   analysis.has_more_frames = image.has_more_frames();
+  analysis.heads = prediction.heads();
   if (questions.crop) analysis.crops = find_crops(prediction, image, *questions.crop);
   if (questions.regions) {
     const std::vector<NamedBox> boxes = questions.regions->regions_for(name, image.size());

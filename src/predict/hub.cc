@@ -30,6 +30,7 @@ const std::map<std::string, std::string>& pinned_commits() {
   static const std::map<std::string, std::string> commits = {
       {"facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"},
       {"timm/mobilenetv3_large_100.ra_in1k", "96f46a1c52932f27492dff66c72378eb99b443a7"},
+      {"timm/mobilenetv4_conv_small.e2400_r224_in1k", "331fb803779522b685cf942e15f914fb6741c1eb"},
       {"timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf"},
       {"timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef"},
       {"timm/vgg16.tv_in1k", "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f"}};

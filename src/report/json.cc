@@ -1,5 +1,6 @@
 #include "fovea/json.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -12,12 +13,8 @@ std::string dump_line(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Json to_json(Box box, double attention) {
-  return {{"x", box.x},
-          {"y", box.y},
-          {"width", box.width},
-          {"height", box.height},
-          {"attention", attention}};
+Json to_json(Box box, double value, const char* key = "attention") {
+  return {{"x", box.x}, {"y", box.y}, {"width", box.width}, {"height", box.height}, {key, value}};
 }
 
 Json to_json(const std::vector<Region>& regions) {
@@ -78,6 +75,9 @@ std::string json_line(const BatchItem& item) {
   line["width"] = item.size.width;
   line["height"] = item.size.height;
   line["focus"] = {{"x", static_cast<int>(item.focus.x)}, {"y", static_cast<int>(item.focus.y)}};
+  line["heads"] = Json::array();
+  for (const Head& head : item.heads)
+    line["heads"].push_back(to_json(head.box, std::round(100 * head.score) / 100, "score"));
   if (!item.note().empty()) line["note"] = item.note();
   line["outputs"] = Json::object();
   for (const auto& [output, path] : item.outputs)

@@ -40,10 +40,10 @@ Plot make_plot(const std::string& title, const std::vector<Plot::Line>& lines, i
 
 std::string log_as_csv(const std::vector<LogRow>& log, const Recipe& recipe) {
   std::string csv = recipe.learns_density() ? "step,stage,loss,bits" : "step,stage,loss,accuracy";
-  for (const std::string& name : recipe.validation) csv += ',' + csv_cell("nss " + name);
+  for (const std::string& name : recipe.validation_names()) csv += ',' + csv_cell("nss " + name);
   for (const LogRow& row : log) {
     csv += std::format("\n{},{},{:.4f},{:.4f}", row.step, csv_cell(row.stage), row.loss, row.score);
-    for (std::size_t set = 0; set < recipe.validation.size(); ++set) {
+    for (std::size_t set = 0; set < recipe.validation_names().size(); ++set) {
       csv += set < row.nss.size() ? std::format(",{:.4f}", row.nss[set]) : ",";
     }
   }
@@ -58,7 +58,7 @@ std::string log_as_svg(const std::vector<LogRow>& log, const Recipe& recipe) {
   std::vector<Plot::Line> validation;
   for (const LogRow& row : log) {
     for (std::size_t set = 0; set < row.nss.size(); ++set) {
-      if (set == validation.size()) validation.push_back({recipe.validation.at(set), {}});
+      if (set == validation.size()) validation.push_back({recipe.validation_names().at(set), {}});
       validation[set].points.push_back({static_cast<double>(row.step), row.nss[set]});
     }
   }

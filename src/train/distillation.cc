@@ -1,5 +1,6 @@
 #include "train/distillation.h"
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -17,8 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Model load_teacher(const std::string& name, const std::string& role, TrainingData& data) {
-  Model model = load_model(name);
+Model load_teacher(const std::string& name, const std::string& role, TrainingData& data,
+                   const std::string& backbone = {}) {
+  Model model = load_model(name, backbone);
   if (!model.gives_densities()) {
     fail(ErrorCode::invalid_argument, name,
          ": gives no densities, so it cannot teach. Give best, or a model like it.");
@@ -32,24 +34,28 @@ struct Teacher {
   LoadedNetwork network;
   InputStage input;
   Postprocessor postprocessor;
+  bool has_heads;
   TensorCache* cache;
   fs::path folder;  // In the cache.
 };
 
-// One picture's density by the teacher.
-class SoftLabel {
+// The teacher, on one picture.
+class Labeller {
  public:
-  SoftLabel(std::shared_ptr<const Teacher> teacher, const Example& example)
+  Labeller(std::shared_ptr<const Teacher> teacher, const Example& example)
       : teacher_(std::move(teacher)), size_(example.size), picture_(example.picture) {}
 
-  Map density() {
+  SoftLabel label() {
     std::call_once(has_key_, [this] { key_ = cache_key(teachers_input()); });
-    const Tensor logits = teacher_->cache->get(teacher_->folder / key_, [this] {
+    Tensor logits = teacher_->cache->get(teacher_->folder / key_, Storage::fp16, [this] {
       Tensor made = teacher_->network.logits(teachers_input(), 1);
       made.shape.push_back(1);
       return made;
     });
-    return teacher_->postprocessor.run(logits).map;
+    logits.shape.pop_back();
+    auto [density, margin, heads] = teacher_->postprocessor.run(logits, size_);
+    if (!teacher_->has_heads) return {std::move(density)};
+    return {std::move(density), std::move(heads)};
   }
 
  private:
@@ -64,9 +70,15 @@ class SoftLabel {
 
 }  // namespace
 
-void attach_teacher(const Recipe& recipe, TrainingData& data, TensorCache& cache) {
+void attach_teacher(const Recipe& recipe, const std::string& backbone, TrainingData& data,
+                    TensorCache& cache) {
   if (!recipe.teacher) return;
-  const Model model = load_teacher(recipe.teacher->model, "the teacher", data);
+  const Model model = load_teacher(recipe.teacher->model, "the teacher", data,
+                                   recipe.teacher->model == recipe.start ? backbone : "");
+  if (recipe.teacher->online) {
+    data.online_teacher = model;
+    return;
+  }
   OutputStage output = model.output;
   output.refine = 2;
   if (!recipe.learns_density()) {
@@ -76,13 +88,12 @@ void attach_teacher(const Recipe& recipe, TrainingData& data, TensorCache& cache
   }
   const auto teacher = std::make_shared<const Teacher>(
       LoadedNetwork(model, cpu_backend()), model.input, Postprocessor(output, cpu_backend()),
-      &cache, data.digests.at("the teacher"));
-  for (GazeSet& set : data.train) {
-    for (Example& example : set.examples) {
-      example.teacher = [label = std::make_shared<SoftLabel>(teacher, example)] {
-        return label->density();
-      };
-    }
+      output.has_heads, &cache, data.digests.at("the teacher"));
+  for (std::size_t set = 0; set < data.train.size(); ++set) {
+    if (!recipe.data[set].distilled) continue;
+    for (Example& example : data.train[set].examples)
+      example.teacher =
+          std::bind_front(&Labeller::label, std::make_shared<Labeller>(teacher, example));
   }
 }
 

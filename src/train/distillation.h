@@ -10,7 +10,9 @@ namespace fovea {
 // pictures that it has learned from.
 
 // Lets the teacher label every training picture, when that is first shown. `cache` outlives `data`.
-void attach_teacher(const Recipe& recipe, TrainingData& data, TensorCache& cache);
+// `backbone` is the student's, and serves a teacher that the student starts from.
+void attach_teacher(const Recipe& recipe, const std::string& backbone, TrainingData& data,
+                    TensorCache& cache);
 
 // The feature maps that the hints name.
 HintSource load_hints(const Recipe::Hints& hints, TrainingData& data);

@@ -49,18 +49,19 @@ FeatureSource cached_features(const Network& network, const Weights& weights, Te
   std::vector<std::pair<LoadedNetwork, fs::path>> parts;
   for (const NodeId map : network.features) {
     const Model part = truncate_model(whole, map);
-    parts.emplace_back(LoadedNetwork(part, cpu_backend()), cache_key(part));
+    parts.emplace_back(LoadedNetwork(part, cpu_backend()), cache_key(part) + "-int8");
   }
   return [parts, &cache](const Rgb& picture) {
     const std::string name = cache_key(picture);
     std::vector<Tensor> features;
     features.reserve(parts.size());
     for (const auto& part : parts) {
-      features.push_back(cache.get(part.second / name, [&] {
-        Tensor map = part.first.run(picture, 1);
-        map.shape.insert(map.shape.begin(), 1);
-        return map;
+      Tensor& map = features.emplace_back(cache.get(part.second / name, Storage::int8, [&] {
+        Tensor rows = part.first.run(picture, 1);  // Each row gets a scale of its own.
+        rows.shape.push_back(1);
+        return rows;
       }));
+      map.shape = {1, map.shape[0], map.shape[1], map.shape[2]};
     }
     return features;
   };

@@ -80,14 +80,11 @@ void check_recipe(const Recipe& recipe) {
                                           ? "every blend is 0. Give some data set more"
                                           : "no data set has gaze. Give one that has");
   }
-  if (!recipe.teacher && !std::ranges::all_of(recipe.data, &Recipe::Data::gaze)) {
-    fail(ErrorCode::invalid_argument, "pictures without gaze need a [teacher]");
-  }
-  if (recipe.has_frozen_backbone() &&
-      (recipe.augment.crop < 1 || recipe.augment.colour > 0 || recipe.consistency.count > 0)) {
-    fail(ErrorCode::invalid_argument,
-         "the features of dinov2_small are computed once for each picture, so leave out crop, "
-         "colour and [twins]");
+  for (const Recipe::Data& set : recipe.data) {
+    if (!set.gaze && !(recipe.teacher && set.distilled) && !recipe.network_options.heads)
+      fail(ErrorCode::invalid_argument, "pictures without gaze need a [teacher]");
+    if (set.cutmix > 0 && !(recipe.has_online_teacher() && set.distilled))
+      fail(ErrorCode::invalid_argument, "cutmix needs a [teacher] with online = true");
   }
   const Graph graph = recipe.network().graph;
   if (recipe.final_momentum != recipe.momentum && recipe.momentum_steps == 0) {

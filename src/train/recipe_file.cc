@@ -26,15 +26,16 @@ void resolve_paths(const fs::path& folder, Recipe& recipe) {
       recipe.weights = as_local_path(recipe.weights);
   }
   prefer_beside(recipe.start);
+  for (Recipe::Data& set : recipe.data) prefer_beside(set.heads);
   if (recipe.hints) prefer_beside(recipe.hints->model);
   if (recipe.teacher) prefer_beside(recipe.teacher->model);
 }
 
 }  // namespace
 
-Recipe read_recipe(const fs::path& file) {
+Recipe parse_recipe(const std::string& text, const fs::path& file) {
   Recipe recipe;
-  recipe.text = TextFile::read(file, limits::kRecipe).content;
+  recipe.text = text;
   toml::table table;
   try {
     table = toml::parse(recipe.text);
@@ -49,6 +50,11 @@ Recipe read_recipe(const fs::path& file) {
   } catch (const Error& error) {
     fail(error.code(), file, ": ", error.what(), '.');
   }
+  return recipe;
+}
+
+Recipe read_recipe(const fs::path& file) {
+  Recipe recipe = parse_recipe(TextFile::read(file, limits::kRecipe).content, file);
   resolve_paths(file.parent_path(), recipe);
   return recipe;
 }

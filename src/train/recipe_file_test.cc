@@ -80,7 +80,7 @@ TEST(Recipe, APublishedNetworkTakesOnlyItsOwnKeys) {
 TEST(Recipe, RefusesWhatCouldNotBeLearned) {
   EXPECT_TRUE(refuses("repeats = 2", "gaze = false", "need a [teacher]"));
   EXPECT_TRUE(refuses("resnet18", "dinov2_small", "a rate for \"backbone\", which is no part"));
-  EXPECT_TRUE(refuses("resnet18\"", "dinov2_small\"\n[augment]\ncrop = 0.5", "leave out crop"));
+  EXPECT_TRUE(refuses("repeats = 2", "cutmix = 0.5", "needs a [teacher] with online = true"));
   EXPECT_TRUE(refuses("resnet18\"", "dinov2_small\"\nblocks = [12]", "r.toml:4: blocks must be"));
 }
 
@@ -91,7 +91,7 @@ TEST(Recipe, AllInTheRepositoryLearnFromTrainSplitsOnly) {
     if (file.path().extension() != ".toml") continue;
     ++count;
     for (const Recipe::Data& data : read_recipe(file).data) {
-      EXPECT_TRUE(data.name.ends_with("/train") || data.layouts > 0) << file;
+      EXPECT_TRUE(data.name.ends_with("/train") || data.synthetic) << file;
     }
   }
   EXPECT_GE(count, 14);

@@ -52,6 +52,9 @@ void read_decoder(Section& in, Recipe& recipe) {
   NetworkOptions& options = recipe.network_options;
   in.read("width", options.width, 2, 1024);
   in.read("dropout", options.dropout, 0, 0.9);
+  in.read("context", options.context);
+  in.read("biases", options.biases, 0, 10);
+  in.read("heads", options.heads);
   if (!recipe.has_frozen_backbone()) return;
   in.read("blocks", options.blocks, 0, kDinoBlocks - 1);
   in.read("scales", options.scales, 0.5, 0.99);
@@ -65,6 +68,7 @@ void read_network(Section& in, Recipe& recipe) {
   recipe.architecture = in.has("name") ? published : in.choose("backbone", backbone_names());
   in.read("weights", recipe.weights);
   in.read("sha256", recipe.sha256);
+  in.read("start", recipe.start);
   const Network network = build_network(recipe.architecture);
   recipe.input = network.input;
   if (recipe.learns_density()) {
@@ -77,7 +81,6 @@ void read_network(Section& in, Recipe& recipe) {
     in.read("branches", recipe.network_options.branches, 1, 5);
   if (recipe.network_options.branches.empty())
     recipe.network_options.branches = NetworkOptions().branches;
-  in.read("start", recipe.start);
 }
 
 void read_normalisation_keys(Section& in, Recipe& recipe) {
@@ -93,12 +96,33 @@ void read_normalisation_keys(Section& in, Recipe& recipe) {
   if (recipe.gives_normalisation) in.require({"mean", "deviation"});
 }
 
+Recipe::Data read_data(Section& in, const Recipe& recipe) {
+  Recipe::Data data;
+  in.require({"name"});
+  in.read("name", data.name);
+  in.read("repeats", data.repeats, 0.001, 1000);
+  in.read("gaze", data.gaze);
+  in.read("flip", data.flip);
+  in.read("synthetic", data.synthetic);
+  if (recipe.learns_density()) {
+    in.read("blend", data.blend, 0, 1000);
+    in.read("output", data.output);
+    in.read("teacher", data.distilled);
+    in.read("cutmix", data.cutmix, 0, 1);
+  }
+  if (recipe.network_options.heads) in.read("heads", data.heads);
+  if (!data.gaze) data.blend = 0;
+  return data;
+}
+
 void read_teacher(Section& in, Recipe& recipe) {
   Recipe::Teacher& teacher = recipe.teacher.emplace(Recipe::Teacher());
   in.require({"model"});
   in.read("model", teacher.model);
   if (recipe.learns_density()) {
     in.read("weight", teacher.weight, 0.001, 1000);
+    in.read("output", teacher.output);
+    in.read("online", teacher.online);
     return;
   }
   in.read("fraction", teacher.fraction, 0, 1);
@@ -138,9 +162,11 @@ void read_density_tables(Section& top, Recipe& recipe) {
     in.read("count", recipe.consistency.count, 0, 4096);
     in.read("weight", recipe.consistency.weight, 0, 1000);
   });
+  top.table("output", [&](Section& in) { in.read("sharpness", recipe.sharpness, 0.1, 10); });
+  top.table("loss", [&](Section& in) { in.read("heads", recipe.heads_weight, 0, 1000); });
   top.table("layouts", [&](Section& in) {
-    Recipe::Data& pages =
-        recipe.data.emplace_back(Recipe::Data{.name = "layouts", .blend = 0, .gaze = false});
+    Recipe::Data& pages = recipe.data.emplace_back(
+        Recipe::Data{.name = "layouts", .blend = 0, .gaze = false, .synthetic = true});
     in.require({"count"});
     in.read("count", pages.layouts, 1, 1e6);
     in.read("repeats", pages.repeats, 0.001, 1000);
@@ -164,19 +190,14 @@ void read_tables(Section& top, Recipe& recipe) {
     in.read("flip", recipe.augment.flip);
     in.read("crop", recipe.augment.crop, 0.1, 1);
     in.read("colour", recipe.augment.colour, 0, 1);
-    if (recipe.learns_density()) return;
+    if (recipe.learns_density()) {
+      in.read("buckets", recipe.augment.buckets, 0.5, 2);
+      return;
+    }
     in.read("rotate", recipe.augment.rotate, 0, 180);
     in.read("shift", recipe.augment.shift, 0, 4096);
   });
-  top.tables("data", [&](Section& in) {
-    Recipe::Data& data = recipe.data.emplace_back();
-    in.require({"name"});
-    in.read("name", data.name);
-    in.read("repeats", data.repeats, 0.001, 1000);
-    if (recipe.learns_density()) in.read("blend", data.blend, 0, 1000);
-    in.read("gaze", data.gaze);
-    if (!data.gaze) data.blend = 0;
-  });
+  top.tables("data", [&](Section& in) { recipe.data.push_back(read_data(in, recipe)); });
   top.table("teacher", [&](Section& in) { read_teacher(in, recipe); });
   if (recipe.learns_density()) {
     read_density_tables(top, recipe);
@@ -188,8 +209,9 @@ void read_tables(Section& top, Recipe& recipe) {
     in.read("pictures", recipe.int8_pictures, 1, 1e5);
   });
   top.table("validation", [&](Section& in) {
-    in.require({"data"});
+    if (!in.has("holdout")) in.require({"data"});
     in.read("data", recipe.validation);
+    in.read("holdout", recipe.holdout, 0, 0.5);
     in.read("every", recipe.validate_every, 0, kMostSteps);
   });
   top.tables("stage", [&](Section& in) { recipe.stages.push_back(read_stage(in, recipe)); });

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "io/files.h"
-#include "io/safetensors.h"
 
 namespace fovea {
 namespace {
@@ -31,7 +30,8 @@ TensorCache::TensorCache(fs::path folder, std::uint64_t budget_bytes)
   }
 }
 
-Tensor TensorCache::get(const fs::path& name, const std::function<Tensor()>& compute) {
+Tensor TensorCache::get(const fs::path& name, Storage storage,
+                        const std::function<Tensor()>& compute) {
   const fs::path file = folder_ / name;
   try {
     const std::string bytes = read_file(file);
@@ -44,7 +44,7 @@ Tensor TensorCache::get(const fs::path& name, const std::function<Tensor()>& com
     }
     return cached;
   } catch (const Error&) {  // It is missing or damaged.
-    const std::string bytes = encode_safetensors({{}, {{"values", compute()}}}, Storage::fp16);
+    const std::string bytes = encode_safetensors({{}, {{"values", compute()}}}, storage);
     if (claim(file, bytes.size())) write_file(file, bytes);
     return decode(bytes);
   }

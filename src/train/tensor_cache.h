@@ -8,7 +8,7 @@
 #include <mutex>
 #include <set>
 
-#include "imgproc/tensor.h"
+#include "io/safetensors.h"
 
 namespace fovea {
 
@@ -20,9 +20,10 @@ class TensorCache {
   TensorCache(std::filesystem::path folder, std::uint64_t budget_bytes);
 
   // The tensor of this name, which is computed if it is missing or damaged. It has four dimensions,
-  // and is rounded to 16 bits either way, so that no result depends on what was cached. Several
-  // threads may call this at once.
-  Tensor get(const std::filesystem::path& name, const std::function<Tensor()>& compute);
+  // and is rounded as `storage` rounds a kernel either way, so that no result depends on what was
+  // cached. Several threads may call this at once.
+  Tensor get(const std::filesystem::path& name, Storage storage,
+             const std::function<Tensor()>& compute);
 
  private:
   // Counts the file as this run's, if room can be made for it.

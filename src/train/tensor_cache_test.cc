@@ -16,7 +16,7 @@ class Cache : public testing::Test {
   static std::string read(TensorCache& cache, const std::string& names) {
     std::string computed;
     for (const char name : names) {
-      const Tensor found = cache.get(message(name, ".safetensors"), [&] {
+      const Tensor found = cache.get(message(name, ".safetensors"), Storage::fp16, [&] {
         computed += name;
         return Tensor{{1, 1, 1, 1000}, std::vector<float>(1000, 0.1F)};
       });

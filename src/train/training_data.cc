@@ -1,17 +1,20 @@
 #include "train/training_data.h"
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "base/fail.h"
 #include "base/parallel.h"
+#include "base/random.h"
 #include "dataset/map_files.h"
 #include "fovea/dataset.h"
 #include "fovea/image.h"
 #include "io/crc.h"
 #include "net/digest.h"
+#include "train/head_labels.h"
 #include "train/synthetic_layouts.h"
 
 namespace fovea {
@@ -29,7 +32,8 @@ class SetReader {
   SetReader(fs::path root, int threads, NoteHandler on_note)
       : root_(std::move(root)), threads_(threads), on_note_(std::move(on_note)) {}
 
-  GazeSet read(const std::string& name, bool with_gaze) {
+  // `heads` is a table of them, or empty.
+  GazeSet read(const std::string& name, bool with_gaze, const fs::path& heads = {}) {
     if (!fs::exists(root_ / name)) {
       fail(ErrorCode::not_found, root_ / name,
            ": no such data set. Give the folder that holds the recipe's sets as ",
@@ -41,11 +45,15 @@ class SetReader {
       data.require_gaze();
       std::ranges::for_each(data.notes, on_note_);
     }
+    std::map<std::string, std::vector<Head>> labels;
+    if (!heads.empty()) labels = read_head_labels(head_tables_.emplace_back(heads));
     for (const Stimulus& stimulus : data.stimuli) {
+      const auto labelled = labels.extract(stimulus.image.filename());
       if (with_gaze && !stimulus.has_gaze()) continue;
       Example& example = set.examples.emplace_back();
       example.size = stimulus.size;
       example.picture = [file = stimulus.image](Size size) { return Image::open(file).rgb(size); };
+      if (labelled) example.heads = labelled.mapped();
       pictures_.push_back(stimulus.image);
       if (!with_gaze) continue;
       example.sigma = data.sigma_px.value_or(default_sigma(stimulus.size));
@@ -56,6 +64,10 @@ class SetReader {
       example.map = [file = stimulus.map] { return converted<float>(read_map(file)); };
       maps_.push_back(stimulus.map);
     }
+    if (!labels.empty()) {
+      fail(ErrorCode::not_found, heads, ": names ", labels.begin()->first, ", which is not in ",
+           data.folder / "images", ". Give each picture's file name.");
+    }
     return set;
   }
 
@@ -63,6 +75,7 @@ class SetReader {
   [[nodiscard]] std::map<std::string, std::string> digests() const {
     return {{"the pictures", digest_files(pictures_)},
             {"the maps", digest_files(maps_)},
+            {"the heads", digest_files(head_tables_)},
             {"the fixations", sha256_hex(fixations_)},
             {"the blur", digest_values(sigmas_)}};
   }
@@ -80,9 +93,29 @@ class SetReader {
   NoteHandler on_note_;
   std::vector<fs::path> pictures_;
   std::vector<fs::path> maps_;
+  std::vector<fs::path> head_tables_;
   std::string fixations_;
   std::vector<double> sigmas_;
 };
+
+fs::path find_head_table(const Recipe& recipe, const Recipe::Data& set, const fs::path& root) {
+  const fs::path own = root / set.name / "faces.csv";
+  if (recipe.network_options.heads && set.heads.empty() && fs::exists(own)) return own;
+  return set.heads;
+}
+
+GazeSet hold_out(const Recipe& recipe, GazeSet& set) {
+  std::vector<Example>& examples = set.examples;
+  const auto count = std::lround(recipe.holdout * static_cast<double>(examples.size()));
+  if (count == 0 || count == std::ssize(examples)) {
+    fail(ErrorCode::invalid_argument, set.name, ": has gaze on ", examples.size(),
+         " pictures, too few to hold some out. Give more.");
+  }
+  Random(recipe.seed).shuffle(examples);
+  GazeSet held_out{set.name, {examples.end() - count, examples.end()}};
+  examples.erase(examples.end() - count, examples.end());
+  return held_out;
+}
 
 // Layouts follow from the seed, the other pictures and the machine's fonts. A few show the fonts.
 std::string digest_layouts(std::span<const Example> layouts) {
@@ -101,17 +134,16 @@ TrainingData read_training_data(const Recipe& recipe, const fs::path& root, int 
   TrainingData data;
   for (const Recipe::Data& set : recipe.data) {
     if (set.layouts == 0) {
-      data.train.push_back(reader.read(set.name, set.gaze));
+      data.train.push_back(reader.read(set.name, set.gaze, find_head_table(recipe, set, root)));
       continue;
     }
     data.train.push_back({set.name, make_layouts(set.layouts, data.train, recipe.seed)});
     data.digests["the layouts"] = digest_layouts(data.train.back().examples);
   }
-  for (const std::string& name : recipe.validation) {
-    if (data.validation.emplace_back(reader.read(name, true)).examples.front().map) {
-      fail(ErrorCode::invalid_argument, root / name,
-           ": has no fixations, which validation by NSS needs. Validate on another set.");
-    }
+  for (const std::string& name : recipe.validation)
+    data.validation.push_back(reader.read(name, true));
+  for (std::size_t set = 0; set < recipe.data.size() && recipe.holdout > 0; ++set) {
+    if (recipe.data[set].gaze) data.validation.push_back(hold_out(recipe, data.train[set]));
   }
   data.digests.merge(reader.digests());
   return data;

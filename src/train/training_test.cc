@@ -74,6 +74,31 @@ TEST_F(Training, LearnsFromATeacherWhereThereIsNoGaze) {
   EXPECT_GT(run("model").nss.at(0), 3);
 }
 
+TEST_F(Training, AnOnlineTeacherPassesOnItsDensitiesAndItsHeads) {
+  for (Example& example : data.train[0].examples) {
+    const Point at = example.fixations[0];
+    example.heads = {{{static_cast<int>(at.x) - 12, static_cast<int>(at.y) - 12, 24, 24}}};
+  }
+  recipe.network_options.heads = true;
+  recipe.consistency = {};
+  recipe.stages = {{"frozen", 150, 5, Recipe::Decay::cosine, {{"decoder", 1e-2}}}};
+  run("teacher");
+
+  data.online_teacher = model("teacher");
+  for (Example& example : data.train[0].examples) example = {example.size, example.picture};
+  recipe.teacher = {.model = "", .online = true};
+  recipe.data[0].cutmix = 0.2;
+  recipe.input.pixels = 160 * 96;  // So its cells are not the teacher's.
+  EXPECT_GT(run("student").nss.at(0), 3);
+  Random random(1);
+  const Rgb picture = test::spot({40, 30}, {}, 0, random).picture(kSize);
+  const std::vector<Head> heads =
+      Predictor(scratch / "student").predict(Image::from_pixels(picture)).heads();
+  ASSERT_FALSE(heads.empty());
+  EXPECT_NEAR(heads[0].box.x + heads[0].box.width / 2.0, 40, 5);
+  EXPECT_NEAR(heads[0].box.width, 24, 5);
+}
+
 TEST_F(Training, AReadoutLearnsTheSameFromCachedFeaturesAsFromItsBackbone) {
   recipe.architecture = "dinov2_small";
   recipe.network_options = {.width = 16, .blocks = {0}, .scales = {0.5}};
@@ -323,25 +348,48 @@ INSTANTIATE_TEST_SUITE_P(
                     TrainingCase{"deepnet", {{"decoder.conv8", 2e-4}, {"decoder.conv9", 1e-3}}},
                     TrainingCase{"mr-cnn", {{"dense", 3e-4}}}));
 
-TEST(OutputHead, TrainsTheStageThatPredictionRuns) {
-  Random random(1);
-  Weights start = initial_output_weights(2);
-  for (auto& [name, tensor] : start) {
-    for (float& value : tensor.values) value += static_cast<float>(random.uniform(-0.5, 0.5));
+class OutputHead : public testing::Test {
+ protected:
+  OutputHead() {
+    for (auto& [name, tensor] : start) {
+      for (float& value : tensor.values) value += static_cast<float>(random.uniform(-0.5, 0.5));
+    }
+    for (float& value : logits.values) value = static_cast<float>(random.uniform(-2, 4));
+    recipe.data = {
+        {.name = "a", .blend = 0}, {.name = "b", .output = "s"}, {.name = "c", .output = "s"}};
   }
-  const TorchWeights weights = to_torch(start);
-  Map logits({48, 36});
-  for (float& value : logits.values) value = static_cast<float>(random.uniform(-3, 3));
 
-  const Sample whole{
-      .set = 1, .picture = {}, .degraded = {}, .target = {}, .across = {0, 1}, .down = {0, 1}};
-  const at::Tensor trained =
-      log_densities(to_torch(to_tensor(logits)).unsqueeze(0), weights, {&whole, 1});
-  OutputStage stage = blended_output_stage(weights, std::vector<double>{0, 3});
-  stage.refine = 1;
-  Map served = test::postprocess(stage, logits);
-  for (float& value : served.values) value = std::log(value);
-  EXPECT_LT(test::largest_difference(from_torch(trained).values, served.values), 0.03);
+  [[nodiscard]] std::vector<float> served(const Weights& weights) const {
+    OutputStage stage = blended_output_stage(to_torch(weights), recipe);
+    stage.refine = 1;
+    Map density = test::postprocess(stage, logits).map;
+    for (float& value : density.values) value = std::log(value);
+    return density.values;
+  }
+
+  Random random{1};
+  Weights start = initial_output_weights(3, 2);
+  Tensor logits{{36, 48, 3}, std::vector<float>(5184)};
+  Recipe recipe;
+};
+
+TEST_F(OutputHead, TrainsTheStageThatPredictionRuns) {
+  const Sample whole{.set = 2, .across = {0, 1}, .down = {0, 1}};
+  const at::Tensor trained = log_densities(to_torch(logits).permute({2, 0, 1}).unsqueeze(0),
+                                           to_torch(start), {&whole, 1}, recipe);
+  EXPECT_LT(test::largest_difference(from_torch(trained).values, served(start)), 0.03);
+}
+
+TEST_F(OutputHead, StartsFromAModelsStage) {
+  const Weights again = output_weights_like(3, blended_output_stage(to_torch(start), recipe));
+  EXPECT_LT(test::largest_difference(served(again), served(start)), 1e-3);
+}
+
+TEST_F(OutputHead, SharpnessMultipliesTheLogDensity) {
+  const std::vector<float> before = served(start);
+  recipe.sharpness = 0.5;
+  const std::vector<float> after = served(start);
+  EXPECT_NEAR(after[900] - after[0], 0.5 * (before[900] - before[0]), 1e-3);
 }
 
 }  // namespace

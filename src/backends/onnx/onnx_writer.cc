@@ -150,6 +150,7 @@ class NodeWriter {
             [&](op::LogOdds) {
               return file_.add("Sub", {file_.slice(x, 1, 1, 1), file_.slice(x, 1, 0, 1)});
             },
+            [&](op::MixBiases) { return mix_biases(); },
             [&](op::GaussianBlur blur) {
               return write_filter(in_, blur.filter(size.width, scalar()),
                                   blur.filter(size.height, scalar()), file_)
@@ -181,6 +182,18 @@ class NodeWriter {
  private:
   std::string with_scalar(const char* op, const std::string& x, double number) {
     return file_.add(op, {x, file_.scalar(number)});
+  }
+
+  std::string mix_biases() {
+    Tensor biases = stretch_centre_biases(weights_.at(node_.name), in_.size);
+    const auto count = static_cast<int>(biases.shape[0]);
+    std::string first = file_.slice(in_.name, 1, 0, 1);
+    if (count == 0) return first;
+    biases.shape = {count, std::ssize(biases.values) / count};
+    const std::string means = file_.add("GlobalAveragePool", {file_.slice(in_.name, 1, 1, count)});
+    const std::string mixture =
+        file_.add("MatMul", {file_.reshape(means, {1, count}), file_.constant(biases)});
+    return file_.add("Add", {first, file_.reshape(mixture, shape_)});
   }
 
   // A sequence is [cells, channels].

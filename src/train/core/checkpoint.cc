@@ -17,17 +17,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Normalisation, mean, deviation)
 namespace {
 
 using nlohmann::json;
-using stage_weights::kCentreBias;
 
 constexpr const char* kFormat = "fovea-checkpoint";
-constexpr int kFormatVersion = 2;
+constexpr int kFormatVersion = 3;
 constexpr std::string_view kBestPrefix = "best.";
 
 void store(const Best& best, TensorFile& file) {
   file.metadata["best"] =
       json{{"step", best.step}, {"nss", best.nss}, {"output", best.output}}.dump();
-  for (const auto& [name, tensor] : best.weights) file.tensors[message(kBestPrefix, name)] = tensor;
-  file.tensors[message(kBestPrefix, kCentreBias)] = to_tensor(best.output.centre_bias);
+  Weights tensors = best.weights;
+  store_biases(best.output, tensors);
+  for (auto& [name, tensor] : tensors) file.tensors[message(kBestPrefix, name)] = std::move(tensor);
 }
 
 // In version 1, an output of 0 stood for mid-grey in deepnet. Now it stands for black.
@@ -70,8 +70,7 @@ Checkpoint decode(TensorFile file) {
   best.step = about.at("step");
   about.at("nss").get_to(best.nss);
   about.at("output").get_to(best.output);
-  best.output.centre_bias = to_map(best.weights[kCentreBias]);
-  best.weights.erase(kCentreBias);
+  take_biases(best.weights, best.output);
   checkpoint.best = std::move(best);
   return checkpoint;
 }

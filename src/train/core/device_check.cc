@@ -46,6 +46,12 @@ std::vector<std::pair<std::string, Recipe>> cases() {
   pyramid.teacher = Recipe::Teacher();
   pyramid.stages[0].rates.insert({{"decoder", 1e-3}, {"output", 1e-2}});
 
+  Recipe student = pyramid;
+  student.architecture = "mobilenetv4_conv_small";
+  student.network_options = {.width = 16, .context = true, .biases = 2, .heads = true};
+  student.teacher->online = true;
+  student.data[0].cutmix = 0.5;
+
   Recipe readout = small_recipe("dinov2_small", "decoder");
   readout.network_options = {.width = 16, .blocks = {0}, .scales = {0.5}};
   readout.input = {.pixels = 84 * 56, .min_side = 28, .multiple = 28};
@@ -72,6 +78,7 @@ std::vector<std::pair<std::string, Recipe>> cases() {
   patches.max_norm = {{"convs.1", 1}};
 
   return {{"MobileNet, with consistency and a teacher", pyramid},
+          {"MobileNetV4, with heads, CutMix and an online teacher", student},
           {"DINOv2 readout", readout},
           {"deepnet, low-rank, with hints and Muon", factorised},
           {"shallownet, with SGD", shallow},
@@ -99,8 +106,16 @@ class Check {
   std::vector<double> losses(Recipe recipe, Precision precision, Device first, Device second) {
     fs::remove_all(folder_);
     recipe.precision = precision;
+    data_.online_teacher.reset();
+    if (recipe.has_online_teacher()) {
+      const Network twin = recipe.network();
+      data_.online_teacher = {twin.input, twin.graph, initialise_weights(twin, 2), twin.output};
+    }
     std::vector<double> found;
-    TrainingOptions options{.model = folder_ / "model", .steps = kSteps / 2, .resume = true};
+    TrainingOptions options;
+    options.model = folder_ / "model";
+    options.steps = kSteps / 2;
+    options.resume = true;
     options.degrade = test::coarsen;
     options.hints = {{3}, test::thumbnail_features};
     options.on_step = [&](const LogRow& row, int) { found.push_back(row.loss); };

@@ -4,7 +4,7 @@
 #include <ATen/ops/conv2d.h>
 
 #include "base/fail.h"
-#include "train/core/losses.h"
+#include "train/core/batch.h"
 #include "train/core/schedule.h"
 
 namespace fovea {

@@ -2,7 +2,6 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
-#include <ATen/ops/empty.h>
 #include <ATen/ops/zeros_like.h>
 #include <c10/core/DeviceGuard.h>
 #include <c10/core/GradMode.h>
@@ -10,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -19,6 +19,7 @@
 #include "train/core/hint_loss.h"
 #include "train/core/losses.h"
 #include "train/core/map_losses.h"
+#include "train/core/online_teacher.h"
 #include "train/core/optimiser.h"
 #include "train/core/output_head.h"
 
@@ -73,35 +74,25 @@ struct Learner::Impl {
   at::ScalarType type = at::kFloat;
   TorchWeights tensors = {};  // The whole state.
   std::vector<std::string> learned = {};
+  std::optional<OnlineTeacher> teacher = {};
 
-  [[nodiscard]] TorchWeights on_device(const Weights& weights) const {
-    TorchWeights moved = to_torch(weights);
-    for (auto& [name, tensor] : moved) tensor = tensor.to(device);
-    return moved;
-  }
+  [[nodiscard]] at::TensorOptions options() const { return at::device(device).dtype(type); }
 
   // The samples' pictures, and then their degraded copies.
-  [[nodiscard]] at::Tensor stack_pictures(std::span<const Sample> samples) const {
+  [[nodiscard]] at::Tensor stack_inputs(std::span<const Sample> samples) const {
     std::vector<const Rgb*> pictures;
     for (const Sample& sample : samples) pictures.push_back(&sample.picture);
     for (const Sample& sample : samples) {
       if (sample.degraded) pictures.push_back(&*sample.degraded);
     }
-    const Size size = pictures.front()->size;
-    const at::Tensor batch = at::empty({std::ssize(pictures), size.height, size.width, 3});
-    auto* out = batch.data_ptr<float>();
-    for (const Rgb* picture : pictures) {
-      recipe.input.normalisation().apply(*picture, {out, picture->values.size()});
-      out += picture->values.size();
-    }
-    return batch.permute({0, 3, 1, 2}).to(device, type);
+    return stack_pictures(pictures, recipe.input.normalisation(), options());
   }
 
   [[nodiscard]] TorchMaps input_maps(std::span<const Sample> samples) const {
-    if (samples.front().features.empty()) return {{Graph::kInput, stack_pictures(samples)}};
+    if (samples.front().features.empty()) return {{Graph::kInput, stack_inputs(samples)}};
     TorchMaps known;
     for (std::size_t i = 0; i < network.features.size(); ++i)
-      known[network.features[i]] = stack_features(&Sample::features, i, samples, device).to(type);
+      known[network.features[i]] = stack_features(&Sample::features, i, samples, options());
     return known;
   }
 
@@ -119,8 +110,9 @@ struct Learner::Impl {
   }
 
   [[nodiscard]] Loss loss(std::span<const at::Tensor> logits, std::span<const Sample> samples,
-                          const Recipe::Losses& weights) const {
-    if (recipe.learns_density()) return density_loss(logits.front(), tensors, samples, recipe);
+                          const SoftTargets& soft, const Recipe::Losses& weights) const {
+    if (recipe.learns_density())
+      return density_loss(logits.front(), tensors, samples, soft, recipe);
     if (weights.contrastive) return contrastive_loss(logits.front(), samples);
     Loss found = published_loss(logits, samples, weights);
     found.sum = found.sum.mul(weights.paper);
@@ -137,15 +129,18 @@ struct Learner::Impl {
     if (weights.branches > 0) std::ranges::copy(network.branches, std::back_inserter(wanted));
     const std::size_t predictions = wanted.size();
     if (recipe.hints && stage.hints > 0) {
-      for (const auto& [student, teacher] : recipe.hints->layers)
+      for (const std::string& student : std::views::keys(recipe.hints->layers))
         wanted.push_back(find_layer_output(graph, student));
     }
+    SoftTargets soft;
+    if (recipe.learns_density()) soft = stack_soft_targets(samples, device);
+    if (teacher) teacher->label(samples, recipe, soft);
     std::vector<at::Tensor> maps =
         compute_in_torch(graph, tensors, input_maps(samples), wanted,
                          {recipe.dropout ? &random : nullptr, network.batch_statistics});
     const std::span<at::Tensor> logits = std::span(maps).first(predictions);
     for (at::Tensor& each : logits) each = each.to(at::kFloat);
-    Loss found = loss(logits, samples, weights);
+    Loss found = loss(logits, samples, soft, weights);
     if (const auto hinted = std::span(maps).subspan(predictions); !hinted.empty())
       found.sum = found.sum.add(hint_loss(hinted, tensors, samples), stage.hints);
     // Over the full batch size, so that the few pictures of a rare shape count no more than others.
@@ -171,7 +166,8 @@ struct Learner::Impl {
 };
 
 Learner::Learner(const Recipe& recipe, const Network& network, const Weights& state,
-                 double salient_fraction, const Hardware& hardware)
+                 double salient_fraction, const Hardware& hardware,
+                 const std::optional<Model>& teacher)
     : impl_(std::make_shared<Impl>(Impl{recipe, network, salient_fraction,
                                         stored_parameters(network.graph, state), hardware.group,
                                         torch_device(hardware)})) {
@@ -183,6 +179,7 @@ Learner::Learner(const Recipe& recipe, const Network& network, const Weights& st
   }
   if (recipe.precision == Precision::automatic ? is_native : recipe.precision == Precision::bf16)
     impl_->type = at::kBFloat16;
+  if (teacher) impl_->teacher.emplace(*teacher, impl_->options());
 
   for (const auto& [name, tensor] : state) {
     impl_->tensors[name] = to_torch(tensor).to(impl_->device);
@@ -196,7 +193,7 @@ Learner::Learner(const Recipe& recipe, const Network& network, const Weights& st
     return;
   }
   for (const auto& [name, tensor] :
-       initial_output_weights(recipe.data.size() + (recipe.teacher ? 1 : 0))) {
+       initial_output_weights(recipe.output_stages(), recipe.network_options.biases)) {
     impl_->tensors.try_emplace(name, to_torch(tensor).to(impl_->device));
     impl_->learned.push_back(name);
   }
@@ -207,21 +204,20 @@ Learner::Measures Learner::learn(std::span<const Sample> samples, const Learning
   for (const std::string& name : impl_->learned) {
     impl_->tensors.at(name).set_requires_grad(rates.of(name) > 0);
   }
-  std::array<float, 3> sums{};  // Of the loss, the score and 1, over the samples.
-  if (!samples.empty()) {
-    const Loss loss = impl_->backward(samples, rates.stage(), random);
-    const auto count = static_cast<float>(samples.size());
-    sums = {loss.sum.item<float>(), static_cast<float>(loss.score) * count, count};
-  }
+  std::optional<Loss> loss;
+  if (!samples.empty()) loss = impl_->backward(samples, rates.stage(), random);
   if (impl_->group.size > 1) impl_->all_reduce_gradients();
-  impl_->group.all_reduce(sums);
   optimise(impl_->tensors, impl_->learned, impl_->recipe, rates);
+  std::array<float, 3> sums{};  // Of the loss, the score and 1, over the samples.
+  if (const auto own = static_cast<float>(samples.size()); loss)
+    sums = {loss->sum.item<float>(), loss->score.item<float>() * own, own};
+  impl_->group.all_reduce(sums);
   const double count = std::max(1.0F, sums[2]);
   return {sums[0] / count, sums[1] / count};
 }
 
 std::function<Tensor(const Sample&)> Learner::forward(const Weights& weights) const {
-  return [impl = impl_, tensors = impl_->on_device(weights)](const Sample& seen) {
+  return [impl = impl_, tensors = to_torch(weights, impl_->device)](const Sample& seen) {
     const c10::NoGradGuard no_gradients;
     const Graph& graph = impl->network.graph;
     const at::Tensor out =
@@ -233,21 +229,17 @@ std::function<Tensor(const Sample&)> Learner::forward(const Weights& weights) co
 Calibration Learner::calibrate(const Weights& weights, int count,
                                const std::function<Rgb(int)>& picture) const {
   const c10::NoGradGuard no_gradients;
-  const TorchWeights tensors = impl_->on_device(weights);
+  const TorchWeights tensors = to_torch(weights, impl_->device);
   const Graph& graph = impl_->network.graph;
   return calibrate_in_torch(graph, tensors, maps_to_calibrate(graph), count, [&](int i) {
     const Sample seen{.picture = picture(i)};
-    return impl_->stack_pictures({&seen, 1});
+    return impl_->stack_inputs({&seen, 1});
   });
 }
 
 OutputStage Learner::output_stage() const {
   if (!impl_->recipe.learns_density()) return impl_->network.output;
-  std::vector<double> blend;
-  blend.reserve(impl_->recipe.data.size());
-  for (const Recipe::Data& data : impl_->recipe.data) blend.push_back(data.blend);
-  if (impl_->recipe.teacher) blend.push_back(0);
-  return blended_output_stage(impl_->tensors, blend);
+  return blended_output_stage(impl_->tensors, impl_->recipe);
 }
 
 Weights Learner::weights() const {

@@ -4,11 +4,13 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "base/random.h"
 #include "fovea/device.h"
 #include "graph/calibration.h"
+#include "model/model.h"
 #include "networks/network.h"
 #include "train/core/process_group.h"
 #include "train/core/recipe.h"
@@ -29,9 +31,9 @@ struct Hardware {
 class Learner {
  public:
   // `state` is the starting weights, or what state() gave. `salient_fraction` sets the weights
-  // of two classes: see losses.h.
+  // of two classes: see losses.h. `teacher` is an online one.
   Learner(const Recipe& recipe, const Network& network, const Weights& state,
-          double salient_fraction, const Hardware& hardware);
+          double salient_fraction, const Hardware& hardware, const std::optional<Model>& teacher);
 
   // The whole group's means before the step.
   struct Measures {

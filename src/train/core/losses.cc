@@ -1,12 +1,11 @@
 #include "train/core/losses.h"
 
 #include <ATen/ops/binary_cross_entropy_with_logits.h>
-#include <ATen/ops/cat.h>
-#include <ATen/ops/stack.h>
 #include <ATen/ops/where.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numbers>
 #include <vector>
 
@@ -25,46 +24,57 @@ at::Tensor cross_entropy(const at::Tensor& logit, const at::Tensor& target,
   return at::binary_cross_entropy_with_logits(logit, target, weight).mul(logit.size(0));
 }
 
-double accuracy(const at::Tensor& logit, const at::Tensor& target) {
-  return logit.gt(0).eq(target.ge(kSalientLevel)).to(at::kFloat).mean().item<double>();
+at::Tensor accuracy(const at::Tensor& logit, const at::Tensor& target) {
+  return logit.gt(0).eq(target.ge(kSalientLevel)).to(at::kFloat).mean();
+}
+
+// The quality focal loss of the scores (Li et al. 2020), and the L1 error of the boxes, weighted by
+// their targets' scores. A sample whose heads are not known adds nothing.
+at::Tensor heads_loss(const at::Tensor& predicted, const SoftTargets& soft) {
+  constexpr double kLeastMass = 20;  // That of one head of eight cells.
+  const at::Tensor logit = predicted.select(1, 0);
+  const at::Tensor score = soft.heads.select(1, 0);
+  const at::Tensor focal =
+      at::binary_cross_entropy_with_logits(logit, score, {}, {}, at::Reduction::None)
+          .mul(logit.sigmoid().sub(score).square());
+  const at::Tensor error = predicted.sub(soft.heads).slice(1, 1).abs().sum(1).mul(score);
+  return error.add(focal, 2)
+      .sum({1, 2})
+      .div(score.sum({1, 2}).clamp_min(kLeastMass))
+      .dot(soft.has_heads);
+}
+
+// [samples]: the mean log density under `target`, over uniform, in nats. 0 where that is all 0.
+at::Tensor log_likelihood_gain(const at::Tensor& target, const at::Tensor& log_density) {
+  const auto cells = static_cast<double>(target.size(1) * target.size(2));
+  return log_density.add(std::log(cells)).mul(target).sum({1, 2});
 }
 
 }  // namespace
 
-at::Tensor stack_maps(Map Sample::* member, std::span<const Sample> samples, at::Device device) {
-  std::vector<at::Tensor> maps;
-  for (const Sample& sample : samples) maps.push_back(to_torch(to_tensor(sample.*member)));
-  return at::stack(maps).to(device);
-}
-
-at::Tensor stack_features(std::vector<Tensor> Sample::* member, std::size_t index,
-                          std::span<const Sample> samples, at::Device device) {
-  std::vector<at::Tensor> maps;
-  for (const Sample& sample : samples) maps.push_back(to_torch((sample.*member).at(index)));
-  return at::cat(maps).to(device).permute({0, 3, 1, 2});
-}
-
 Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
-                  std::span<const Sample> samples, const Recipe& recipe) {
+                  std::span<const Sample> samples, const SoftTargets& soft, const Recipe& recipe) {
   const std::int64_t count = std::ssize(samples);
-  const at::Tensor maps = logits.squeeze(1);
-  const at::Tensor predicted = log_densities(maps.slice(0, 0, count), weights, samples);
-  const at::Tensor information = log_likelihood_gain(&Sample::target, predicted, samples);
+  const at::Tensor own = logits.slice(0, 0, count);
+  const at::Tensor predicted = log_densities(own, weights, samples, recipe);
+  const at::Tensor information =
+      log_likelihood_gain(stack_targets(samples, logits.device()), predicted);
   at::Tensor loss = information.sum().neg();
   if (recipe.teacher) {
-    const at::Tensor distilled =
-        log_densities(maps.slice(0, 0, count), weights, samples, recipe.data.size());
-    loss = loss.sub(log_likelihood_gain(&Sample::teacher, distilled, samples).sum(),
-                    recipe.teacher->weight);
+    const at::Tensor distilled = log_densities(own, weights, samples, recipe, Audience::teacher);
+    loss = loss.sub(log_likelihood_gain(soft.density, distilled).sum(), recipe.teacher->weight);
   }
-  if (const std::int64_t pairs = maps.size(0) - count; pairs > 0) {
+  if (recipe.network_options.heads)
+    loss = loss.add(heads_loss(own.slice(1, -kHeadChannels), soft), recipe.heads_weight);
+  if (const std::int64_t pairs = logits.size(0) - count; pairs > 0) {
     // Consistency regularisation: KL(p, q) + KL(q, p).
     const at::Tensor p = predicted.slice(0, 0, pairs);
-    const at::Tensor q = log_densities(maps.slice(0, count), weights, samples.first(pairs));
+    const at::Tensor q =
+        log_densities(logits.slice(0, count), weights, samples.first(pairs), recipe);
     loss = loss.add(p.exp().sub(q.exp()).mul(p.sub(q)).sum(), recipe.consistency.weight);
   }
-  const double with_gaze = std::max(1.0, information.ne(0).sum().item<double>());
-  return {loss, information.sum().item<double>() / with_gaze / std::numbers::ln2};
+  const at::Tensor with_gaze = information.ne(0).sum().clamp_min(1);
+  return {loss, information.detach().sum().div(with_gaze).div(std::numbers::ln2)};
 }
 
 // The softmax of two logits is the sigmoid of their difference.

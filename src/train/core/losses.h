@@ -7,26 +7,21 @@
 #include <span>
 
 #include "backends/torch/torch_ops.h"
+#include "train/core/batch.h"
 #include "train/core/recipe.h"
 #include "train/core/sample.h"
 
 namespace fovea {
 
 struct Loss {
-  at::Tensor sum;  // Over the samples.
-  double score;    // Their mean: bits gained over uniform for a density, or else pixel accuracy.
+  at::Tensor sum;    // Over the samples.
+  at::Tensor score;  // Their mean: bits gained over uniform for a density, or else pixel accuracy.
 };
 
-// [samples, height, width]
-at::Tensor stack_maps(Map Sample::* member, std::span<const Sample> samples, at::Device device);
-// [samples, channels, height, width]: the feature map `index` of each.
-at::Tensor stack_features(std::vector<Tensor> Sample::* member, std::size_t index,
-                          std::span<const Sample> samples, at::Device device);
-
-// Minus the log density at the gaze, and under the teacher's density, which has an output stage
-// after those of the data sets. Logits beyond the samples' are those of their degraded copies.
+// Minus the log density at the gaze, and under the teacher's density, and the error of any
+// heads. Logits beyond the samples' are those of their degraded copies.
 Loss density_loss(const at::Tensor& logits, const TorchWeights& weights,
-                  std::span<const Sample> samples, const Recipe& recipe);
+                  std::span<const Sample> samples, const SoftTargets& soft, const Recipe& recipe);
 
 // The weighted cross-entropy of two classes, plus the mean of the branches'. `salient_fraction` is
 // that of all training pixels, and 0.5 weighs the classes alike.

@@ -29,7 +29,7 @@ TEST(Losses, TwoClassesAreWeightedAndTheBranchesAveraged) {
   const Loss balanced = two_class_loss(logits, samples(), 0.25);
   const double fused = -0.5 * std::log(0.25) - 0.5 * std::log(0.75);
   EXPECT_NEAR(balanced.sum.item<double>(), 2 * (fused + std::numbers::ln2), 1e-5);
-  EXPECT_EQ(balanced.score, 0.75);
+  EXPECT_EQ(balanced.score.item<double>(), 0.75);
   const Loss plain = two_class_loss(std::span(logits).first(1), samples(), 0.5);
   EXPECT_NEAR(plain.sum.item<double>(), 2 * (-0.25 * std::log(0.25) - 0.75 * std::log(0.75)), 1e-5);
 }

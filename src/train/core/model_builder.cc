@@ -60,7 +60,7 @@ Provenance ModelBuilder::provenance(int step) const {
     const std::vector<Example>& examples = data_.train[set].examples;
     made.data.push_back(
         {data_.train[set].name, static_cast<int>(examples.size()), recipe_.data[set].gaze});
-    if (recipe_.data[set].layouts > 0) continue;  // They are in nobody's data set.
+    if (recipe_.data[set].synthetic) continue;
     std::vector<PerceptualHash> hashes(examples.size());
     parallel_for(hashes.size(), threads_, [&](std::size_t i) {
       hashes[i] = perceptual_hash(examples[i].picture(kHashedSize));
@@ -99,9 +99,7 @@ void ModelBuilder::check_int8(Model& model, TrainingSummary& summary) const {
   std::vector<GazeSet> sets = data_.validation;
   std::vector<double> in_int8 = summary.nss;
   if (sets.empty()) {
-    const auto has_fixations = [](const Example& example) { return !example.fixations.empty(); };
-    sets = {subsample(data_.train, kSubsample, has_fixations)};
-    if (sets.front().examples.empty()) return;
+    sets = {subsample(data_.train, kSubsample, &Example::has_gaze)};
     in_int8 = mean_nss(model, as_served(model), sets, options_.group);
   }
   const std::vector<double> exact = mean_nss(model, in_floats(model), sets, options_.group);

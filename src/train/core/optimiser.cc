@@ -1,11 +1,16 @@
 #include "train/core/optimiser.h"
 
+#include <ATen/ops/_foreach_mul.h>
+#include <ATen/ops/_foreach_norm.h>
 #include <ATen/ops/_fused_adamw.h>
+#include <ATen/ops/stack.h>
+#include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
 #include <c10/core/GradMode.h>
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "base/fail.h"
 
@@ -19,13 +24,17 @@ at::Tensor slot(TorchWeights& tensors, const std::string& name, const at::Tensor
   return found;
 }
 
-double gradient_norm(const TorchWeights& tensors, std::span<const std::string> learned) {
-  double sum = 0;
+// Scales the gradients down to a norm of `most`, unless that is 0. Gives the norm that they had.
+at::Tensor clip_gradients(const TorchWeights& tensors, std::span<const std::string> learned,
+                          double most) {
+  std::vector<at::Tensor> gradients;
   for (const std::string& name : learned) {
-    const at::Tensor& gradient = tensors.at(name).grad();
-    if (gradient.defined()) sum += std::pow(gradient.norm().item<double>(), 2);
+    if (tensors.at(name).grad().defined()) gradients.push_back(tensors.at(name).grad());
   }
-  return std::sqrt(sum);
+  if (gradients.empty()) return at::zeros({});
+  at::Tensor norm = at::stack(at::_foreach_norm(gradients)).norm();
+  if (most > 0) at::_foreach_mul_(gradients, norm.clamp_min(most).reciprocal().mul(most));
+  return norm;
 }
 
 // Moves every singular value of a matrix to about 1, by Muon's quintic Newton-Schulz iteration.
@@ -55,16 +64,11 @@ void step_muon(const at::Tensor& kernel, const at::Tensor& velocity, double rate
 void optimise(TorchWeights& tensors, std::span<const std::string> learned, const Recipe& recipe,
               const LearningRates& rates) {
   const c10::NoGradGuard no_gradients;
-  const double norm = gradient_norm(tensors, learned);
-  if (!std::isfinite(norm)) {
-    fail(ErrorCode::internal, "training diverged in stage ", rates.stage().name,
-         ". Lower its rates.");
-  }
+  const at::Tensor norm = clip_gradients(tensors, learned, recipe.clip);
   for (const std::string& name : learned) {
     const at::Tensor& weight = tensors.at(name);
     const at::Tensor gradient = weight.grad();
     if (!gradient.defined()) continue;
-    if (recipe.clip > 0 && norm > recipe.clip) gradient.mul_(recipe.clip / norm);
     const double decay = weight.dim() == 4 ? recipe.weight_decay : 0;
     const double rate = rates.of(name) * (name.ends_with(".bias") ? recipe.bias_rate : 1);
     if (recipe.optimiser == Recipe::Optimiser::muon && weight.dim() == 4) {
@@ -89,6 +93,11 @@ void optimise(TorchWeights& tensors, std::span<const std::string> learned, const
     if (const at::Tensor& kernel = tensors.at(layer + ".weight"); kernel.requires_grad()) {
       kernel.renorm_(2, 0, most);
     }
+  }
+  // Last, since it waits for the device.
+  if (!std::isfinite(norm.item<double>())) {
+    fail(ErrorCode::internal, "training diverged in stage ", rates.stage().name,
+         ". Lower its rates.");
   }
 }
 

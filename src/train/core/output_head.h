@@ -4,7 +4,7 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <cstdint>
 #include <span>
 
 #include "backends/torch/torch_ops.h"
@@ -13,20 +13,21 @@
 
 namespace fovea {
 
-// output.log_blur [sets], output.log_gain [sets] and output.centre_bias [sets, terms, terms].
-Weights initial_output_weights(std::size_t sets);
+// output.log_blur [stages], output.log_gain [stages], output.centre_bias [stages, terms, terms],
+// and any output.mixed_biases [biases, terms, terms], which all stages share.
+Weights initial_output_weights(std::size_t stages, int biases);
+// The same, with every stage as near to `start` as the series come.
+Weights output_weights_like(std::size_t stages, const OutputStage& start);
 
-// From logits [samples, height, width] to log densities, by the stage of each sample's set, or else
-// by that of `set`.
+// Whose gaze is predicted: that of each sample's set, or the teacher's.
+enum class Audience : std::uint8_t { people, teacher };
+
+// From logits [samples, channels, height, width] to log densities [samples, height, width].
 at::Tensor log_densities(const at::Tensor& logits, const TorchWeights& weights,
-                         std::span<const Sample> samples, std::optional<std::size_t> set = {});
+                         std::span<const Sample> samples, const Recipe& recipe,
+                         Audience audience = Audience::people);
 
-// The one stage that a model is served with: the sets' mean, weighted by `blend`.
-OutputStage blended_output_stage(const TorchWeights& weights, std::span<const double> blend);
-
-// [samples]: the mean log density under `distribution`, over uniform, in nats. 0 where that is all
-// 0.
-at::Tensor log_likelihood_gain(Map Sample::* distribution, const at::Tensor& log_densities,
-                               std::span<const Sample> samples);
+// The one stage that a model is served with: the sets' mean, weighted by their `blend`.
+OutputStage blended_output_stage(const TorchWeights& weights, const Recipe& recipe);
 
 }  // namespace fovea

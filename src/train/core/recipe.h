@@ -1,6 +1,7 @@
 // Every setting of a training run. docs/training.md describes the keys.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -24,6 +25,8 @@ struct Recipe {
     double colour = 0;  // Brightness and saturation change by up to this fraction.
     double rotate = 0;  // Degrees, either way.
     double shift = 0;   // Pixels of the input, either way.
+    // Aspect ratio bucketing: each picture is cropped to the nearest of these, if there are any.
+    std::vector<double> buckets = {};
   };
   // Consistency regularisation, the recipe's [twins]: the first pictures of each batch are shown
   // again, degraded, and must give the same density.
@@ -38,11 +41,19 @@ struct Recipe {
     bool gaze = true;    // If not, only the teacher labels its pictures.
     // If there are any, the set is so many synthetic layouts, made from the others' pictures.
     int layouts = 0;
+    bool synthetic = false;   // Its pictures are in nobody's data set, so they are not recorded.
+    bool flip = true;         // Whether the augmentation may mirror its pictures.
+    bool distilled = true;    // Whether the teacher labels its pictures.
+    double cutmix = 0;        // The fraction of its samples that are pieced together: see cutmix.h.
+    std::string output = {};  // Sets that give the same name share an output stage.
+    std::string heads = {};   // A table of their boxes, in place of the set's faces.csv.
   };
   // Knowledge distillation: a model whose densities are learned beside the gaze.
   struct Teacher {
     std::string model;
-    double weight = 1;  // In the loss, where the gaze has 1.
+    double weight = 1;        // In the loss, where the gaze has 1.
+    std::string output = {};  // As a data set's.
+    bool online = false;      // It sees every augmented view, and not each whole picture once.
     // For a published network, which learns each sample from the gaze or else from the teacher:
     double fraction = 0;     // Of the samples that have gaze, those that the teacher labels.
     double crop = 1;         // Takes the place of the augmentation's in its samples.
@@ -108,16 +119,41 @@ struct Recipe {
   Consistency consistency;
   std::optional<Teacher> teacher;
   std::optional<Hints> hints;
-  int int8_pictures = 0;  // To calibrate on.
+  double heads_weight = 1;  // In the loss, if the network finds heads.
+  double sharpness = 1;     // Multiplies the log density that is served.
+  int int8_pictures = 0;    // To calibrate on.
   std::vector<Data> data;
   std::vector<std::string> validation;
+  double holdout = 0;  // The fraction of each set with gaze that is validated on, and not learned.
   int validate_every = 0;  // 0 for only at the end.
   std::vector<Stage> stages;
 
   [[nodiscard]] bool learns_density() const {
     return !find_architecture(architecture).is_published();
   }
+  // The validation sets, and then the parts that are held out.
+  [[nodiscard]] std::vector<std::string> validation_names() const {
+    std::vector<std::string> names = validation;
+    for (const Data& set : data) {
+      if (holdout > 0 && set.gaze) names.push_back(set.name + " (held out)");
+    }
+    return names;
+  }
+  [[nodiscard]] std::size_t output_stages() const { return data.size() + (teacher ? 1 : 0); }
+  // The teacher's output stage comes after the sets'. Of those that share one, it is the first's.
+  [[nodiscard]] std::size_t output_stage_of(std::size_t set) const {
+    const std::string name =
+        set < data.size() ? data[set].output : teacher.value_or(Teacher()).output;
+    const auto first = std::ranges::find(data, name, &Data::output);
+    return name.empty() ? set : static_cast<std::size_t>(first - data.begin());
+  }
   [[nodiscard]] bool has_frozen_backbone() const { return !network().features.empty(); }
+  [[nodiscard]] bool has_online_teacher() const { return teacher && teacher->online; }
+  // Whether a picture is only ever shown whole, or mirrored.
+  [[nodiscard]] bool repeats_views() const {
+    return augment.crop == 1 && augment.colour == 0 && augment.buckets.empty() &&
+           consistency.count == 0 && !has_online_teacher();
+  }
   // The base of a layer that has factors stays as it is.
   [[nodiscard]] bool may_learn(const Parameter& parameter) const {
     const std::string layer = parameter.name.substr(0, parameter.name.rfind('.'));

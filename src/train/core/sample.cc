@@ -9,18 +9,34 @@
 
 #include "graph/constant_folding.h"
 #include "metrics/fixation_maps.h"
+#include "model/heads.h"
 
 namespace fovea {
 namespace {
 
 template <typename Pixels>
-Pixels view(const Pixels& whole, const Sample& sample, Size size, Interpolation interpolation) {
+Pixels view(const Pixels& whole, Interval across, Interval down, Size size,
+            Interpolation interpolation) {
   const auto axis = [interpolation](int inputs, Interval part, int outputs) {
     return resize_filter(inputs, {part.start * inputs, part.length * inputs}, outputs,
                          interpolation);
   };
-  return filter(whole, axis(whole.size.width, sample.across, size.width),
-                axis(whole.size.height, sample.down, size.height));
+  return filter(whole, axis(whole.size.width, across, size.width),
+                axis(whole.size.height, down, size.height));
+}
+
+template <typename Pixels>
+Pixels view(const Pixels& whole, const Sample& sample, Size size, Interpolation interpolation) {
+  return view(whole, sample.across, sample.down, size, interpolation);
+}
+
+// Twice the pixels that a view needs is as good as all of them.
+Rgb read_for_view(const Example& example, Interval across, Interval down, Size size) {
+  const auto enough = [](int stored, int needed, Interval part) {
+    return std::min(stored, static_cast<int>(2 * needed / std::abs(part.length)));
+  };
+  return example.picture({enough(example.size.width, size.width, across),
+                          enough(example.size.height, size.height, down)});
 }
 
 void jitter_colour(Rgb& picture, float brightness, float saturation) {
@@ -59,7 +75,7 @@ Map gaze_target(const Example& example, const Sample& sample, Size size) {
 // The view is taken for a picture of its own, so the centre bias lies over it.
 Map teacher_target(const Example& example, const Sample& sample, Size size,
                    const Map& centre_bias) {
-  Map density = view(example.teacher(), sample, size, Interpolation::linear);
+  Map density = view(example.teacher().density, sample, size, Interpolation::linear);
   const Map bias = stretch_centre_bias(centre_bias, size);
   for (std::size_t i = 0; i < bias.values.size(); ++i)
     density.values[i] *= std::exp(bias.values[i]);
@@ -98,6 +114,10 @@ void warp(Sample& sample, const Recipe::Augmentation& augment, Random& random) {
 
 Map saliency_target(const Example& example, Size size) {
   return resize(full_saliency_map(example), size, Interpolation::linear);
+}
+
+Rgb view_picture(const Example& example, Interval across, Interval down, Size size) {
+  return view(read_for_view(example, across, down, size), across, down, size, Interpolation::cubic);
 }
 
 void soften(Map& levels, double temperature) {
@@ -156,27 +176,26 @@ std::vector<Sample> draw_contrastive_patches(const Sample& whole, const Patches&
 }
 
 Sample make_sample(const Example& example, const SampleOptions& options, Random& random) {
-  const auto& [augment, input, logits, target, degrade, teachers_centre_bias] = options;
+  const auto& [augment, input, logits, target, degrade, teachers_centre_bias, extent,
+               teachers_input] = options;
   Sample sample;
   const double side = random.uniform(augment.crop, 1);
-  sample.across = {random.uniform(0, 1 - side), side};
-  sample.down = {random.uniform(0, 1 - side), side};
-  if (augment.flip && random.uniform() < 0.5) sample.across = {sample.across.start + side, -side};
+  sample.across = {random.uniform(0, 1 - side * extent.x), side * extent.x};
+  sample.down = {random.uniform(0, 1 - side * extent.y), side * extent.y};
+  if (augment.flip && random.uniform() < 0.5)
+    sample.across = {sample.across.start + sample.across.length, -sample.across.length};
 
-  // Twice the pixels that the crop needs is as good as all of them.
-  const auto enough = [side](int stored, int needed) {
-    return std::min(stored, static_cast<int>(2 * needed / side));
-  };
-  const Rgb whole = example.picture(
-      {enough(example.size.width, input.width), enough(example.size.height, input.height)});
-  sample.picture = view(whole, sample, input, Interpolation::cubic);
   const auto brightness = static_cast<float>(1 + random.uniform(-1, 1) * augment.colour);
   const auto saturation = static_cast<float>(1 + random.uniform(-1, 1) * augment.colour);
-  jitter_colour(sample.picture, brightness, saturation);
-  if (degrade != nullptr) {
-    sample.degraded = view((*degrade)(whole, random), sample, input, Interpolation::cubic);
-    jitter_colour(*sample.degraded, brightness, saturation);
-  }
+  const auto show = [&](const Rgb& picture, Size size) {
+    Rgb shown = view(picture, sample, size, Interpolation::cubic);
+    if (augment.colour > 0) jitter_colour(shown, brightness, saturation);
+    return shown;
+  };
+  const Rgb whole = read_for_view(example, sample.across, sample.down, input);
+  sample.picture = show(whole, input);
+  if (teachers_input) sample.for_teacher = show(whole, *teachers_input);
+  if (degrade != nullptr) sample.degraded = show((*degrade)(whole, random), input);
 
   if (target == Target::saliency) {
     if (teachers_centre_bias != nullptr) {
@@ -191,10 +210,14 @@ Sample make_sample(const Example& example, const SampleOptions& options, Random&
   }
   sample.target = gaze_target(example, sample, logits);
   if (std::ranges::max(sample.target.values) > 0) normalise(sample.target);
+  sample.teacher = Map(logits);
+  const SoftLabel label = example.teacher ? example.teacher() : SoftLabel();
   if (example.teacher) {
-    sample.teacher = view(example.teacher(), sample, logits, Interpolation::linear);
+    sample.teacher = view(label.density, sample, logits, Interpolation::linear);
     normalise(sample.teacher);
   }
+  if (const auto& heads = example.heads ? example.heads : label.heads)
+    sample.heads = encode_heads(*heads, example.size, sample.across, sample.down, logits);
   return sample;
 }
 

@@ -16,14 +16,16 @@ struct Sample {
   std::size_t set = 0;
   Rgb picture = {};
   std::optional<Rgb> degraded = {};  // The same view of a degraded copy.
+  Rgb for_teacher = {};              // The same view, at an online teacher's size.
   // On the cells of the logits. All 0 if the crop holds no gaze.
   Map target = {};
   // The part of the original that is shown, in fractions of its sides. People saw the original, so
   // that is where their centre bias lies.
   Interval across = {};
   Interval down = {};
-  Map teacher = {};                   // With Target::density: the teacher's, if there is one.
-  Map fixations = {};                 // With Target::saliency: the gaze before it is blurred.
+  Map teacher = {};    // With Target::density: the teacher's, or all 0.
+  Tensor heads = {};   // With Target::density: as encode_heads() gives them, if they are known.
+  Map fixations = {};  // With Target::saliency: the gaze before it is blurred.
   std::vector<Tensor> hints = {};     // A teacher's feature maps, laid out as `features` are.
   std::vector<Tensor> features = {};  // A frozen backbone's, as [1, height, width, channels].
 };
@@ -48,9 +50,14 @@ struct SampleOptions {
   // With Target::saliency: if there is one, the target is the teacher's, with this log centre bias
   // over the view.
   const Map* teachers_centre_bias = nullptr;
+  Point extent = {1, 1};                    // As a Frame's.
+  std::optional<Size> teachers_input = {};  // Of an online teacher.
 };
 
 Sample make_sample(const Example& example, const SampleOptions& options, Random& random);
+
+// Stretches a part of an example's picture, in fractions of its sides, over `size`.
+Rgb view_picture(const Example& example, Interval across, Interval down, Size size);
 
 // Raises levels to the power 1 / temperature, which above 1 broadens their peaks.
 void soften(Map& levels, double temperature);

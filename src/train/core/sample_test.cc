@@ -2,6 +2,8 @@
 
 #include "testing/helpers.h"
 #include "testing/synthetic_gaze.h"
+#include "train/core/cutmix.h"
+#include "train/core/schedule.h"
 
 namespace fovea {
 namespace {
@@ -42,7 +44,7 @@ TEST(Sample, ContrastivePatchesAreLabelledByTheOddsOfTheirDensity) {
 TEST(Sample, TheTeachersCentreBiasLiesOverTheCrop) {
   Random random(1);
   Example example = spot({36, 26}, {36, 26}, 0, random);
-  example.teacher = [] { return Map({12, 8}, 1); };
+  example.teacher = [] { return SoftLabel{Map({12, 8}, 1)}; };
   const Map bias = test::blob({15, 15}, {7.5, 7.5}, 3);
   for (int i = 0; i < 5; ++i) {
     const Sample sample = make_sample(
@@ -82,6 +84,49 @@ TEST(Sample, TheGazeFollowsThePictureThroughCropsFlipsAndTurns) {
     EXPECT_NEAR(std::ranges::max(turned.target.values), 1, 0.1);
   }
   EXPECT_NEAR(flips, 20, 10);
+}
+
+TEST(Sample, ALongPageIsLearnedInTheTilesInWhichItIsServed) {
+  Recipe recipe;
+  recipe.input = {.pixels = 384 * 288, .min_side = 256, .max_side = 16384, .window = 448};
+  const Size page{1280, 12800};
+  const Frame frame = choose_frame(recipe, page);
+  EXPECT_EQ(frame.input, (Size{448, 256}));
+  EXPECT_EQ(frame.extent.x, 1);
+  EXPECT_NEAR(frame.extent.y * page.height / page.width, 256.0 / 448, 1e-9);
+}
+
+TEST(Sample, ABucketCropsAPictureAndDoesNotStretchIt) {
+  Recipe recipe;
+  recipe.input.multiple = 2;
+  recipe.augment.buckets = {0.75, 1, 1.333};
+  Random random(1);
+  const Example example = spot({48, 32}, {48, 32}, 0, random);  // Its aspect is 1.5.
+  const Frame frame = choose_frame(recipe, kSize);
+  EXPECT_EQ(frame.input, (Size{384, 288}));
+  const Sample sample = make_sample(
+      example, {.augment = {}, .input = frame.input, .logits = {48, 36}, .extent = frame.extent},
+      random);
+  EXPECT_EQ(sample.down.length, 1);
+  EXPECT_NEAR(std::abs(sample.across.length) * 1.5, 384.0 / 288, 0.01);
+}
+
+TEST(Sample, CutMixPastesOtherPicturesAndDropsTheLabels) {
+  Random random(1);
+  const auto plain = [](std::uint8_t level) {
+    return Example{kSize, [level](Size size) { return Rgb(size, level); }, {{1, 1}}};
+  };
+  const Example black = plain(0);
+  const Example white = plain(255);
+  double light = 0;
+  for (int i = 0; i < 40; ++i) {
+    const Example mixed =
+        cutmix(black, [&]() -> const Example& { return white; }, {64, 48}, true, random);
+    EXPECT_FALSE(mixed.has_gaze());
+    const Rgb picture = mixed.picture(mixed.size);
+    light += static_cast<double>(std::ranges::count(picture.values, 255)) / (40 * 64 * 48 * 3);
+  }
+  EXPECT_NEAR(light, 0.22, 0.1);
 }
 
 }  // namespace

@@ -55,6 +55,23 @@ double LearningRates::of(std::string_view weight) const {
   return factor_ * full_rate(*stage_, weight);
 }
 
+Frame choose_frame(const Recipe& recipe, Size picture) {
+  const Size scaled = recipe.input.size_for(picture);
+  const Size tile = recipe.input.tile_size(scaled);
+  Size input = tile;
+  if (!recipe.augment.buckets.empty()) {
+    const double aspect = std::ranges::min(recipe.augment.buckets, {}, [&](double bucket) {
+      return std::abs(std::log(bucket * tile.height / tile.width));
+    });
+    constexpr int kHeight = 1000;
+    input = recipe.input.size_for({static_cast<int>(aspect * kHeight), kHeight});
+  }
+  const double zoom = std::min(1.0 * tile.width / input.width, 1.0 * tile.height / input.height);
+  return {input,
+          {std::min(1.0, zoom * input.width / scaled.width),
+           std::min(1.0, zoom * input.height / scaled.height)}};
+}
+
 const std::vector<ExampleId>& Batches::at(int step) {
   while (step - first_step_ >= epoch_.size()) shuffle_epoch();
   return epoch_[step - first_step_];
@@ -76,13 +93,17 @@ void Batches::shuffle_epoch() {
   epoch_.clear();
   std::map<Size, std::size_t> filling;
   for (const ExampleId id : shown) {
-    const Size size = recipe_.input.size_for(sets_[id.set].examples[id.index].size);
+    const Size size = choose_frame(recipe_, sets_[id.set].examples[id.index].size).input;
     if (!filling.contains(size) || std::ssize(epoch_[filling[size]]) == recipe_.batch) {
       filling[size] = epoch_.size();
       epoch_.emplace_back();
     }
     epoch_[filling[size]].push_back(id);
   }
+  // A GPU plans its convs anew for each size of batch, so a bucket's remainder sits this epoch out.
+  const auto is_short = [&](const auto& batch) { return std::ssize(batch) < recipe_.batch; };
+  if (!recipe_.augment.buckets.empty() && !std::ranges::all_of(epoch_, is_short))
+    std::erase_if(epoch_, is_short);
   random.shuffle(epoch_);
 }
 

@@ -40,6 +40,14 @@ class LearningRates {
   double momentum_;
 };
 
+// How a picture is shown: at what size, and how much of it at most, in fractions of its sides. That
+// is one tile of a long picture, and only what fits of one that has a bucket.
+struct Frame {
+  Size input;
+  Point extent = {1, 1};
+};
+Frame choose_frame(const Recipe& recipe, Size picture);
+
 struct ExampleId {
   std::size_t set = 0;
   std::size_t index = 0;

@@ -6,6 +6,7 @@
 #include "graph/dataflow.h"
 #include "io/files.h"
 #include "train/core/hint_loss.h"
+#include "train/core/output_head.h"
 
 namespace fovea {
 namespace {
@@ -71,6 +72,12 @@ Checkpoint initialise_run(const Recipe& recipe, const TrainingData& data,
               random, fresh.state);
   }
   copy_shared_tensors(recipe, options.start, fresh.state);
+  if (recipe.learns_density() && !recipe.start.empty()) {
+    Weights output = output_weights_like(recipe.output_stages(), options.start_output);
+    Weights own = initial_output_weights(recipe.output_stages(), recipe.network_options.biases);
+    copy_shared_tensors(recipe, output, own);
+    fresh.state.merge(own);
+  }
   if (!recipe.hints) return fresh;
   for (std::size_t i = 0; const auto& [student, teacher] : recipe.hints->layers) {
     const int channels = graph.channels(find_layer_output(graph, student));

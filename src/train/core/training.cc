@@ -1,6 +1,7 @@
 #include "train/core/training.h"
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 #include <thread>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "base/parallel.h"
 #include "io/files.h"
 #include "train/core/model_builder.h"
+#include "train/core/sampler.h"
 #include "train/core/start.h"
 
 namespace fovea {
@@ -60,16 +62,17 @@ class Run {
   Run(const Recipe& recipe, const TrainingData& data, const TrainingOptions& options,
       Checkpoint start)
       : recipe_(recipe),
-        data_(data),
         options_(options),
         hardware_(choose_hardware(options)),
         network_(recipe.network()),
         progress_(std::move(start)),
         learner_(recipe, network_, progress_.state,
-                 salient_fraction(recipe, network_, data, hardware_.threads), hardware_),
-        batches_(recipe, data.train),
+                 salient_fraction(recipe, network_, data, hardware_.threads), hardware_,
+                 data.online_teacher),
+        sampler_(recipe, data, options, network_, features_, hardware_.threads),
         builder_(recipe, data, options, learner_, features_, hardware_.threads) {
-    if (options.cache_features && !network_.features.empty()) {
+    if (options.cache_features && !network_.features.empty() && recipe.repeats_views() &&
+        hardware_.device == Device::cpu) {
       features_ = options.cache_features(network_, progress_.state);
     }
   }
@@ -108,51 +111,13 @@ class Run {
  private:
   [[nodiscard]] int taken() const { return static_cast<int>(progress_.log.size()); }
 
-  // What one picture of a batch gives to learn from: itself, or patches of it.
-  std::vector<Sample> draw_samples(ExampleId id, const Recipe::Stage& stage, bool with_degraded,
-                                   Random& random) const {
-    const Example& example = data_.train[id.set].examples[id.index];
-    const std::optional<Patches>& patches = recipe_.input.patches;
-    const Size input = stage.input.value_or(recipe_.input.size_for(example.size));
-    SampleOptions options{recipe_.augment, input, input, Target::saliency,
-                          with_degraded ? &options_.degrade : nullptr};
-    if (!patches) options.logits = network_.graph.sizes(input).back();
-    if (recipe_.losses.contrastive) options.logits = {input.width / 4, input.height / 4};
-    if (recipe_.learns_density()) {
-      options.target = Target::density;
-    } else if (recipe_.teacher &&
-               (!example.has_gaze() || random.uniform() < recipe_.teacher->fraction)) {
-      options.augment.crop = recipe_.teacher->crop;
-      options.teachers_centre_bias = &data_.centre_bias;
-    }
-
-    Sample sample = make_sample(example, options, random);
-    sample.set = id.set;
-    soften(sample.target, stage.losses.value_or(recipe_.losses).temperature);
-    if (features_) sample.features = features_(sample.picture);
-    if (stage.hints > 0) sample.hints = options_.hints.features(sample.picture);
-    if (!patches) return {std::move(sample)};
-    return recipe_.losses.contrastive ? draw_contrastive_patches(sample, *patches, random)
-                                      : draw_patches(sample, *patches, random);
-  }
-
+  // While a GPU learns, the next batch is drawn.
   LogRow take_step(int step) {
-    const std::vector<ExampleId>& ids = batches_.at(step);
+    Sampler::Batch batch = next_.valid() ? next_.get() : sampler_.draw(step);
+    if (hardware_.device == Device::cuda)
+      next_ = std::async(std::launch::async, &Sampler::draw, &sampler_, step + 1);
     const LearningRates rates(recipe_, step);
-    Random random(recipe_.seed, step);
-    const std::uint64_t seed = random.bits();
-    std::vector<std::vector<Sample>> made(ids.size());
-    parallel_for(ids.size(), hardware_.threads, [&](std::size_t i) {
-      if (!options_.group.owns(i)) return;
-      Random own(seed, i);
-      made[i] =
-          draw_samples(ids[i], rates.stage(), std::cmp_less(i, recipe_.consistency.count), own);
-    });
-    std::vector<Sample> samples;
-    for (std::vector<Sample>& own : made) std::ranges::move(own, std::back_inserter(samples));
-    if (!options_.group.is_root())
-      random = Random(random.bits(), options_.group.rank);  // For dropout.
-    const auto [loss, score] = learner_.learn(samples, rates, random);
+    const auto [loss, score] = learner_.learn(batch.samples, rates, batch.random);
     return {step + 1, rates.stage().name, loss, score, {}};
   }
 
@@ -164,15 +129,15 @@ class Run {
   }
 
   const Recipe& recipe_;
-  const TrainingData& data_;
   const TrainingOptions& options_;
   Hardware hardware_;
   Network network_;
   Checkpoint progress_;
   Learner learner_;
-  Batches batches_;
   FeatureSource features_;
+  Sampler sampler_;
   ModelBuilder builder_;
+  std::future<Sampler::Batch> next_;
 };
 
 }  // namespace

@@ -19,8 +19,9 @@ namespace fovea {
 
 struct TrainingData {
   std::vector<GazeSet> train;       // One for each of the recipe's data.
-  std::vector<GazeSet> validation;  // One for each of its validation sets. All have fixations.
+  std::vector<GazeSet> validation;  // One for each of its validation_names().
   Map centre_bias{{1, 1}};          // The teacher's, for a published network: see SampleOptions.
+  std::optional<Model> online_teacher = {};
   // Hashes of all that the run reads, each by what a message calls it. Resuming compares them.
   std::map<std::string, std::string> digests = {};
   TrainingPictures inherited = {};  // Those of the teacher, the hints and the model it starts from.
@@ -46,8 +47,9 @@ struct TrainingOptions {
   // Puts pretrained weights in place of random ones, and gives the normalisation that they need, if
   // that is not the recipe's. A resumed run does not call it.
   std::function<std::optional<Normalisation>(const Graph&, Weights&)> pretrain = {};
-  Weights start = {};  // Of the model that the recipe starts from, if any.
-  // For a frozen backbone. Without it, LibTorch computes the features anew in every step.
+  Weights start = {};             // Of the model that the recipe starts from, if any,
+  OutputStage start_output = {};  // and its output stage.
+  // For a frozen backbone on a CPU, if views repeat. Else LibTorch computes them in every step.
   std::function<FeatureSource(const Network&, const Weights&)> cache_features = {};
   HintSource hints = {};  // Needed if the recipe has any.
   // Runs a calibrated model in int8, as prediction does. Without it, validation is in floats.

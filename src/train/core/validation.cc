@@ -40,6 +40,15 @@ std::vector<double> measure_all(
   return means;
 }
 
+// The mean NSS of fixations that are drawn from `gaze`.
+double expected_nss(const Map& map, const Map& gaze) {
+  Map density = resize(gaze, map.size, Interpolation::linear);
+  normalise(density);
+  const double fixated =
+      std::transform_reduce(map.values.begin(), map.values.end(), density.values.begin(), 0.0);
+  return nss(fixated, compute_moments(converted<double>(map)), Protocol::tuebingen);
+}
+
 std::vector<double> iou_at_each_threshold(const Example& example, const Map& margin) {
   const Map levels = saliency_target(example, margin.size);
   // Bin i counts the pixels that exceed just the i lowest thresholds.
@@ -70,7 +79,8 @@ std::vector<double> mean_nss(const Model& model, const Forward& forward,
   const Postprocessor postprocessor(model.output, torch_backend());
   const auto score = [&](const Example& example, const Tensor& logits) {
     const Map map = resize(postprocessor.run(logits).map, example.size, Interpolation::linear);
-    return std::vector{nss(map, example.fixations)};
+    return std::vector{example.map ? expected_nss(map, example.map())
+                                   : nss(map, example.fixations)};
   };
   std::vector<double> scores;
   scores.reserve(sets.size());
