@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstddef>
@@ -22,16 +23,23 @@ inline std::string lower_case(std::string text) {
 
 // Without spaces and tabs at its ends.
 inline std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
+  while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
+  while (text.ends_with(' ') || text.ends_with('\t')) text.remove_suffix(1);
+  return text;
 }
 
 // The parts between separators, empty ones too.
 inline std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> parts;
-  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
-    parts.push_back(text.substr(start, text.find_first_of(separators, start) - start));
+  std::array<bool, 256> separates{};
+  for (const unsigned char c : separators) separates[c] = true;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (!separates[static_cast<unsigned char>(text[i])]) continue;
+    parts.push_back(text.substr(start, i - start));
+    start = i + 1;
   }
+  parts.push_back(text.substr(start));
   return parts;
 }
 

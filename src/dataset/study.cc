@@ -1,7 +1,8 @@
 #include "dataset/study.h"
 
 #include <algorithm>
-#include <format>
+#include <array>
+#include <charconv>
 #include <string_view>
 #include <utility>
 
@@ -43,8 +44,21 @@ bool any_fixation(Pictures pictures, const Predicate& predicate) {
   });
 }
 
-std::string time_cell(std::optional<float> milliseconds) {
-  return milliseconds ? std::format(",{:.7g}", *milliseconds) : ",";
+// With at most so many digits. The shortest form is by far the quickest to write, and mostly fits.
+template <typename Number>
+void append_number(std::string& row, std::optional<Number> number, int digits) {
+  row += ',';
+  if (!number) return;
+  std::array<char, 32> text{};
+  char* const first = text.data();
+  const auto [stop, too_long] = std::to_chars(first, first + digits, *number, std::chars_format::fixed);
+  row.append(first, too_long == std::errc() ? stop : std::to_chars(first, first + text.size(), *number, std::chars_format::general, digits).ptr);
+}
+
+std::vector<std::string> name_cells(const NameTable& table) {
+  std::vector<std::string> cells = {","};  // Of no name, whose number is -1.
+  for (const std::string& name : table.names()) cells.push_back(',' + csv_cell(name));
+  return cells;
 }
 
 // Columns that would be empty are left out.
@@ -56,6 +70,8 @@ void write_fixations(const Study& study, Pictures pictures, const fs::path& file
   const bool durations =
       any_fixation(pictures, [](const Fixation& f) { return f.duration_ms.has_value(); });
 
+  const std::vector<std::string> observer_cells = name_cells(study.observers);
+  const std::vector<std::string> trial_cells = name_cells(study.trials);
   FileAppender out(file);
   out.append(message("image,x,y", observers ? ",observer" : "", trials ? ",trial" : "",
                      onsets ? ",onset_ms" : "", durations ? ",duration_ms" : "", '\n'));
@@ -63,11 +79,13 @@ void write_fixations(const Study& study, Pictures pictures, const fs::path& file
     const std::string name = csv_cell(picture->name);
     std::string rows;
     for (const Fixation& f : picture->fixations) {
-      rows += std::format("{},{:.12g},{:.12g}", name, f.point.x, f.point.y);
-      if (observers) rows += ',' + csv_cell(study.observers.name(f.observer));
-      if (trials) rows += ',' + csv_cell(study.trials.name(f.trial));
-      if (onsets) rows += time_cell(f.onset_ms);
-      if (durations) rows += time_cell(f.duration_ms);
+      rows += name;
+      append_number<double>(rows, f.point.x, 12);
+      append_number<double>(rows, f.point.y, 12);
+      if (observers) rows += observer_cells[f.observer + 1];
+      if (trials) rows += trial_cells[f.trial + 1];
+      if (onsets) append_number(rows, f.onset_ms, 7);
+      if (durations) append_number(rows, f.duration_ms, 7);
       rows += '\n';
     }
     out.append(rows);

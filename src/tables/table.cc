@@ -218,6 +218,10 @@ void Table::check_decimal_mark(std::size_t column, std::string_view cell) {
 }
 
 double Table::number(std::size_t column) {
+  if (const std::optional<double> plain = parse_number(text(column))) {
+    check_decimal_mark(column, text(column));
+    return *plain;
+  }
   std::string cell(trim(text(column)));
   std::optional<double> value = parse_decimal(cell);
   if (!value) {
@@ -233,9 +237,12 @@ double Table::number(std::size_t column) {
 }
 
 std::optional<double> Table::optional_number(Column column) {
-  constexpr auto kMissing = std::to_array<std::string_view>({"", ".", "-", "na", "nan"});
-  const std::string cell = lower_case(std::string(trim(text(column))));
-  if (!column || std::ranges::count(kMissing, cell) > 0) return std::nullopt;
+  constexpr auto kMissing = std::to_array<std::string_view>({".", "-", "na", "nan"});
+  const std::string_view cell = trim(text(column));
+  if (!column || cell.empty()) return std::nullopt;
+  const bool ends_in_digit = cell.back() >= '0' && cell.back() <= '9';
+  if (!ends_in_digit && std::ranges::count(kMissing, lower_case(std::string(cell))) > 0)
+    return std::nullopt;
   return number(*column);
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <algorithm>
+#include <cstdint>
 #include "base/fail.h"
 #include "io/files.h"
 #include "io/json.h"
@@ -13,7 +14,9 @@ namespace {
 
 // Most names are, and then GLib need not be loaded.
 bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte > 0 && byte < 0x80; });
+  std::int8_t least = 1;
+  for (const char byte : text) least = std::min(least, static_cast<std::int8_t>(byte));
+  return least > 0;
 }
 
 }  // namespace
@@ -22,7 +25,7 @@ std::string decode_text(const std::string& source, std::string bytes, Encoding e
   constexpr std::string_view kUtf8Bom = "\xEF\xBB\xBF";
   if (bytes.starts_with(kUtf8Bom)) encoding.name = "UTF-8";
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) encoding.name = "UTF-16";
-  if (encoding.name.empty()) return bytes;
+  if (encoding.name.empty() || (encoding.name == "UTF-8" && is_ascii(bytes))) return bytes;
 
   gsize read = 0;
   gsize written = 0;

@@ -90,14 +90,16 @@ class Parser {
   Parser(const Export& source, Recording& recording)
       : file_(&source.file), pictures_(source.pictures), recording_(&recording) {
     std::vector<std::vector<std::string_view>> lines;
+    std::size_t others = 0;
     for (const std::string_view line : split(file_->content, "\r\n")) {
       if (line.empty()) continue;
-      if (!line.starts_with("EFIX")) ++recording.other_rows[kNotFixations];
+      if (!line.starts_with("EFIX")) ++others;
       if (line.front() < 'A') continue;  // A sample, or a line of the calibration.
       std::vector<std::string_view> words = split(line, " \t");
       std::erase(words, "");
       if (words.size() >= 2) lines.push_back(std::move(words));
     }
+    if (others > 0) recording.other_rows[kNotFixations] += others;
     for (const Markers& markers : kMarkers) {
       const auto opens = [&](Words line) {
         return line[0] == "MSG" && AscMessage(line).says(markers.open);

@@ -37,6 +37,7 @@ std::optional<Recording> read_named_columns(const Export& source) {
     recording.notes.push_back(message("columns that were not used: ", comma_separated(unused), ". ",
                                       option("columns"), " ROLE=NAME gives one a role."));
   }
+  recording.fixations.reserve(std::min<std::size_t>(std::ranges::count(source.file.content, '\n'), source.file.content.size() / 16));
   std::vector<double> other_times;
   std::map<std::string, ByEye> by_observer;  // Of the rows that name an eye.
   while (table->next()) {
@@ -64,7 +65,7 @@ std::optional<Recording> read_named_columns(const Export& source) {
   }
   for (auto& [name, by_eye] : by_observer)
     add_selected_eye(std::move(by_eye), source.eye(), recording);
-  std::ranges::sort(recording.fixations, {}, &RawFixation::line);
+  if (!by_observer.empty()) std::ranges::sort(recording.fixations, {}, &RawFixation::line);
   require_fixations(recording, other_times, source.file.path);
   require_usable_order(recording, options, source.file.path);
   return recording;

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 // Moves fixations onto their pictures, and into a study.
 class Placer {
  public:
-  Placer(const ImportOptions& options, Study& study) : options_(&options), study_(&study) {}
+  Placer(const ImportOptions& options, bool has_several_files, Study& study) : options_(&options), has_several_files_(has_several_files), study_(&study) {}
 
   void add(const ReadExport& source) {
     std::vector<Trial> trials = place(source);
@@ -39,9 +39,10 @@ class Placer {
     }
     if (options_->screen && !used_screen_) study_->note("the screen's size was not needed.");
     if (scales_.empty()) return;
-    std::ranges::sort(scales_);
-    study_->picture_px_per_screen_px = scales_[scales_.size() / 2];
-    if (options_->pixels_per_degree && scales_.back() > 1.1 * scales_.front()) {
+    const auto middle = scales_.begin() + std::ssize(scales_) / 2;
+    std::ranges::nth_element(scales_, middle);
+    study_->picture_px_per_screen_px = *middle;
+    if (options_->pixels_per_degree && std::ranges::max(scales_) > 1.1 * std::ranges::min(scales_)) {
       study_->notes.emplace_back(
           "pictures were shown at different scales. sigma_px is one degree at the median scale.");
     }
@@ -60,22 +61,22 @@ class Placer {
   std::vector<Trial> place(const ReadExport& source) {
     const Recording& recording = source.recording;
     std::vector<Trial> trials;
-    std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::size_t> numbers;
+    TrialNumbers numbers;
     for (const RawFixation& raw : recording.fixations) {
       if (!raw.drop_reason.empty() || source.pictures.at(raw.stimulus).empty()) {
         ++study_->dropped[raw.drop_reason.empty() ? "with no picture for their stimulus"
                                                   : std::string(raw.drop_reason)];
         continue;
       }
-      const auto [entry, first] =
-          numbers.try_emplace({raw.observer, raw.stimulus, raw.trial}, trials.size());
+      const std::size_t number = numbers.of(raw);
+      const bool first = number == trials.size();
       if (first) {
         trials.push_back(
             {intern_picture(source.pictures.at(raw.stimulus)),
              study_->observers.intern(raw.observer.empty() ? source.observer : raw.observer),
              raw.trial, recording.onsets_on_a_clock ? raw.onset_ms : 0.0});
       }
-      Trial& trial = trials[entry->second];
+      Trial& trial = trials[number];
       if (!raw.point) {
         ++study_->dropped["with no position"];
         continue;
@@ -142,13 +143,15 @@ class Placer {
       return seen_.try_emplace(key, &source).first->second != &source;
     };
     int& sessions = sessions_[{trial.picture, trial.observer, trial.name}];
-    if (2 * std::ranges::count_if(trial.fixations, is_copy) > std::ssize(trial.fixations)) {
+    if (has_several_files_ && 2 * std::ranges::count_if(trial.fixations, is_copy) > std::ssize(trial.fixations)) {
       study_->dropped["already read from another file"] += std::erase_if(trial.fixations, is_copy);
     } else if (++sessions > 1) {
       trial.name = repeated_trial_name(trial.name, sessions);
     }
+    if (trial.fixations.empty()) return;
+    const int number = study_->trials.intern(trial.name);
     for (Fixation& fixation : trial.fixations) {
-      fixation.trial = study_->trials.intern(trial.name);
+      fixation.trial = number;
       study_->pictures[trial.picture].fixations.push_back(fixation);
     }
   }
@@ -225,6 +228,7 @@ class Placer {
       std::tuple<std::size_t, int, double, double, std::optional<float>, std::optional<float>>;
 
   const ImportOptions* options_;
+  bool has_several_files_;
   Study* study_;
   std::map<fs::path, std::size_t> pictures_;
   std::set<std::string> names_;
@@ -241,7 +245,7 @@ class Placer {
 
 void place_on_pictures(const std::vector<ReadExport>& exports, const ImportOptions& options,
                        Study& study) {
-  Placer placer(options, study);
+  Placer placer(options, exports.size() > 1, study);
   for (const ReadExport& source : exports) placer.add(source);
   placer.finish();
 }

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "fovea/import.h"
@@ -45,6 +46,25 @@ struct RawFixation {
   std::string_view drop_reason = {};        // Empty if it is kept.
   std::size_t line = 0;
   std::optional<double> index = {};  // Its rank in its trial, for an export that may give no onset.
+
+  // What the fixations of a trial share.
+  using TrialKey = std::tuple<std::string_view, std::string_view, std::string_view>;
+  [[nodiscard]] TrialKey trial_key() const { return {observer, stimulus, trial}; }
+};
+
+// Numbers trials in the order in which they are met. The fixations outlive it.
+class TrialNumbers {
+ public:
+  std::size_t of(const RawFixation& fixation) {
+    // Most rows are of the same trial as the last.
+    if (numbers_.empty() || last_->first != fixation.trial_key())
+      last_ = numbers_.try_emplace(fixation.trial_key(), numbers_.size()).first;
+    return last_->second;
+  }
+
+ private:
+  std::map<RawFixation::TrialKey, std::size_t> numbers_;
+  std::map<RawFixation::TrialKey, std::size_t>::const_iterator last_;
 };
 
 inline constexpr std::string_view kNoStimulus = "with no stimulus";

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <ranges>
 #include <vector>
 
 #include "base/fail.h"
@@ -87,7 +89,7 @@ void require_fixations(const Recording& table, const std::vector<double>& other_
   for (std::size_t i = 1; i < table.fixations.size(); ++i) {
     const RawFixation& a = table.fixations[i - 1];
     const RawFixation& b = table.fixations[i];
-    if (a.stimulus != b.stimulus || a.observer != b.observer || a.trial != b.trial) continue;
+    if (a.trial_key() != b.trial_key()) continue;
     if (a.onset_ms && b.onset_ms) gaps_ms.push_back(std::abs(*b.onset_ms - *a.onset_ms));
     if (!a.point || !b.point) continue;
     steps.push_back(std::hypot(b.point->x - a.point->x, b.point->y - a.point->y));
@@ -134,11 +136,16 @@ void require_pixels(const Recording& table, const std::filesystem::path& file, i
                     const std::set<std::string>& excluded_observers) {
   std::vector<Point> all;
   std::map<std::string, std::vector<Point>> parts;  // By what a message calls them.
-  for (const RawFixation& fixation : table.fixations) {
-    if (!fixation.point || excluded_observers.contains(fixation.observer)) continue;
-    all.push_back(*fixation.point);
-    parts["of the observer \"" + fixation.observer + '"'].push_back(*fixation.point);
-    parts["on \"" + fixation.stimulus + '"'].push_back(*fixation.point);
+  for (auto row = table.fixations.begin(); row != table.fixations.end();) {
+    const RawFixation& first = *row;
+    const std::size_t start = all.size();
+    for (; row != table.fixations.end() && row->trial_key() == first.trial_key(); ++row) {
+      if (row->point && !excluded_observers.contains(row->observer)) all.push_back(*row->point);
+    }
+    if (all.size() == start) continue;
+    for (const std::string& part :
+         {"of the observer \"" + first.observer + '"', "on \"" + first.stimulus + '"'})
+      std::ranges::copy(all | std::views::drop(start), std::back_inserter(parts[part]));
   }
   const auto count_fractions = [](const std::vector<Point>& points) {
     FractionCount count;

@@ -16,14 +16,13 @@ using Rows = std::vector<std::size_t>;
 
 // The rows that share an observer, a stimulus and a trial's name.
 std::vector<Rows> group_rows(const std::vector<RawFixation>& fixations) {
-  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::size_t> numbers;
+  TrialNumbers numbers;
   std::vector<Rows> groups;
   for (std::size_t row = 0; row < fixations.size(); ++row) {
     const RawFixation& own = fixations[row];
     if (!own.drop_reason.empty()) continue;
-    const auto [entry, is_new] =
-        numbers.try_emplace({own.observer, own.stimulus, own.trial}, groups.size());
-    (is_new ? groups.emplace_back() : groups[entry->second]).push_back(row);
+    const std::size_t number = numbers.of(own);
+    (number == groups.size() ? groups.emplace_back() : groups[number]).push_back(row);
   }
   return groups;
 }
@@ -54,7 +53,7 @@ Rows by_onset(Rows rows, const std::vector<RawFixation>& fixations) {
   const auto onset = [&](std::size_t row) {
     return fixations[row].onset_ms ? fixations[row].onset_ms : fixations[row].index;
   };
-  if (std::ranges::all_of(rows, [&](std::size_t row) { return onset(row).has_value(); }))
+  if (std::ranges::all_of(rows, [&](std::size_t row) { return onset(row).has_value(); }) && !std::ranges::is_sorted(rows, {}, onset))
     std::ranges::stable_sort(rows, {}, onset);
   return rows;
 }
