@@ -40,13 +40,15 @@ Rgb read_for_view(const Example& example, Interval across, Interval down, Size s
 }
 
 void jitter_colour(Rgb& picture, float brightness, float saturation) {
-  for (std::size_t i = 0; i < picture.values.size(); i += 3) {
-    const std::span<std::uint8_t> pixel = std::span(picture.values).subspan(i, 3);
-    const float grey = static_cast<float>(pixel[0] + pixel[1] + pixel[2]) / 3;
-    for (std::uint8_t& value : pixel) {
-      const float changed = brightness * (grey + saturation * (static_cast<float>(value) - grey));
-      value = static_cast<std::uint8_t>(std::clamp(changed + 0.5F, 0.0F, 255.0F));
-    }
+  constexpr int kBits = 14;  // Of the fixed point.
+  const auto fixed = [](float factor) { return static_cast<int>(std::ldexp(factor, kBits)); };
+  const int own = fixed(brightness * saturation);
+  const int shared = fixed(brightness * (1 - saturation) / 3);
+  std::uint8_t* pixel = picture.values.data();
+  for (const std::uint8_t* end = pixel + picture.values.size(); pixel != end; pixel += 3) {
+    const int grey = shared * (pixel[0] + pixel[1] + pixel[2]) + (1 << (kBits - 1));
+    for (int c = 0; c < 3; ++c)
+      pixel[c] = static_cast<std::uint8_t>(std::clamp((own * pixel[c] + grey) >> kBits, 0, 255));
   }
 }
 
