@@ -40,7 +40,7 @@ define build_sanitized
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical compare results calibration bench-all bench bench-interfaces bench-methods bench-metrics bench-importing bench-training bench-profile bench-thumbnails bench-start bench-arrays bench-formats bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical synthetic-data models bench-sharpness compare results calibration bench-all bench bench-interfaces bench-methods bench-metrics bench-importing bench-training bench-profile bench-thumbnails bench-start bench-arrays bench-formats bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -171,6 +171,21 @@ classical: fovea
 	build/bin/fovea fit centre $(call data,mit1003 osie eyecrowd scene500) -o models/centre.safetensors
 	$(call build,fovea-cli)
 
+# DATA's sets and the synthetic ones, for our own recipes. recipes/synthetic/designs names the fonts.
+ROOT = $(CURDIR)/build/data
+synthetic-data:
+	@scripts/install-dependencies build train test
+	$(IN_ENV) PYTHONPATH=recipes python -m synthetic "$(DATA)" "$(ROOT)"
+
+# The teacher first. Each build takes in the new file.
+models: synthetic-data trainer
+	build/bin/fovea train recipes/best.toml -o build/best.safetensors --data-root "$(ROOT)" --resume
+	cp build/best.safetensors models/
+	$(call build,fovea-cli fovea-trainer)
+	build/bin/fovea train recipes/default.toml -o build/default.safetensors --data-root "$(ROOT)" --resume
+	cp build/default.safetensors models/
+	$(call build,fovea-cli)
+
 # make compare MODEL=dva
 compare:
 	@scripts/install-dependencies build train test
@@ -244,7 +259,8 @@ bench-adapt:
 	$(call build,fovea-cli fovea-trainer)
 	$(IN_ENV) python bench/adapting.py "$(DATA)"
 
-bench-runtime: .deps/bench/installed fovea
+bench-runtime: .deps/bench/installed
+	$(call build,fovea-cli bench-peak)
 	.deps/bench/bin/python bench/runtime.py
 	.deps/bench/bin/python bench/runtime.py --model best --rounds 3
 
@@ -255,7 +271,12 @@ bench-accuracy:
 	@scripts/install-dependencies build test
 	$(call build,fovea-cli)
 	$(IN_ENV) python bench/accuracy.py "$(DATA)"
+	$(IN_ENV) python bench/heads.py "$(DATA)"
+	$(IN_ENV) PYTHONPATH=recipes python bench/popout.py
 	$(IN_ENV) python bench/resaving.py "$(DATA)/osie/val/images"
+
+bench-sharpness: synthetic-data trainer
+	$(IN_ENV) python bench/sharpness.py "$(ROOT)"
 
 bench-crops:
 	@scripts/install-dependencies build train test

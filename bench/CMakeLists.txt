@@ -7,6 +7,8 @@ add_executable(bench-library EXCLUDE_FROM_ALL library.cc)
 target_link_libraries(bench-library PRIVATE fovea::fovea)
 add_dependencies(bench-library fovea-modules)
 
+add_executable(bench-peak EXCLUDE_FROM_ALL peak.cc)
+
 if(FOVEA_TRAINER)
   add_executable(bench-backends EXCLUDE_FROM_ALL backends.cc)
   target_compile_definitions(bench-backends PRIVATE FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

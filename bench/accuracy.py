@@ -8,7 +8,7 @@ from pages import publish, table
 from timing import FOVEA, run
 
 MODELS = ["default", "best"]
-SETS = ["mit1003", "osie", "eyecrowd", "scene500", "salicon", "dut-omron"]
+SETS = ["mit1003", "osie", "eyecrowd", "scene500", "saleci", "fiwi", "salicon", "dut-omron"]
 
 
 def mean_scores(model: str, data: Path, metrics: str, precision: str) -> dict[str, float]:

@@ -12,7 +12,7 @@ from timing import FOVEA, HERE, run
 
 from gaze import fixations_of
 
-SETS = ["mit1003", "osie", "eyecrowd", "scene500"]
+SETS = ["mit1003", "osie", "eyecrowd", "scene500", "saleci", "fiwi"]
 BOXES = 300
 LEVELS = np.linspace(0.1, 0.9, 9)
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import statistics
 import tempfile
 import time
@@ -97,6 +98,31 @@ def own_ms(model: str) -> dict[str, list[float]]:
     return times
 
 
+def count_multiply_adds(file: Path) -> int:
+    """Of the convs."""
+    graph = onnx.shape_inference.infer_shapes(onnx.load(file)).graph
+    kernels = {tensor.name: math.prod(tensor.dims) for tensor in graph.initializer}
+    cells = {
+        value.name: math.prod(side.dim_value for side in value.type.tensor_type.shape.dim[2:])
+        for value in graph.value_info
+    }
+    convs = [node for node in graph.node if node.op_type == "Conv"]
+    return sum(kernels[node.input[1]] * cells[node.output[0]] for node in convs)
+
+
+def describe_efficiency(file: Path, ms: float) -> list[str]:
+    """Nothing on a CPU whose peak is not measured."""
+    peak = float(run([FOVEA.with_name("bench-peak")]).output)
+    work = count_multiply_adds(file)
+    if peak == 0:
+        return []
+    return [
+        f"Its convs have {work / 1e6:.0f} million multiply-adds, and a core does at most"
+        f" {peak / 1e9:.0f} billion a second in int8. With its input and output stages,"
+        f" fovea reaches {1000 * work / ms / peak:.0%} of that."
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="default")
@@ -114,6 +140,10 @@ def main() -> None:
                 for name, file in files.items()
             }
             rounds.append(times | own_ms(arguments.model))
+        efficiency = []
+        if arguments.model == "default":
+            own = statistics.median(times["fovea, int8"][0] for times in rounds)
+            efficiency = describe_efficiency(files["floats"], own)
 
     rows = []
     for name in rounds[0]:
@@ -134,7 +164,7 @@ def main() -> None:
     )
     method = f"{versions}; medians of {len(rounds)} rounds."
     if arguments.model in ("default", "best"):
-        publish(f"runtime-{arguments.model}", figures, method)
+        publish(f"runtime-{arguments.model}", figures, *efficiency, method)
     else:
         print(figures, method, sep="\n\n")
 

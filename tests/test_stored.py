@@ -4,16 +4,22 @@ import json
 
 import numpy as np
 import pytest
-from helpers import ROOT, densities, fovea, import_set, read_rows
+from helpers import ROOT, densities, fovea, import_set, predict, read_rows
 
 STORED = ROOT / "tests/stored"
 
 
-@pytest.mark.parametrize("version", ["1", "2", "3"])
+@pytest.mark.parametrize("version", ["1", "2", "3", "4"])
 def test_a_model_file_predicts_as_it_did(version):
     model = STORED / version / "model.safetensors"
     (density,) = densities(STORED / "1/picture.png", "--model", model, "--precision=fp32")
     assert np.allclose(density, np.load(STORED / version / "density.npy"), rtol=1e-3, atol=0)
+
+
+def test_a_model_file_finds_the_heads_that_it_did():
+    model = STORED / "4/model.safetensors"
+    (line,) = predict(STORED / "1/picture.png", "--model", model, "--precision=fp32")
+    assert {"x": 7, "y": 21, "width": 36, "height": 20, "score": 0.46} in line["heads"]
 
 
 def test_a_data_set_opens_whole():

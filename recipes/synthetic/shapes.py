@@ -51,7 +51,7 @@ TRAINING_SHAPES = (
 
 HELD_OUT_SHAPES = (
     Shape(_mirrored(1, -0.2 + 0.9j, -0.7 + 0.8j, -0.9 + 0.4j, -0.5)),  # A heart.
-    Shape(_mirrored(0.2 + 0.8j, -0.9 + 0.8j, -0.3)[::-1] + (1,)),  # A chevron.
+    Shape((*_mirrored(0.2 + 0.8j, -0.9 + 0.8j, -0.3)[::-1], 1)),  # A chevron.
     Shape(_star(5)),
     Shape(_stretched(_star(4), 1, 0.35), is_elongated=True),  # A lozenge.
     Shape(_mirrored(1 + 0.33j, 0.08j, -1 + 0.33j), is_elongated=True),  # A bow tie.

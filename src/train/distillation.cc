@@ -1,5 +1,6 @@
 #include "train/distillation.h"
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -75,6 +76,7 @@ void attach_teacher(const Recipe& recipe, const std::string& backbone, TrainingD
   if (!recipe.teacher) return;
   const Model model = load_teacher(recipe.teacher->model, "the teacher", data,
                                    recipe.teacher->model == recipe.start ? backbone : "");
+  data.teachers_input = model.input;
   if (recipe.teacher->online) {
     data.online_teacher = model;
     return;
@@ -89,11 +91,12 @@ void attach_teacher(const Recipe& recipe, const std::string& backbone, TrainingD
   const auto teacher = std::make_shared<const Teacher>(
       LoadedNetwork(model, cpu_backend()), model.input, Postprocessor(output, cpu_backend()),
       output.has_heads, &cache, data.digests.at("the teacher"));
+  data.attach_teacher = [teacher](Example& example) {
+    example.teacher =
+        std::bind_front(&Labeller::label, std::make_shared<Labeller>(teacher, example));
+  };
   for (std::size_t set = 0; set < data.train.size(); ++set) {
-    if (!recipe.data[set].distilled) continue;
-    for (Example& example : data.train[set].examples)
-      example.teacher =
-          std::bind_front(&Labeller::label, std::make_shared<Labeller>(teacher, example));
+    if (recipe.data[set].distilled) std::ranges::for_each(data.train[set].examples, data.attach_teacher);
   }
 }
 

@@ -83,8 +83,8 @@ void check_recipe(const Recipe& recipe) {
   for (const Recipe::Data& set : recipe.data) {
     if (!set.gaze && !(recipe.teacher && set.distilled) && !recipe.network_options.heads)
       fail(ErrorCode::invalid_argument, "pictures without gaze need a [teacher]");
-    if (set.cutmix > 0 && !(recipe.has_online_teacher() && set.distilled))
-      fail(ErrorCode::invalid_argument, "cutmix needs a [teacher] with online = true");
+    if (set.cutmix > 0 && !(recipe.teacher && set.distilled))
+      fail(ErrorCode::invalid_argument, "cutmix needs a [teacher]");
   }
   const Graph graph = recipe.network().graph;
   if (recipe.final_momentum != recipe.momentum && recipe.momentum_steps == 0) {

@@ -80,7 +80,7 @@ TEST(Recipe, APublishedNetworkTakesOnlyItsOwnKeys) {
 TEST(Recipe, RefusesWhatCouldNotBeLearned) {
   EXPECT_TRUE(refuses("repeats = 2", "gaze = false", "need a [teacher]"));
   EXPECT_TRUE(refuses("resnet18", "dinov2_small", "a rate for \"backbone\", which is no part"));
-  EXPECT_TRUE(refuses("repeats = 2", "cutmix = 0.5", "needs a [teacher] with online = true"));
+  EXPECT_TRUE(refuses("repeats = 2", "cutmix = 0.5", "cutmix needs a [teacher]"));
   EXPECT_TRUE(refuses("resnet18\"", "dinov2_small\"\nblocks = [12]", "r.toml:4: blocks must be"));
 }
 

@@ -123,6 +123,7 @@ void read_teacher(Section& in, Recipe& recipe) {
     in.read("weight", teacher.weight, 0.001, 1000);
     in.read("output", teacher.output);
     in.read("online", teacher.online);
+    if (!teacher.online) in.read("views", teacher.views, 1, 1000);
     return;
   }
   in.read("fraction", teacher.fraction, 0, 1);

@@ -85,6 +85,7 @@ TEST_F(Training, AnOnlineTeacherPassesOnItsDensitiesAndItsHeads) {
   run("teacher");
 
   data.online_teacher = model("teacher");
+  data.teachers_input = recipe.input;
   for (Example& example : data.train[0].examples) example = {example.size, example.picture};
   recipe.teacher = {.model = "", .online = true};
   recipe.data[0].cutmix = 0.2;

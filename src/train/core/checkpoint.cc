@@ -19,7 +19,7 @@ namespace {
 using nlohmann::json;
 
 constexpr const char* kFormat = "fovea-checkpoint";
-constexpr int kFormatVersion = 3;
+constexpr int kFormatVersion = 2;
 constexpr std::string_view kBestPrefix = "best.";
 
 void store(const Best& best, TensorFile& file) {

@@ -1,4 +1,4 @@
-// New pictures for an online teacher to label, pieced together as in CutMix (Yun et al. 2019).
+// New pictures for a teacher to label, pieced together as in CutMix (Yun et al. 2019).
 #pragma once
 
 #include <functional>

@@ -109,6 +109,7 @@ class Check {
     data_.online_teacher.reset();
     if (recipe.has_online_teacher()) {
       const Network twin = recipe.network();
+      data_.teachers_input = twin.input;
       data_.online_teacher = {twin.input, twin.graph, initialise_weights(twin, 2), twin.output};
     }
     std::vector<double> found;

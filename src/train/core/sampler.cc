@@ -56,7 +56,7 @@ std::vector<Sample> Sampler::draw_samples(ExampleId id, const Recipe::Stage& sta
                         .extent = frame.extent};
   options.augment.flip &= set.flip;
   if (recipe_.losses.contrastive) options.logits = {input.width / 4, input.height / 4};
-  if (data_.online_teacher) options.teachers_input = data_.online_teacher->input.size_for(input);
+  if (data_.online_teacher) options.teachers_input = data_.teachers_input.size_for(input);
   if (!recipe_.learns_density() && recipe_.teacher &&
       (!example.has_gaze() || random.uniform() < recipe_.teacher->fraction)) {
     options.augment.crop = recipe_.teacher->crop;
@@ -65,8 +65,8 @@ std::vector<Sample> Sampler::draw_samples(ExampleId id, const Recipe::Stage& sta
 
   std::optional<Example> mixed;
   if (set.cutmix > 0 && random.uniform() < set.cutmix) {
-    mixed = draw_cutmix(id, options.teachers_input.value_or(input), random);
-    options.augment.crop = 1;
+    mixed = draw_cutmix(id, data_.teachers_input.size_for(input), random);
+    if (data_.online_teacher) options.augment.crop = 1;
     options.extent = {1, 1};
   }
   Sample sample = make_sample(mixed ? *mixed : example, options, random);
@@ -85,11 +85,16 @@ std::vector<Sample> Sampler::draw_samples(ExampleId id, const Recipe::Stage& sta
 
 Example Sampler::draw_cutmix(ExampleId id, Size size, Random& random) const {
   const Recipe::Data& set = recipe_.data[id.set];
+  // A teacher whose labels are cached must meet the same few pictures again.
+  const std::uint64_t view = data_.online_teacher ? random.bits() : random.below(recipe_.teacher.value_or(Recipe::Teacher()).views);
+  Random own(Random(recipe_.seed + view, id.set).bits(), id.index);
   const std::vector<const Example*>& pieces = pieces_.at(set.synthetic ? 1 : 0);
-  return cutmix(
+  Example mixed = cutmix(
       data_.train[id.set].examples[id.index],
-      [&]() -> const Example& { return *pieces[random.below(pieces.size())]; }, size,
-      recipe_.augment.flip&& set.flip, random);
+      [&]() -> const Example& { return *pieces[own.below(pieces.size())]; }, size,
+      recipe_.augment.flip && set.flip, own);
+  if (data_.attach_teacher) data_.attach_teacher(mixed);
+  return mixed;
 }
 
 }  // namespace fovea

@@ -21,7 +21,9 @@ struct TrainingData {
   std::vector<GazeSet> train;       // One for each of the recipe's data.
   std::vector<GazeSet> validation;  // One for each of its validation_names().
   Map centre_bias{{1, 1}};          // The teacher's, for a published network: see SampleOptions.
+  InputStage teachers_input = {};
   std::optional<Model> online_teacher = {};
+  std::function<void(Example&)> attach_teacher = {};  // One that is not online.
   // Hashes of all that the run reads, each by what a message calls it. Resuming compares them.
   std::map<std::string, std::string> digests = {};
   TrainingPictures inherited = {};  // Those of the teacher, the hints and the model it starts from.
