@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 project(fovea VERSION 0.3.0 LANGUAGES CXX)
 
@@ -12,7 +12,11 @@ option(FOVEA_SANITIZE "Build with AddressSanitizer and UBSan, for libFuzzer. It 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+# conda-forge's cross-compiler for Arm is a release behind.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16 AND NOT CMAKE_CROSSCOMPILING)
+  message(FATAL_ERROR "fovea needs GCC 16, and this is ${CMAKE_CXX_COMPILER_VERSION}. `make` installs it.")
+endif()
+set(CMAKE_CXX_STANDARD 23) # The public headers need only C++20.
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

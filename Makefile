@@ -14,7 +14,7 @@ define configure
 	  -DCMAKE_COMPILE_WARNING_AS_ERROR=$(if $(WERROR),ON,OFF) \
 	  -DFOVEA_TRAINER=$$(test -f "$(ENV)/.fovea/train.txt" -o -f "$(ENV)/.fovea/cuda.txt" && echo ON || echo OFF) \
 	  -DFOVEA_PYTHON=$$(test -f "$(ENV)/.fovea/test.txt" && echo ON || echo OFF) \
-	  -DPython_EXECUTABLE="$(ENV)/bin/python" --no-warn-unused-cli \
+	  -DPython_EXECUTABLE="$(ENV)/bin/python" -Wno-unused-cli \
 	  -DFOVEA_TESTS=$$(test -f "$(ENV)/.fovea/test.txt" && echo ON || echo OFF)
 endef
 

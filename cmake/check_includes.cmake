@@ -1,5 +1,5 @@
 # A script: fails if any of FILES has an #include "..." that is not among ALLOWED.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 foreach(file ${FILES})
   file(STRINGS ${file} lines REGEX "^#include \"")

@@ -16,8 +16,8 @@ build:
 
 requirements:
   build:
-    - ${{ compiler("cxx") }}
-    - cmake
+    - ${{ compiler("cxx") }} >=16
+    - cmake >=4.4
     - ninja
     - pkg-config
   # The libraries of environments/build.txt. Each says itself what it needs at run time.

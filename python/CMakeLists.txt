@@ -1,7 +1,7 @@
 # The package fovea: python/fovea, with the module _core. In the build folder it is whole in python/.
 # For the wheel this is a project of its own, built against an installed fovea for each Python.
 if(NOT TARGET fovea::fovea)
-  cmake_minimum_required(VERSION 3.26)
+  cmake_minimum_required(VERSION 4.4)
   project(fovea-python LANGUAGES CXX)
   find_package(fovea REQUIRED)
   set(stable_abi STABLE_ABI)

@@ -22,7 +22,7 @@ def build_two_folders(low_includes="", low_uses=""):
         write(f"cmake/{name}", (ROOT / "cmake" / name).read_text())
     write(
         "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.25)\nproject(layers CXX)\ninclude(cmake/folder.cmake)\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(layers CXX)\ninclude(cmake/folder.cmake)\n"
         "add_subdirectory(src/low)\nadd_subdirectory(src/high)\n",
     )
     for folder, includes, uses in [

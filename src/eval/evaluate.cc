@@ -131,7 +131,7 @@ void score_pictures(const std::vector<Candidate>& candidates, const Dataset& dat
   Evaluator evaluator(data, metrics, options);
   const std::vector<const Stimulus*>& pictures = evaluator.pictures();
   std::vector<std::size_t> by_size(pictures.size());
-  std::iota(by_size.begin(), by_size.end(), 0);  // NOLINT(modernize-use-ranges): that is C++23.
+  std::ranges::iota(by_size, 0);
   std::ranges::stable_sort(by_size, {}, [&](std::size_t i) { return pictures[i]->size; });
 
   std::vector<Row> rows;
