@@ -54,28 +54,47 @@ std::vector<WeightedPixels> count_by_observer(const Gaze& gaze, Protocol protoco
   return pixels;
 }
 
+// Pixels a third of a sigma apart describe so smooth a density to within 0.001 of any score. But
+// mit's ig needs the very least pixel.
+struct SampledAxis {
+  SampledAxis(int length, double sigma, Protocol protocol) {
+    const double spacing = protocol == Protocol::mit ? 1 : std::min(sigma, length / 20.0) / 3;
+    stride = std::max(1, 2 * static_cast<int>((spacing + 1) / 2) - 1);  // The largest odd one.
+    bands = length / stride;
+    for (int band = 0; band < bands; ++band) places.push_back(band * stride + stride / 2);
+    for (int place = bands * stride; place < length; ++place) places.push_back(place);
+  }
+
+  int stride;
+  int bands;
+  std::vector<int> places;  // The middle of each band of `stride` pixels, and then all that are left.
+};
+
 // Scores one observer on everyone's map less their own, mixed with the centre bias. That density is
-// made a row at a time, in the cache, and never held whole.
+// made a row at a time, at some columns only, and never held whole.
 class HeldOutObserver {
  public:
-  HeldOutObserver(const WeightedPixels& own, const Field& everyone, double weight_of_others,
-                  const Blur& blur, double centre_weight, const ImageGroundTruth& truth)
+  HeldOutObserver(const WeightedPixels& own, const SparseBlur& blurred, const SparseBlur& everyone,
+                  const SampledAxis& columns, double weight_of_others, double centre_weight,
+                  const ImageGroundTruth& truth)
       : own_(&own),
-        everyone_(&everyone),
         truth_(&truth),
-        blurred_(truth.size, own, blur.across, blur.down),
+        columns_(&columns),
+        blurred_(blurred.keep_columns(columns.places)),
         scale_(weight_of_others > 0 ? (1 - centre_weight) / weight_of_others : 0),
         centre_scale_((weight_of_others > 0 ? centre_weight : 1) *
                       truth.centre->normaliser(Protocol::tuebingen).scale),
-        fixated_(fixated_values()),
+        fixated_(fixated_values(blurred, everyone)),
         roc_(own, fixated_),
         moments_(1 / static_cast<double>(truth.size.area())) {}
 
-  // The middle row stands for them all. `count` is odd.
-  void add_rows(int top, int count, std::span<double> scratch) {
-    row(top + count / 2, scratch);
-    roc_.add(scratch, count);
-    moments_.add(scratch, count);
+  // It stands for so many `rows`.
+  void add_row(int y, const double* everyone, const double* centre, int rows,
+               std::span<double> scratch) {
+    blurred_.row(y, scratch);
+    subtract_and_mix(scratch, everyone, scale_, centre, centre_scale_);
+    add(scratch.first(columns_->bands), rows * columns_->stride);
+    add(scratch.subspan(columns_->bands), rows);
   }
 
   [[nodiscard]] Outcome outcome() const {
@@ -97,25 +116,28 @@ class HeldOutObserver {
   }
 
  private:
-  void row(int y, std::span<double> out) const {
-    blurred_.row(y, out);
-    subtract_and_mix(out, everyone_->row(y).data(), scale_, truth_->centre->field().row(y).data(),
-                     centre_scale_);
+  void add(std::span<const double> values, int weight) {
+    if (values.empty()) return;
+    roc_.add(values, weight);
+    moments_.add(values, weight);
   }
 
-  [[nodiscard]] std::vector<double> fixated_values() const {
-    std::vector<double> scratch(truth_->size.width);
+  [[nodiscard]] std::vector<double> fixated_values(const SparseBlur& blurred,
+                                                   const SparseBlur& everyone) const {
     std::vector<double> values;
-    for (const WeightedPixel& fixated_pixel : *own_) {
-      row(static_cast<int>(fixated_pixel.pixel / scratch.size()), scratch);
-      values.push_back(scratch[fixated_pixel.pixel % scratch.size()]);
+    for (const WeightedPixel& fixated : *own_) {
+      const auto x = static_cast<int>(fixated.pixel % truth_->size.width);
+      const auto y = static_cast<int>(fixated.pixel / truth_->size.width);
+      const double all = everyone.at(x, y);
+      subtract_and_mix({&values.emplace_back(blurred.at(x, y)), 1}, &all, scale_,
+                       &truth_->centre->field().values[fixated.pixel], centre_scale_);
     }
     return values;
   }
 
   const WeightedPixels* own_;
-  const Field* everyone_;
   const ImageGroundTruth* truth_;
+  const SampledAxis* columns_;
   SparseBlur blurred_;
   double scale_;
   double centre_scale_;
@@ -123,16 +145,6 @@ class HeldOutObserver {
   RocCounter roc_;
   Moments moments_;
 };
-
-// Rows a third of a sigma apart describe so smooth a density to within 0.001 of any score. But
-// mit's ig needs the very least pixel.
-int row_stride(Size size, Mixture mixture, Protocol protocol) {
-  const double sigma =
-      std::min(mixture.width * std::max(size.width, size.height), size.height / 20.0);
-  if (protocol == Protocol::mit) return 1;
-  const int largest_odd = 2 * static_cast<int>((sigma / 3 + 1) / 2) - 1;
-  return std::max(1, largest_odd);
-}
 
 }  // namespace
 
@@ -174,22 +186,28 @@ Outcome score_ceiling(const Gaze& gaze, Mixture mixture, const ImageGroundTruth&
   const double weight_of_all = total_weight(all);
 
   const Blur blur(gaze.size, mixture.width);
-  const SparseBlur blurred(gaze.size, all, blur.across, blur.down);
-  Field everyone(gaze.size);
-  for (int y = 0; y < gaze.size.height; ++y) blurred.row(y, everyone.row(y));
-
+  const double sigma = mixture.width * std::max(gaze.size.width, gaze.size.height);
+  const SampledAxis columns(gaze.size.width, sigma, truth.protocol);
+  const SampledAxis rows(gaze.size.height, sigma, truth.protocol);
+  const SparseBlur everyone(gaze.size, all, blur.across, blur.down);
   std::vector<HeldOutObserver> held_out;
   held_out.reserve(observers.size());
   for (const WeightedPixels& own : observers) {
-    held_out.emplace_back(own, everyone, weight_of_all - total_weight(own), blur, mixture.share,
-                          truth);
+    held_out.emplace_back(own, SparseBlur(gaze.size, own, blur.across, blur.down), everyone, columns,
+                          weight_of_all - total_weight(own), mixture.share, truth);
   }
-  std::vector<double> scratch(gaze.size.width);
-  const int band = row_stride(gaze.size, mixture, truth.protocol);
-  for (int top = 0; top < gaze.size.height;) {
-    const int count = top + band <= gaze.size.height ? band : 1;
-    for (HeldOutObserver& observer : held_out) observer.add_rows(top, count, scratch);
-    top += count;
+
+  const SparseBlur sampled = everyone.keep_columns(columns.places);
+  std::vector<double> of_everyone(columns.places.size());
+  std::vector<double> centre(columns.places.size());
+  std::vector<double> scratch(columns.places.size());
+  for (const auto [i, y] : std::views::enumerate(rows.places)) {
+    sampled.row(y, of_everyone);
+    std::ranges::transform(columns.places, centre.begin(),
+                           [&](int x) { return truth.centre->field().at(x, y); });
+    const int count = i < rows.bands ? rows.stride : 1;
+    for (HeldOutObserver& observer : held_out)
+      observer.add_row(y, of_everyone.data(), centre.data(), count, scratch);
   }
   Outcome mean;
   for (std::size_t i = 0; i < observers.size(); ++i) {

@@ -97,6 +97,27 @@ void SparseBlur::row(int y, std::span<double> out) const {
   }
 }
 
+double SparseBlur::at(int x, int y) const {
+  double sum = 0;
+  for (const Band& band : bands_) {
+    const std::size_t place = x - band.left;  // Left of the band, this wraps round.
+    if (place < band.values.size()) sum += down_->weight(band.y, y) * band.values[place];
+  }
+  return sum;
+}
+
+SparseBlur SparseBlur::keep_columns(std::span<const int> columns) const {
+  SparseBlur kept(down_);
+  for (const Band& band : bands_) {
+    auto column = std::ranges::lower_bound(columns, static_cast<int>(band.left));
+    Band own{band.y, static_cast<std::size_t>(column - columns.begin()), {}};
+    for (; column != columns.end() && *column - band.left < band.values.size(); ++column)
+      own.values.push_back(band.values[*column - band.left]);
+    if (!own.values.empty()) kept.bands_.push_back(std::move(own));
+  }
+  return kept;
+}
+
 // MIT blurs by FFT, on a square whose side is a power of two.
 Field empirical_map(Size size, const WeightedPixels& fixated, double sigma, Protocol protocol) {
   const auto side = static_cast<int>(std::bit_ceil<unsigned>(std::max(size.width, size.height)));

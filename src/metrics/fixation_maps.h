@@ -63,8 +63,13 @@ class SparseBlur {
   SparseBlur(Size size, const WeightedPixels& fixated, const AxisGaussian& across,
              const AxisGaussian& down);
   void row(int y, std::span<double> out) const;
+  [[nodiscard]] double at(int x, int y) const;
+  // The same with only these columns, which are in rising order.
+  [[nodiscard]] SparseBlur keep_columns(std::span<const int> columns) const;
 
  private:
+  explicit SparseBlur(const AxisGaussian* down) : down_(down) {}
+
   // A row that holds fixations, blurred across. It is 0 outside its values.
   struct Band {
     int y;
