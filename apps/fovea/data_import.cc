@@ -36,7 +36,7 @@ std::pair<std::string, fs::path> parse_stimulus(const std::string& text, const f
   const auto is_file = [&](const fs::path& path) {
     return fs::is_regular_file(path, missing) || fs::is_regular_file(images / path, missing);
   };
-  if (is_file(text) || text.find('=') == std::string::npos) return {"", text};
+  if (is_file(text) || !text.contains('=')) return {"", text};
   std::size_t at = text.find('=');
   while (at != text.rfind('=') && !is_file(text.substr(at + 1))) at = text.find('=', at + 1);
   return {text.substr(0, at), text.substr(at + 1)};

@@ -129,7 +129,7 @@ Predictor Api::predictor_for(const std::string& name) {
   for (const ModelInfo& info : models()) {
     if (info.ready && !info.name.empty()) ready.push_back(info.name);
   }
-  if (std::ranges::count(ready, name) == 0) {
+  if (!std::ranges::contains(ready, name)) {
     refuse_call(
         std::format("this server has no model \"{}\" ready. Give any of {}.", name, join(ready)));
   }

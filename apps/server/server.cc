@@ -71,7 +71,7 @@ class Server::Impl : public HttpHandler {
         http_(http_options(), *this) {}
 
   [[nodiscard]] std::string url() const {
-    const bool is_v6 = options_.host.find(':') != std::string::npos;
+    const bool is_v6 = options_.host.contains(':');
     return std::format("http://{}:{}", is_v6 ? '[' + options_.host + ']' : options_.host,
                        http_.port());
   }

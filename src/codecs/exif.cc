@@ -202,7 +202,7 @@ std::optional<int> if_valid(std::uint64_t orientation) {
 }  // namespace
 
 bool has_tiff_header(std::string_view bytes) {
-  return std::ranges::count(kHeaders, bytes.substr(0, 4)) > 0;
+  return std::ranges::contains(kHeaders, bytes.substr(0, 4));
 }
 
 std::optional<int> exif_orientation(std::string_view exif) {

@@ -57,11 +57,11 @@ const Format* detect_format(std::string_view head) {
 }
 
 bool has_refused_extension(const std::filesystem::path& file) {
-  return std::ranges::count(kRefusedExtensions, lower_case(file.extension().string())) > 0;
+  return std::ranges::contains(kRefusedExtensions, lower_case(file.extension().string()));
 }
 
 bool has_picture_extension(const std::filesystem::path& file) {
-  return std::ranges::count(kExtensions, lower_case(file.extension().string())) > 0 ||
+  return std::ranges::contains(kExtensions, lower_case(file.extension().string())) ||
          has_refused_extension(file);
 }
 

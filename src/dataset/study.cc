@@ -96,7 +96,7 @@ void write_fixations(const Study& study, Pictures pictures, const fs::path& file
 }  // namespace
 
 void Study::note(const std::string& text) {
-  if (std::ranges::count(notes, text) == 0) notes.push_back(text);
+  if (!std::ranges::contains(notes, text)) notes.push_back(text);
 }
 
 void write_dataset(const Study& study, Pictures pictures, const fs::path& folder) {

@@ -46,7 +46,7 @@ void choose_metrics(const Dataset& data, const std::vector<Metric>& asked, Evalu
   for (const Metric metric : asked.empty() ? all_metrics() : asked) {
     const std::string lacking = missing_requirement(data, metric);
     if (lacking.empty()) {
-      if (std::ranges::count(evaluation.metrics, metric) == 0) evaluation.metrics.push_back(metric);
+      if (!std::ranges::contains(evaluation.metrics, metric)) evaluation.metrics.push_back(metric);
     } else if (asked.empty()) {
       left_out[lacking].push_back(to_string(metric));
     } else {

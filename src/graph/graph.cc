@@ -57,7 +57,7 @@ NodeId Graph::name_output(const std::string& name, NodeId x) {
 
 void Graph::keep_outputs(const std::vector<std::string>& names) {
   std::erase_if(outputs_,
-                [&](const auto& output) { return std::ranges::count(names, output.first) == 0; });
+                [&](const auto& output) { return !std::ranges::contains(names, output.first); });
 }
 
 std::map<std::string, NodeId> Graph::outputs() const {

@@ -66,7 +66,7 @@ FactorNames::FactorNames(const std::string& layer)
     : in(layer + kInfix + "in"), core(layer + kInfix + "core"), out(layer + kInfix + "out") {}
 
 bool is_factor(std::string_view tensor_name) {
-  return tensor_name.find(kInfix) != std::string_view::npos;
+  return tensor_name.contains(kInfix);
 }
 
 void factorise(const Graph& graph, const Node& layer, Ranks ranks, bool keep_base, Random& random,
@@ -86,7 +86,7 @@ std::vector<Parameter> stored_parameters(const Graph& graph, const Weights& weig
   std::vector<Parameter> all = graph.parameters();
   for (const Node& layer : graph.nodes()) {
     const std::vector<Parameter> factors = find_factors(graph, layer, weights);
-    if (factors.empty() || std::ranges::count(all, factors.front()) > 0) continue;
+    if (factors.empty() || std::ranges::contains(all, factors.front())) continue;
     all.insert(all.end(), factors.begin(), factors.end());
     std::erase_if(all, [&](const Parameter& base) {
       return base.name == layer.name + ".weight" && !weights.contains(base.name);

@@ -38,7 +38,7 @@ void require_what_options_need(const Study& study, const ImportOptions& options)
          "Export its times, or leave out ", option("first_seconds"), ".");
   }
   for (const std::string& name : options.excluded_observers) {
-    if (!any || std::ranges::count(study.observers.names(), name) > 0) continue;
+    if (!any || std::ranges::contains(study.observers.names(), name)) continue;
     fail(ErrorCode::invalid_argument, option("excluded_observers"), ": there is no observer \"",
          name, "\". The observers are: ", comma_separated(study.observers.names()), ".");
   }

@@ -81,7 +81,7 @@ void require_new_folder(const fs::path& folder) {
   // What a killed run left does not count.
   const std::vector<fs::path> left = find_half_published(folder);
   const auto is_left = [&](const fs::path& entry) {
-    return is_partial(entry) || std::ranges::count(left, entry) > 0;
+    return is_partial(entry) || std::ranges::contains(left, entry);
   };
   if (fs::is_directory(folder) && std::ranges::all_of(fs::directory_iterator(folder), is_left))
     return;

@@ -34,7 +34,7 @@ void load_backbone(const Graph& g, std::string_view checkpoint, const std::strin
   try {
     const std::vector<Parameter> parameters = g.parameters();
     const auto is_wanted = [&](const std::string& tensor) {
-      return std::ranges::count(parameters, message(kBackbonePrefix, tensor), &Parameter::name) > 0;
+      return std::ranges::contains(parameters, message(kBackbonePrefix, tensor), &Parameter::name);
     };
     Weights stored =
         decode_safetensors(checkpoint, std::numeric_limits<int>::max(), is_wanted).tensors;

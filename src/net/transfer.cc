@@ -103,7 +103,7 @@ std::chrono::seconds parse_retry_after(CURL* curl, long status) {
                                   CURLE_GOT_NOTHING,  CURLE_HTTP2,      CURLE_HTTP2_STREAM};
   const bool has_stalled = result == CURLE_OPERATION_TIMEDOUT && status != 0;
   if (status == 408 || status == 429 || status >= 500 || has_stalled ||
-      std::ranges::count(kBroken, result) > 0)
+      std::ranges::contains(kBroken, result))
     throw TransientError(cause, parse_retry_after(curl, status));
   throw Error(status == 404 ? ErrorCode::not_found : ErrorCode::unreadable, cause);
 }

@@ -176,7 +176,7 @@ Record Journal::write_outputs(const Input& input, std::uint64_t content, const F
     else if (owner->source != input.source && owner->content != content)
       refuse("was made from another picture");
     // One that was cut off or damaged is nobody's work.
-    else if (std::ranges::count(owner->checksums, present) == 0 && is_decodable(path))
+    else if (!std::ranges::contains(owner->checksums, present) && is_decodable(path))
       refuse("has been edited since it was written");
   }
   append(record);

@@ -35,7 +35,7 @@ std::string read_list(const std::string& file) {
 
 std::vector<fs::path> read_path_list(const std::string& file) {
   const std::string text = read_list(file);
-  const bool has_nuls = text.find('\0') != std::string_view::npos;
+  const bool has_nuls = text.contains('\0');
   std::vector<fs::path> paths;
   for (const std::string_view line : split(text, has_nuls ? std::string_view("\0", 1) : "\r\n")) {
     if (!trim(line).empty()) paths.emplace_back(line);

@@ -148,7 +148,7 @@ void close_all_but(const std::vector<int>& kept) {
   for (const std::filesystem::path& entry : std::filesystem::directory_iterator("/dev/fd"))
     open.push_back(std::stoi(entry.filename()));
   for (const int file : open) {
-    if (file > STDERR_FILENO && std::ranges::count(kept, file) == 0) close(file);
+    if (file > STDERR_FILENO && !std::ranges::contains(kept, file)) close(file);
   }
 }
 

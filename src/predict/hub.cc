@@ -57,7 +57,7 @@ std::vector<fs::path> cached_copies(const std::string& name, bool of_any_revisio
   files.push_back(manual_copy(name));
   if (of_any_revision) {
     for (const fs::path& file : list_revisions(name).front().all_cached()) {
-      if (std::ranges::count(files, file) == 0) files.push_back(file);
+      if (!std::ranges::contains(files, file)) files.push_back(file);
     }
   }
   std::erase_if(files, [](const fs::path& file) {

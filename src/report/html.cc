@@ -88,7 +88,7 @@ std::string best_and_worst(const Result& result, const Candidate& candidate, con
 
 Metric ranking_metric(const std::vector<Metric>& metrics) {
   for (const Metric metric : {Metric::nss, Metric::cc}) {
-    if (std::ranges::count(metrics, metric) > 0) return metric;
+    if (std::ranges::contains(metrics, metric)) return metric;
   }
   return metrics.front();
 }

@@ -28,7 +28,7 @@ std::string caption(const Evaluation& evaluation) {
   std::string text =
       std::format("{}: {} picture{}, {} protocol. Means with 95% intervals.", evaluation.data,
                   pictures, pictures == 1 ? "" : "s", to_string(evaluation.protocol));
-  if (std::ranges::count(evaluation.metrics, Metric::ig) > 0) {
+  if (std::ranges::contains(evaluation.metrics, Metric::ig)) {
     text += std::format(" ig is in bits over {}.", evaluation.ig_baseline);
   }
   if (!std::ranges::all_of(evaluation.metrics, is_on_fixations)) {

@@ -33,7 +33,7 @@ std::string encode_base64(std::string_view bytes) {
 std::string escape_markdown(std::string_view text) {
   std::string out;
   for (const char c : sanitise_text(text)) {
-    if (std::string_view("\\`*_[]<>|&~#$").find(c) != std::string_view::npos) out += '\\';
+    if (std::string_view("\\`*_[]<>|&~#$").contains(c)) out += '\\';
     out += c;
   }
   return out;
@@ -52,7 +52,7 @@ std::string escape_latex(std::string_view text) {
                                                             {'*', "{*}"}};
   std::string out;
   for (const char c : sanitise_text(text)) {
-    if (std::string_view("#$%&_{}").find(c) != std::string_view::npos) out += '\\';
+    if (std::string_view("#$%&_{}").contains(c)) out += '\\';
     out += commands.contains(c) ? commands.at(c) : std::string_view(&c, 1);
   }
   return out;

@@ -41,7 +41,7 @@ std::optional<double> parse_decimal(std::string cell) {
 std::string column_key(std::string_view name) {
   std::string key = lower_case(std::string(name));
   std::erase_if(key,
-                [](char c) { return std::string_view(" _()[]").find(c) != std::string::npos; });
+                [](char c) { return std::string_view(" _()[]").contains(c); });
   return key;
 }
 
@@ -63,7 +63,7 @@ std::optional<Table> Table::find(const TextFile& file, Names columns) {
     for (int row = 0; row <= kMostRowsAboveHeader && table.read_row(); ++row) {
       table.header_ = table.cells_;
       const auto has = [&](std::string_view name) {
-        return std::ranges::count(table.header_, column_key(name), column_key) > 0;
+        return std::ranges::contains(table.header_, column_key(name), column_key);
       };
       if (!std::ranges::all_of(columns, has)) continue;
       if (!best || rank(table) < rank(*best)) best = table;
@@ -108,7 +108,7 @@ Column Table::column(Names names) const {
 std::vector<std::string> Table::names_except(std::initializer_list<Column> used) const {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < header_.size(); ++i) {
-    if (!header_[i].empty() && std::ranges::count(used, Column(i)) == 0)
+    if (!header_[i].empty() && !std::ranges::contains(used, Column(i)))
       names.push_back(header_[i]);
   }
   return names;
@@ -134,7 +134,7 @@ std::size_t Table::closing_quote() const {
     at = content.find('"', at + 2);
   if (at == std::string::npos) return at;
   const std::string_view cell = std::string_view(content).substr(offset_, at - offset_);
-  if (separator_ == '\t' && cell.find('\t') != std::string::npos &&
+  if (separator_ == '\t' && cell.contains('\t') &&
       cell.find_first_of("\r\n") != std::string::npos)
     return std::string::npos;
   const char next = content[std::min(content.size(), content.find_first_not_of(' ', at + 1))];
@@ -241,7 +241,7 @@ std::optional<double> Table::optional_number(Column column) {
   const std::string_view cell = trim(text(column));
   if (!column || cell.empty()) return std::nullopt;
   const bool ends_in_digit = cell.back() >= '0' && cell.back() <= '9';
-  if (!ends_in_digit && std::ranges::count(kMissing, lower_case(std::string(cell))) > 0)
+  if (!ends_in_digit && std::ranges::contains(kMissing, lower_case(std::string(cell))))
     return std::nullopt;
   return number(*column);
 }

@@ -45,7 +45,7 @@ std::string decode_text(const std::string& source, std::string bytes, Encoding e
 TextFile TextFile::read(const std::filesystem::path& path, const limits::File& limit,
                         const Encoding& encoding) {
   std::string content = decode_text(path, read_file(path, limit), encoding);
-  if (content.find('\0') != std::string::npos)
+  if (content.contains('\0'))
     fail(ErrorCode::unsupported_format, path, ": is not text. ", encoding.remedy);
   return {path, std::move(content)};
 }

@@ -51,7 +51,7 @@ inline testing::AssertionResult fails_with(const std::string& words,
   try {
     call();
   } catch (const Error& error) {
-    if (std::string(error.what()).find(words) != std::string::npos) {
+    if (std::string(error.what()).contains(words)) {
       return testing::AssertionSuccess();
     }
     return testing::AssertionFailure() << "the error was: " << error.what();

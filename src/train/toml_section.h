@@ -68,7 +68,7 @@ class Section {
   std::string choose(const std::string& key, const std::vector<std::string>& choices) {
     std::string value = choices.front();
     read(key, value);
-    if (std::ranges::count(choices, value) == 0) reject(key, "one of " + comma_separated(choices));
+    if (!std::ranges::contains(choices, value)) reject(key, "one of " + comma_separated(choices));
     return value;
   }
 

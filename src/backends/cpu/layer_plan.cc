@@ -161,7 +161,7 @@ std::optional<LayerPlan> plan_layers(const Graph& graph, const Calibration& cali
     plan.layers.push_back(*layer);
   }
   add_dequantised_copies(calibration, plan);
-  if (std::ranges::count(plan.layers, Kind::depthwise, &PackedLayer::kind) == 0 ||
+  if (!std::ranges::contains(plan.layers, Kind::depthwise, &PackedLayer::kind) ||
       !choose_types(calibration, graph.output(), plan)) {
     return {};
   }

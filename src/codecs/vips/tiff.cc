@@ -60,7 +60,7 @@ class Tiff {
   }
   [[nodiscard]] std::optional<std::string> warning_with(std::string_view words) const {
     for (const std::string& warning : warnings_) {
-      if (warning.find(words) != std::string::npos) return warning;
+      if (warning.contains(words)) return warning;
     }
     return std::nullopt;
   }
@@ -116,7 +116,7 @@ void require_codec_in_libvips([[maybe_unused]] const Tiff& tiff) {
       COMPRESSION_LZW,      COMPRESSION_JPEG,     COMPRESSION_ADOBE_DEFLATE, COMPRESSION_DEFLATE,
       COMPRESSION_PACKBITS, COMPRESSION_SGILOG,   COMPRESSION_SGILOG24,      COMPRESSION_WEBP};
   if (const auto code = tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION);
-      std::ranges::count(kPresent, code) == 0) {
+      !std::ranges::contains(kPresent, code)) {
     fail(ErrorCode::unsupported_format, TIFFFindCODEC(code)->name,
          " compression, which only the conda package and a build by `make` have");
   }

@@ -101,7 +101,7 @@ MatValue MatValue::read(const std::filesystem::path& file, const std::vector<std
     if (!variable || damaged) break;
     const bool wanted =
         names.empty() ? variable->class_type == MAT_C_STRUCT
-                      : variable->name != nullptr && std::ranges::count(names, variable->name) > 0;
+                      : variable->name != nullptr && std::ranges::contains(names, variable->name);
     if (!wanted) continue;
     matvar_t* value = variable.get();
     return {std::make_shared<const Root>(file, std::move(variable)), value};

@@ -55,7 +55,7 @@ struct AscMessage {
   }
   // Some programs put a word of their own first.
   [[nodiscard]] bool says(std::string_view word) const {
-    return !is_variable() && std::ranges::count(words, word) > 0;
+    return !is_variable() && std::ranges::contains(words, word);
   }
 };
 
@@ -367,7 +367,7 @@ void add_trial(Trial& trial, char wanted_eye, Recording& recording) {
 
 std::optional<Recording> read_eyelink_asc(const Export& source) {
   const std::string& content = source.file.content;
-  if (!content.starts_with("** CONVERTED FROM") && content.find("\nEFIX") == std::string::npos) {
+  if (!content.starts_with("** CONVERTED FROM") && !content.contains("\nEFIX")) {
     return std::nullopt;
   }
   Recording recording{.format = "EyeLink ASC"};

@@ -51,7 +51,7 @@ bool are_nearly_alike(std::string_view a, std::string_view b) {
   if (a.size() < b.size()) std::swap(a, b);
   constexpr std::size_t kShortest = 4;
   if (b.size() < kShortest) return a == b && !a.empty();
-  if (a.find(b) != std::string_view::npos) return true;
+  if (a.contains(b)) return true;
   const std::size_t start = std::ranges::mismatch(b, a).in1 - b.begin();
   const std::size_t end = std::mismatch(b.rbegin(), b.rend(), a.rbegin()).first - b.rbegin();
   return a.size() <= start + end + (b.size() > kShortest ? 2 : 1);
@@ -60,7 +60,7 @@ bool are_nearly_alike(std::string_view a, std::string_view b) {
 }  // namespace
 
 fs::path stimulus_path(std::string name) {
-  if (name.find("://") != std::string::npos && name.ends_with(')')) {
+  if (name.contains("://") && name.ends_with(')')) {
     name = name.substr(0, name.rfind(" ("));
   }
   std::ranges::replace(name, '\\', '/');

@@ -119,7 +119,7 @@ std::optional<Recording> read_smi(const Export& source) {
     return read_statistics(*table, source);
   }
   const std::string_view head = std::string_view(source.file.content).substr(0, 8192);
-  if (head.starts_with("[BeGaze]") || head.find("Point of Regard") != std::string_view::npos) {
+  if (head.starts_with("[BeGaze]") || head.contains("Point of Regard")) {
     fail(ErrorCode::unsupported_format, source.file.path,
          ": holds no fixations. In BeGaze, export the events or the event statistics, not raw "
          "data.");

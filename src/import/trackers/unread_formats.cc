@@ -30,8 +30,8 @@ bool is_webgazer(std::string_view head) {
 void refuse_unread_layout(const Sources& files) {
   for (const SourceFile& file : files) {
     const std::string name = file.path.filename();
-    if (name.find("_recording-eye") != std::string::npos &&
-        name.find("_physio") != std::string::npos)
+    if (name.contains("_recording-eye") &&
+        name.contains("_physio"))
       refuse(file.path, "BIDS eye tracking, which fovea does not read yet", kAsTable);
   }
 }
@@ -71,7 +71,7 @@ bool may_be_export(const fs::path& file) {
   if (extension == ".gz")
     return !is_archive(file) && !fs::exists(fs::path(file).replace_extension());
   if (extension == ".edf") return !fs::exists(fs::path(file).replace_extension(".asc"));
-  return std::ranges::count(kExtensions, extension) > 0;
+  return std::ranges::contains(kExtensions, extension);
 }
 
 }  // namespace fovea

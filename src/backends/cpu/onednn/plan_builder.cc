@@ -52,7 +52,7 @@ void PlanBuilder::add_input() {
     const std::vector<NodeId> read = step.reads();
     const bool quantises = packed.quantised(Graph::kInput) != nullptr &&
                            packed.graph().nodes()[step.head].is<op::Conv>();
-    return std::ranges::count(std::span(read).subspan(quantises ? 1 : 0), Graph::kInput) > 0;
+    return std::ranges::contains(std::span(read).subspan(quantises ? 1 : 0), Graph::kInput);
   };
   plan.input = allocate(Graph::kInput, Type::f32);
   const Type type =
@@ -98,7 +98,7 @@ bool PlanBuilder::holds_logits(const FusedStep& step) const {
   const Node& head = nodes[step.head];
   const auto takes_fp32 = [&](const FusedStep& reader) {
     return nodes[reader.head].is<op::Mean, op::Postprocess>() ||
-           std::ranges::count(reader.reads(), step.result) == 0;
+           !std::ranges::contains(reader.reads(), step.result);
   };
   const bool gives_fp32 =
       head.is<op::Conv>() ? !head.as<op::Conv>().transposed : head.is<op::Mean, op::Postprocess>();

@@ -28,7 +28,7 @@ class ScaleGroups {
   ScaleGroups(const Graph& graph, const std::vector<FusedStep>& steps,
               const Calibration& calibration)
       : parent_(graph.nodes().size()), needs_floats_(parent_.size()) {
-    std::iota(parent_.begin(), parent_.end(), 0);
+    std::ranges::iota(parent_, 0);
     needs_floats_[Graph::kInput] = true;
     for (const NodeId output : std::views::values(graph.outputs())) needs_floats_[output] = true;
     for (const FusedStep& step : steps) add(graph, step, calibration);
