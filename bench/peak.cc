@@ -15,9 +15,10 @@ double measure_peak() {
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < kLoops; ++i) {
       // Twelve sums that do not wait for each other, in registers that only AVX-512 code uses.
-      asm volatile(".irp sum,16,17,18,19,20,21,22,23,24,25,26,27\n"
-                   "vpdpbusd %zmm30, %zmm31, %zmm\\sum\n"
-                   ".endr");
+      asm volatile(
+          ".irp sum,16,17,18,19,20,21,22,23,24,25,26,27\n"
+          "vpdpbusd %zmm30, %zmm31, %zmm\\sum\n"
+          ".endr");
     }
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     peak = std::max(peak, kLoops * kMultiplyAddsALoop / taken.count());

@@ -65,7 +65,9 @@ def main() -> None:
         for name in sets
     }
     scores["Mean"] = np.mean(list(scores.values()), 0)
-    rows = [[name, *(f"{nss:.3f} / {bits:.3f}" for nss, bits in own)] for name, own in scores.items()]
+    rows = [
+        [name, *(f"{nss:.3f} / {bits:.3f}" for nss, bits in own)] for name, own in scores.items()
+    ]
     publish("sharpness", table(["Set left out", *map(str, POWERS)], rows))
 
 

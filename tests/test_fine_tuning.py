@@ -31,7 +31,9 @@ def test_a_model_that_training_does_not_help_is_written_unchanged(photo):
     rows = [f"{i}.png,{30 + 60 * (i % 5)},{20 + 160 * (i // 5)}" for i in range(10)]
     write("study/fixations.csv", "\n".join(["image,x,y", *rows]))
     report = json.loads(fine_tune("default", "--json", "--steps=20").stdout)
-    (before,), (after,) = (densities(PHOTO, "--overwrite", "--model", m) for m in ("default", "ours"))
+    (before,), (after,) = (
+        densities(PHOTO, "--overwrite", "--model", m) for m in ("default", "ours")
+    )
     assert np.array_equal(before, after) == (report["gain"] <= 0) != report["fine_tuned"]
 
 

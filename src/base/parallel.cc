@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <exception>
 #include <thread>
 #include <vector>
 
 #include "base/fail.h"
+#include "base/first_exception.h"
 #include "base/machine.h"
 
 namespace fovea {
@@ -22,14 +22,10 @@ int resolve_threads(int requested) {
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
-  std::atomic<bool> failed = false;
-  std::exception_ptr failure;
+  FirstException failure;
   const auto take_turns = [&] {
-    try {
-      for (std::size_t i = next++; i < count && !failed; i = next++) work(i);
-    } catch (...) {
-      if (!failed.exchange(true)) failure = std::current_exception();
-    }
+    for (std::size_t i = next++; i < count && !failure.was_caught(); i = next++)
+      failure.catch_from([&] { work(i); });
   };
   {
     std::vector<std::jthread> helpers;
@@ -37,7 +33,7 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
     for (std::size_t i = 1; i < workers; ++i) helpers.emplace_back(take_turns);
     take_turns();
   }
-  if (failure) std::rethrow_exception(failure);
+  failure.rethrow_any();
 }
 
 }  // namespace fovea

@@ -9,13 +9,14 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
-#include <exception>
 #include <memory>
 #include <mutex>
 #include <system_error>
 #include <thread>
 #include <tuple>
 #include <utility>
+
+#include "base/first_exception.h"
 
 namespace fovea {
 namespace {
@@ -160,16 +161,9 @@ void fork_join(int count, const std::function<void(int)>& body) {
 }
 
 void fork_join_or_throw(int count, const std::function<void(int)>& body) {
-  std::atomic<bool> has_failed = false;
-  std::exception_ptr failure;
-  fork_join(count, [&](int i) {
-    try {
-      body(i);
-    } catch (...) {
-      if (!has_failed.exchange(true)) failure = std::current_exception();
-    }
-  });
-  if (failure) std::rethrow_exception(failure);
+  FirstException failure;
+  fork_join(count, [&](int i) { failure.catch_from([&] { body(i); }); });
+  failure.rethrow_any();
 }
 
 }  // namespace fovea

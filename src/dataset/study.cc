@@ -51,8 +51,12 @@ void append_number(std::string& row, std::optional<Number> number, int digits) {
   if (!number) return;
   std::array<char, 32> text{};
   char* const first = text.data();
-  const auto [stop, too_long] = std::to_chars(first, first + digits, *number, std::chars_format::fixed);
-  row.append(first, too_long == std::errc() ? stop : std::to_chars(first, first + text.size(), *number, std::chars_format::general, digits).ptr);
+  const auto [stop, too_long] =
+      std::to_chars(first, first + digits, *number, std::chars_format::fixed);
+  row.append(first, too_long == std::errc() ? stop
+                                            : std::to_chars(first, first + text.size(), *number,
+                                                            std::chars_format::general, digits)
+                                                  .ptr);
 }
 
 std::vector<std::string> name_cells(const NameTable& table) {

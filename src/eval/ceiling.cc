@@ -67,7 +67,8 @@ struct SampledAxis {
 
   int stride;
   int bands;
-  std::vector<int> places;  // The middle of each band of `stride` pixels, and then all that are left.
+  std::vector<int>
+      places;  // The middle of each band of `stride` pixels, and then all that are left.
 };
 
 // Scores one observer on everyone's map less their own, mixed with the centre bias. That density is
@@ -193,8 +194,8 @@ Outcome score_ceiling(const Gaze& gaze, Mixture mixture, const ImageGroundTruth&
   std::vector<HeldOutObserver> held_out;
   held_out.reserve(observers.size());
   for (const WeightedPixels& own : observers) {
-    held_out.emplace_back(own, SparseBlur(gaze.size, own, blur.across, blur.down), everyone, columns,
-                          weight_of_all - total_weight(own), mixture.share, truth);
+    held_out.emplace_back(own, SparseBlur(gaze.size, own, blur.across, blur.down), everyone,
+                          columns, weight_of_all - total_weight(own), mixture.share, truth);
   }
 
   const SparseBlur sampled = everyone.keep_columns(columns.places);

@@ -65,9 +65,7 @@ Tensor random_transposed_conv(const Shape& shape, Window window, Random& random)
 FactorNames::FactorNames(const std::string& layer)
     : in(layer + kInfix + "in"), core(layer + kInfix + "core"), out(layer + kInfix + "out") {}
 
-bool is_factor(std::string_view tensor_name) {
-  return tensor_name.contains(kInfix);
-}
+bool is_factor(std::string_view tensor_name) { return tensor_name.contains(kInfix); }
 
 void factorise(const Graph& graph, const Node& layer, Ranks ranks, bool keep_base, Random& random,
                Weights& weights) {

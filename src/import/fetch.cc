@@ -143,8 +143,7 @@ std::vector<ImportedSet> fetch_dataset(const std::string& name, const Catalogue&
   sweep_partials(downloads);
   std::vector<fs::path> files;
   for (const Download& download : catalogue.at(name)) {
-    if (download.file.empty() || download.file.contains('/') ||
-        is_metadata(download.file)) {
+    if (download.file.empty() || download.file.contains('/') || is_metadata(download.file)) {
       fail(ErrorCode::invalid_argument, name, ": a download cannot be saved as \"", download.file,
            "\". Give a plain file name.");
     }

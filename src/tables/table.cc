@@ -40,8 +40,7 @@ std::optional<double> parse_decimal(std::string cell) {
 
 std::string column_key(std::string_view name) {
   std::string key = lower_case(std::string(name));
-  std::erase_if(key,
-                [](char c) { return std::string_view(" _()[]").contains(c); });
+  std::erase_if(key, [](char c) { return std::string_view(" _()[]").contains(c); });
   return key;
 }
 
@@ -108,8 +107,7 @@ Column Table::column(Names names) const {
 std::vector<std::string> Table::names_except(std::initializer_list<Column> used) const {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < header_.size(); ++i) {
-    if (!header_[i].empty() && !std::ranges::contains(used, Column(i)))
-      names.push_back(header_[i]);
+    if (!header_[i].empty() && !std::ranges::contains(used, Column(i))) names.push_back(header_[i]);
   }
   return names;
 }
@@ -134,8 +132,7 @@ std::size_t Table::closing_quote() const {
     at = content.find('"', at + 2);
   if (at == std::string::npos) return at;
   const std::string_view cell = std::string_view(content).substr(offset_, at - offset_);
-  if (separator_ == '\t' && cell.contains('\t') &&
-      cell.find_first_of("\r\n") != std::string::npos)
+  if (separator_ == '\t' && cell.contains('\t') && cell.find_first_of("\r\n") != std::string::npos)
     return std::string::npos;
   const char next = content[std::min(content.size(), content.find_first_not_of(' ', at + 1))];
   return ends_cell(next) ? at : std::string::npos;

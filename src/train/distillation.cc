@@ -96,7 +96,8 @@ void attach_teacher(const Recipe& recipe, const std::string& backbone, TrainingD
         std::bind_front(&Labeller::label, std::make_shared<Labeller>(teacher, example));
   };
   for (std::size_t set = 0; set < data.train.size(); ++set) {
-    if (recipe.data[set].distilled) std::ranges::for_each(data.train[set].examples, data.attach_teacher);
+    if (recipe.data[set].distilled)
+      std::ranges::for_each(data.train[set].examples, data.attach_teacher);
   }
 }
 

@@ -37,7 +37,8 @@ std::optional<Recording> read_named_columns(const Export& source) {
     recording.notes.push_back(message("columns that were not used: ", comma_separated(unused), ". ",
                                       option("columns"), " ROLE=NAME gives one a role."));
   }
-  recording.fixations.reserve(std::min<std::size_t>(std::ranges::count(source.file.content, '\n'), source.file.content.size() / 16));
+  recording.fixations.reserve(std::min<std::size_t>(std::ranges::count(source.file.content, '\n'),
+                                                    source.file.content.size() / 16));
   std::vector<double> other_times;
   std::map<std::string, ByEye> by_observer;  // Of the rows that name an eye.
   while (table->next()) {

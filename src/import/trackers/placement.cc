@@ -20,7 +20,8 @@ namespace fs = std::filesystem;
 // Moves fixations onto their pictures, and into a study.
 class Placer {
  public:
-  Placer(const ImportOptions& options, bool has_several_files, Study& study) : options_(&options), has_several_files_(has_several_files), study_(&study) {}
+  Placer(const ImportOptions& options, bool has_several_files, Study& study)
+      : options_(&options), has_several_files_(has_several_files), study_(&study) {}
 
   void add(const ReadExport& source) {
     std::vector<Trial> trials = place(source);
@@ -42,7 +43,8 @@ class Placer {
     const auto middle = scales_.begin() + std::ssize(scales_) / 2;
     std::ranges::nth_element(scales_, middle);
     study_->picture_px_per_screen_px = *middle;
-    if (options_->pixels_per_degree && std::ranges::max(scales_) > 1.1 * std::ranges::min(scales_)) {
+    if (options_->pixels_per_degree &&
+        std::ranges::max(scales_) > 1.1 * std::ranges::min(scales_)) {
       study_->notes.emplace_back(
           "pictures were shown at different scales. sigma_px is one degree at the median scale.");
     }
@@ -143,7 +145,8 @@ class Placer {
       return seen_.try_emplace(key, &source).first->second != &source;
     };
     int& sessions = sessions_[{trial.picture, trial.observer, trial.name}];
-    if (has_several_files_ && 2 * std::ranges::count_if(trial.fixations, is_copy) > std::ssize(trial.fixations)) {
+    if (has_several_files_ &&
+        2 * std::ranges::count_if(trial.fixations, is_copy) > std::ssize(trial.fixations)) {
       study_->dropped["already read from another file"] += std::erase_if(trial.fixations, is_copy);
     } else if (++sessions > 1) {
       trial.name = repeated_trial_name(trial.name, sessions);

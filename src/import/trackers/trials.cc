@@ -53,7 +53,8 @@ Rows by_onset(Rows rows, const std::vector<RawFixation>& fixations) {
   const auto onset = [&](std::size_t row) {
     return fixations[row].onset_ms ? fixations[row].onset_ms : fixations[row].index;
   };
-  if (std::ranges::all_of(rows, [&](std::size_t row) { return onset(row).has_value(); }) && !std::ranges::is_sorted(rows, {}, onset))
+  if (std::ranges::all_of(rows, [&](std::size_t row) { return onset(row).has_value(); }) &&
+      !std::ranges::is_sorted(rows, {}, onset))
     std::ranges::stable_sort(rows, {}, onset);
   return rows;
 }

@@ -30,8 +30,7 @@ bool is_webgazer(std::string_view head) {
 void refuse_unread_layout(const Sources& files) {
   for (const SourceFile& file : files) {
     const std::string name = file.path.filename();
-    if (name.contains("_recording-eye") &&
-        name.contains("_physio"))
+    if (name.contains("_recording-eye") && name.contains("_physio"))
       refuse(file.path, "BIDS eye tracking, which fovea does not read yet", kAsTable);
   }
 }

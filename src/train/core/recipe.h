@@ -54,7 +54,7 @@ struct Recipe {
     double weight = 1;        // In the loss, where the gaze has 1.
     std::string output = {};  // As a data set's.
     int views = 1;  // The CutMix pictures that it labels for each picture, unless it is online.
-    bool online = false;      // It sees every augmented view, and not each whole picture once.
+    bool online = false;  // It sees every augmented view, and not each whole picture once.
     // For a published network, which learns each sample from the gaze or else from the teacher:
     double fraction = 0;     // Of the samples that have gaze, those that the teacher labels.
     double crop = 1;         // Takes the place of the augmentation's in its samples.

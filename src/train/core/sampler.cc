@@ -86,13 +86,15 @@ std::vector<Sample> Sampler::draw_samples(ExampleId id, const Recipe::Stage& sta
 Example Sampler::draw_cutmix(ExampleId id, Size size, Random& random) const {
   const Recipe::Data& set = recipe_.data[id.set];
   // A teacher whose labels are cached must meet the same few pictures again.
-  const std::uint64_t view = data_.online_teacher ? random.bits() : random.below(recipe_.teacher.value_or(Recipe::Teacher()).views);
+  const std::uint64_t view = data_.online_teacher
+                                 ? random.bits()
+                                 : random.below(recipe_.teacher.value_or(Recipe::Teacher()).views);
   Random own(Random(recipe_.seed + view, id.set).bits(), id.index);
   const std::vector<const Example*>& pieces = pieces_.at(set.synthetic ? 1 : 0);
   Example mixed = cutmix(
       data_.train[id.set].examples[id.index],
       [&]() -> const Example& { return *pieces[own.below(pieces.size())]; }, size,
-      recipe_.augment.flip && set.flip, own);
+      recipe_.augment.flip&& set.flip, own);
   if (data_.attach_teacher) data_.attach_teacher(mixed);
   return mixed;
 }
