@@ -94,7 +94,7 @@ def test_the_cpp_example_is_the_one_that_is_built():
         (["cr"], "crop"),
         (["data", "im"], "import"),
         (["crop", "a.jpg", "--as"], "--aspect"),
-        pytest.param(["train", "--data"], "--data-root", marks=pytest.mark.trainer),
+        pytest.param(["train", "--data-"], "--data-root", marks=pytest.mark.trainer),
         (["predict", "--model", "be"], "best"),
     ],
 )

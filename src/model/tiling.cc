@@ -54,13 +54,12 @@ Tensor run_tiled(const InputStage& input, Rgb scaled,
         const int i = is_wide ? x : y;
         const auto weight = static_cast<float>(std::min(i + 1, cells - i));
         weights.at(x + dx, y + dy) += weight * weight;
-        for (int c = 0; c < channels; ++c) *out++ += weight * weight * *in++;
+        for (int c = 0; c < channels; ++c) out[x * channels + c] += weight * weight * *in++;
       }
     }
   }
-  for (float* out = sum.values.data(); const float weight : weights.values) {
-    for (int c = 0; c < sum.shape[2]; ++c) *out++ /= std::max(1.0F, weight);
-  }
+  for (std::size_t i = 0; i < sum.values.size(); ++i)
+    sum.values[i] /= std::max(1.0F, weights.values[i / sum.shape[2]]);
   return sum;
 }
 

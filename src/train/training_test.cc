@@ -77,7 +77,8 @@ TEST_F(Training, LearnsFromATeacherWhereThereIsNoGaze) {
 TEST_F(Training, AnOnlineTeacherPassesOnItsDensitiesAndItsHeads) {
   for (Example& example : data.train[0].examples) {
     const Point at = example.fixations[0];
-    example.heads = {{{static_cast<int>(at.x) - 12, static_cast<int>(at.y) - 12, 24, 24}}};
+    const Box box{static_cast<int>(at.x) - 12, static_cast<int>(at.y) - 12, 24, 24};
+    example.heads = std::vector{Head{box}};
   }
   recipe.network_options.heads = true;
   recipe.consistency = {};

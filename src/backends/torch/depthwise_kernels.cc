@@ -3,6 +3,7 @@
 #include "backends/torch/depthwise_kernels.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 // clang-format off
@@ -39,8 +40,10 @@ struct Channels {
   [[nodiscard]] HWY_INLINE Vector load_map(const void* map, std::int64_t cell) const {
     if (!job.is_bf16) return load(static_cast<const float*>(map), cell);
     const auto* own = static_cast<const hwy::bfloat16_t*>(map) + cell * job.channels + first;
-    return hn::PromoteTo(
-        Floats(), count == kLanes ? hn::LoadU(Halves(), own) : hn::LoadN(Halves(), own, count));
+    if (count == kLanes) return hn::PromoteTo(Floats(), hn::LoadU(Halves(), own));
+    std::array<hwy::bfloat16_t, kLanes> padded{};
+    std::copy_n(own, count, padded.begin());
+    return hn::PromoteTo(Floats(), hn::LoadU(Halves(), padded.data()));
   }
   HWY_INLINE void store_map(Vector vector, void* map, std::int64_t cell) const {
     if (!job.is_bf16) {
@@ -136,8 +139,9 @@ constexpr int kMostTaps = 25;
 
 void forward(const DepthwiseJob& job, const void* input, const float* weights, const float* bias,
              void* output) {
-  const auto run = job.kernel == 3 ? (job.stride == 1 ? correlate<3, 1> : correlate<3, 2>)
-                                   : (job.stride == 1 ? correlate<5, 1> : correlate<5, 2>);
+  const auto narrow = job.stride == 1 ? correlate<3, 1> : correlate<3, 2>;
+  const auto wide = job.stride == 1 ? correlate<5, 1> : correlate<5, 2>;
+  const auto run = job.kernel == 3 ? narrow : wide;
   Plane plane(job);
   Vector taps[kMostTaps];  // NOLINT(*-c-arrays)
   for (std::int64_t picture = 0; picture < job.pictures; ++picture) {

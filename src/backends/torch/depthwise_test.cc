@@ -24,10 +24,10 @@ std::array<at::Tensor, 4> differentiate(at::IntArrayRef shape, int side, const C
 }
 
 void expect_libtorchs(at::IntArrayRef shape, int side, int stride, at::ScalarType type) {
-  const auto expected = differentiate(shape, side, [&](auto x, auto kernel, auto bias) {
+  const auto expected = differentiate(shape, side, [&](auto& x, auto& kernel, auto& bias) {
     return at::conv2d(x, kernel, bias, stride, side / 2, 1, shape[1]);
   });
-  const auto actual = differentiate(shape, side, [&](auto x, auto kernel, auto bias) {
+  const auto actual = differentiate(shape, side, [&](auto& x, auto& kernel, auto& bias) {
     return own_depthwise(x.to(type), kernel, bias, stride);
   });
   for (std::size_t i = 0; i < expected.size(); ++i) {

@@ -22,7 +22,7 @@ constexpr std::size_t kHeadBytes = 1 << 20;
 }
 
 bool is_webgazer(std::string_view head) {
-  return head.substr(0, kHeadBytes).find("webgazer_data") != std::string_view::npos;
+  return head.substr(0, kHeadBytes).contains("webgazer_data");
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ Checkpoint initialise_run(const Recipe& recipe, const TrainingData& data,
   }
   copy_shared_tensors(recipe, options.start, fresh.state);
   if (recipe.learns_density() && !recipe.start.empty()) {
-    Weights output = output_weights_like(recipe.output_stages(), options.start_output);
+    const Weights output = output_weights_like(recipe.output_stages(), options.start_output);
     Weights own = initial_output_weights(recipe.output_stages(), recipe.network_options.biases);
     copy_shared_tensors(recipe, output, own);
     fresh.state.merge(own);
