@@ -28,7 +28,8 @@ def list_sets(data: Path) -> dict[str, Callable[[Path], None]]:
     boxes = read_boxes(LABELS / "mit1003-train.csv")
     headless = [data / "mit1003/train/images" / name for name, own in boxes.items() if not own]
     return {
-        "arrays": lambda out: write_arrays(out, 8000, seed=1),
+        "arrays": lambda out: write_arrays(out, 900, seed=1),
+        "more-arrays": lambda out: write_arrays(out, 8000, seed=2),
         "heads": lambda out: write_heads(out, data / "eyecrowd/train", headless, 300, seed=3),
         "designs": lambda out: write_designs(out / "images", photos + adverts + small, 1800, 4),
     }
