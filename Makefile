@@ -258,6 +258,7 @@ bench-adapt:
 	@scripts/install-dependencies build train test
 	$(call build,fovea-cli fovea-trainer)
 	$(IN_ENV) python bench/adapting.py "$(DATA)"
+	$(IN_ENV) python bench/fine_tuning.py "$(DATA)"
 
 bench-runtime: .deps/bench/installed
 	$(call build,fovea-cli bench-peak)

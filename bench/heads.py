@@ -58,7 +58,7 @@ def measure(model: str, images: Path, labels: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_root", type=Path)
-    parser.add_argument("--models", nargs="+", default=["default", "best"])
+    parser.add_argument("--models", nargs="+", default=["best"])
     arguments = parser.parse_args()
     root = arguments.data_root
     sets = {

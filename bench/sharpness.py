@@ -1,6 +1,6 @@
 """Chooses the sharpness of `best` on sets that it has not met.
 
-Runs of its recipe each leave out two whole sets. Their densities on those sets are then
+Short runs of its recipe each leave out two whole sets. Their densities on those sets are then
 raised to each power, which is what `sharpness` does, and scored.
 """
 
@@ -18,14 +18,16 @@ from gaze import fixations_of
 
 FOLDS = (("mit1003", "saleci"), ("osie", "fiwi"), ("eyecrowd", "scene500"))
 POWERS = (0.6, 0.7, 0.8, 0.9, 1.0, 1.1)
+STEPS = 1500
 RUNS = HERE.parent / "build/sharpness"
 
 
 def recipe_without(sets: tuple[str, ...]) -> str:
-    """At a sharpness of 1, and without the heads, which have layers of their own."""
+    """Shorter, at a sharpness of 1, and without the heads, which have layers of their own."""
     text = (HERE.parent / "recipes/best.toml").read_text()
     names = "|".join([*(f"{name}/train" for name in sets), "synthetic/heads"])
     text = re.sub(rf'\[\[data]]\nname = "({names})"\n(.+\n)*', "", text)
+    text = re.sub(r"(?m)^steps = \d+", f"steps = {STEPS}", text)
     return re.sub(r"(?m)^(heads = .*|\[(output|int8|validation)]\n.*)\n", "", text)
 
 

@@ -23,7 +23,7 @@ class Prediction {
   [[nodiscard]] Size size() const { return size_; }
   [[nodiscard]] const Map& grid() const { return grid_; }
   [[nodiscard]] bool has_own_mask() const { return !margin_.values.empty(); }
-  // The surest first. Only `default`, `best` and models like them look for any.
+  // The surest first. Only `best` and models like it look for any.
   [[nodiscard]] const std::vector<Head>& heads() const { return heads_; }
 
   // The top left corner of the pixel that is likeliest to be looked at.

@@ -125,7 +125,7 @@ def predict(picture: Picture, model: Name | Model = "default") -> "NDArray[np.fl
     return as_model(model).predict(picture)
 
 
-def heads(picture: Picture, model: Name | Model = "default") -> list[Head]:
+def heads(picture: Picture, model: Name | Model = "best") -> list[Head]:
     """See Model.heads."""
     return as_model(model).heads(picture)
 
