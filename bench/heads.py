@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import tempfile
 from collections import defaultdict
 from pathlib import Path
 
@@ -32,7 +33,9 @@ def measure(model: str, images: Path, labels: Path) -> list[str]:
                 own.append((row.get("kind", "person"), np.array([float(row[k]) for k in SIDES])))
     files = [images / name for name in truths]
     scores: dict[str, list[float]] = {"person": [], "animal": [], "precision": [], "iou": []}
-    for text in run([FOVEA, "predict", *files, "--model", model, "--json"]).output.splitlines():
+    with tempfile.TemporaryDirectory() as out:
+        done = run([FOVEA, "predict", *files, "--model", model, "-o", out, "--write=map", "--json"])
+    for text in done.output.splitlines():
         line = json.loads(text)
         least = PROMINENT * line["height"]
         unmatched = list(truths[Path(line["image"]).name])
