@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from helpers import (
     predict,
     write,
 )
-from PIL import Image
+from PIL import Image, ImageDraw
 
 
 @pytest.fixture(params=["default", "best"])
@@ -85,3 +86,23 @@ def test_export_says_what_it_takes_and_refuses_what_it_cannot_hold():
     assert "tiles" in fovea("export", "-o", "m.onnx", "--for=1280x12000", status=2).stderr
     assert "classical" in fovea("export", "-o", "m.onnx", "--model=itti", status=2).stderr
     assert ".onnx" in fovea("export", "-o", "photo.jpg", status=2).stderr
+
+
+def test_best_finds_the_heads_of_people_and_animals(backbone):
+    pictures = [PHOTO, *(ROOT / f"examples/{name}.jpg" for name in ("cat", "coffee"))]
+    person, cat, cup = (
+        line["heads"] for line in predict(*pictures, "--model=best", "--backbone", backbone)
+    )
+    assert (len(person), len(cat), len(cup)) == (1, 1, 0)
+    box = [person[0][side] for side in ("x", "y", "width", "height")]
+    assert box == pytest.approx([155, 15, 145, 165], abs=25)
+
+
+def test_best_sees_one_red_disc_among_47_green(backbone):
+    picture = Image.new("RGB", (800, 600), "white")
+    for x, y in product(range(20, 800, 100), range(20, 600, 100)):
+        colour = "red" if (x, y) == (620, 120) else "green"
+        ImageDraw.Draw(picture).ellipse((x, y, x + 60, y + 60), colour)
+    picture.save("discs.png")
+    (line,) = predict("discs.png", "--model=best", "--backbone", backbone)
+    assert line["focus"] == pytest.approx({"x": 650, "y": 150}, abs=30)
