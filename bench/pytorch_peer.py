@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from pages import describe_cpu
 from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -71,7 +72,7 @@ class Network(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         """Log densities, with a row for each picture."""
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled="BF16" in describe_cpu()):
             features = [x := own(x) for own in self.stages]
             x = self.blocks[0](self.laterals[0](features.pop()))
             for lateral, block in zip(self.laterals[1:], self.blocks[1:], strict=True):

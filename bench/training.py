@@ -13,7 +13,6 @@ from timing import FOVEA, HERE, Command, Run, parser_with_rounds, run, run_self_
 
 WARM_UP_STEPS = 3
 RECIPE = """batch = 8
-precision = "bf16"
 weight_decay = 0.01
 checkpoint_every = 1000
 [network]
