@@ -22,6 +22,13 @@ def command(*arguments):
     return json.loads(helpers.fovea(*arguments, "--json").stdout)
 
 
+def test_the_heads_are_the_commands():
+    model, picture = ROOT / "tests/stored/4/model.safetensors", ROOT / "tests/stored/1/picture.png"
+    expected = command("predict", picture, "--model", model, "-o", "out")["heads"]
+    assert expected
+    assert fovea.heads(picture, model) == [pytest.approx(head, abs=0.005) for head in expected]
+
+
 def test_every_kind_of_input_gives_the_commands_density(photo):
     photo.save("a.png")
     (expected,) = densities("a.png")

@@ -216,6 +216,13 @@ def test_wrong_calls(monkeypatch):
     assert "make trainer-cuda" in fovea(*TRAIN, "model", "--device=cuda", status=2).stderr
 
 
+def test_a_teacher_labels_each_of_a_few_cutmix_pictures_once():
+    recipe = RECIPE.format(weights="").replace('name = "study"', 'name = "study"\ncutmix = 1')
+    write("r.toml", recipe + '[teacher]\nmodel = "default"\nviews = 2')
+    fovea(*TRAIN, "model")
+    assert len(files_in("cache/fovea/features")) == 4 * 2
+
+
 def test_a_teacher_labels_pictures_and_layouts_once_and_int8_is_calibrated(photo):
     Path("data/plain/images").mkdir(parents=True)
     photo.save("data/plain/images/a.png")

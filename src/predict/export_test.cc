@@ -60,6 +60,10 @@ TEST(Export, SoDoFactorsAndAMasksThreshold) {
   EXPECT_LT(disagreement(network), 1e-3);
 }
 
+TEST(Export, SoDoMixedCentreBiases) {
+  EXPECT_LT(disagreement(FOVEA_SOURCE_DIR "/tests/stored/4/model.safetensors", {4, 3}), 1e-3);
+}
+
 class PublishedExport : public testing::TestWithParam<std::string> {};
 
 TEST_P(PublishedExport, GivesTheSameDensityInOnnxRuntime) {
