@@ -43,9 +43,10 @@ def size_table(models: dict[str, Json]) -> str:
             "{width}\N{MULTIPLICATION SIGN}{height}".format(**speed["input"]),
             f"{speed['ms']:.1f} ms in {speed['precision']}",
             f"{speed['ms'] / speed['peer_ms']:.1f}",
+            "{cpu} ({instructions})".format(**speed),
         ]
 
-    header = ["Model", "Parameters", "Input", "Time an image", "Ratio"]
+    header = ["Model", "Parameters", "Input", "Time an image", "Ratio", "CPU"]
     return table(header, (row(*item) for item in models.items()))
 
 
@@ -122,12 +123,10 @@ def main() -> None:
     sets = files.pop("sets")
     models = dict(sorted(files.items(), key=lambda item: -item[1]["scores"]["mit1003"]["nss"]))
     published = list(csv.DictReader((arguments.results / "published.csv").read_text().splitlines()))
-    cpus = {"{cpu} ({instructions})".format(**model["speed"]) for model in models.values()}
     page = Template((HERE / "results.template.md").read_text()).substitute(
         stage_sections(models["vgg16-fusion-salicon-3"]["five_less_three"]),
         retrainings=retraining_table(models),
         sizes=size_table(models),
-        cpus="; ".join(sorted(cpus)),
         scores="\n\n".join(score_table(data, sets[data], models, published) for data in sets),
         published=published_table(published),
     )
