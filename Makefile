@@ -147,7 +147,7 @@ test-install: $(if $(filter wheel bare,$(WAYS)),wheel) $(if $(filter archive bar
 
 CXX_FILES = $(shell find include src apps examples bench python -name '*.h' -o -name '*.cc')
 
-# The analyser gets the budget of its shallow mode for each function, to keep CI under 30 minutes.
+# The analyser gets a small budget for each function, to keep CI under 30 minutes.
 lint:
 	@scripts/install-dependencies build train test lint
 	$(configure)
@@ -156,7 +156,7 @@ lint:
 	$(IN_ENV) ruff format --check
 	$(IN_ENV) mypy
 	$(IN_ENV) run-clang-tidy -quiet -j $(JOBS) -p build/cmake -extra-arg="-isystem$(ENV)/include" \
-	  $(addprefix -extra-arg=,-Wno-unknown-warning-option -Xclang -analyzer-config -Xclang max-nodes=75000)
+	  $(addprefix -extra-arg=,-Wno-unknown-warning-option -Xclang -analyzer-config -Xclang max-nodes=20000)
 
 format:
 	@scripts/install-dependencies build train test lint

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <filesystem>
 
 #include "base/fail.h"
@@ -58,7 +57,8 @@ Recipe fine_tuning_recipe(const Model& start, const std::string& name, const std
   table.insert("teacher", toml::table{{"model", file}, {"weight", 0.3}});
   table.insert("validation", toml::table{{"holdout", kHoldout}});
   if (!start.calibration.empty())
-    table.insert("int8", toml::table{{"pictures", std::min<std::int64_t>(60, pictures)}});
+    table.insert("int8",
+                 toml::table{{"pictures", static_cast<int>(std::min<std::size_t>(60, pictures))}});
 
   toml::table rates{{"decoder", 2e-4}, {"output", 1e-2}};
   const std::string backbone = table["network"]["backbone"].value_or("");

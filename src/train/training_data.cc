@@ -99,7 +99,7 @@ class SetReader {
 };
 
 fs::path find_head_table(const Recipe& recipe, const Recipe::Data& set, const fs::path& root) {
-  const fs::path own = root / set.name / "faces.csv";
+  fs::path own = root / set.name / "faces.csv";
   if (recipe.network_options.heads && set.heads.empty() && fs::exists(own)) return own;
   return set.heads;
 }

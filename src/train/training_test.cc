@@ -40,6 +40,7 @@ class Training : public testing::Test {
   TrainingSummary run(const std::string& name, TrainingOptions options = {}) {
     options.model = scratch / name;
     options.degrade = test::coarsen;
+    options.threads = 1;  // Tests run side by side.
     return train(recipe, data, options);
   }
 

@@ -155,15 +155,20 @@ bool check_all(Device device) {
   bool passed = true;
   Check check;
   for (const auto& [what, recipe] : cases()) {
+    const std::vector<double> mixed = check.losses(recipe, Precision::automatic, device, device);
+    const Precision precision = check.last().precision;
+    if (device == Device::cpu && precision == Precision::fp32) {  // There is nothing to compare.
+      std::cout << "ok      " << what << ": trains and resumes\n";
+      continue;
+    }
     const std::vector<double> expected =
         check.losses(recipe, Precision::fp32, Device::cpu, Device::cpu);
     if (device != Device::cpu) {  // cuDNN computes fp32 convs in TF32.
       passed &= report(message(what, ", in fp32 on ", name, " and resumed on cpu"),
                        check.losses(recipe, Precision::fp32, device, Device::cpu), expected, 0.02);
     }
-    const std::vector<double> mixed = check.losses(recipe, Precision::automatic, device, device);
-    passed &= report(message(what, ", in ", to_string(check.last().precision), " on ", name), mixed,
-                     expected, 0.1);
+    passed &=
+        report(message(what, ", in ", to_string(precision), " on ", name), mixed, expected, 0.1);
   }
   return passed;
 }
