@@ -32,6 +32,7 @@ Recipe::Stage read_stage(Section& in, const Recipe& recipe) {
   in.read("warmup", stage.warmup, 0, kMostSteps);
   in.read("decay", stage.decay, {"none", "cosine", "linear"});
   in.read("floor", stage.floor, 0, 1);
+  if (recipe.learns_density()) in.read("batch_statistics", stage.batch_statistics);
   if (recipe.hints) in.read("hints", stage.hints, 0, 1000);
   if (recipe.input.fixed) {
     Size size = *recipe.input.fixed;

@@ -211,6 +211,19 @@ TEST_F(Training, ChangesOnlyWhatAStageNames) {
   }
 }
 
+TEST_F(Training, AStageWithBatchStatisticsUpdatesThoseOfTheNormsThatLearn) {
+  recipe.stages[1].batch_statistics = true;
+  run("model");
+  const Model trained = model("model");
+  const Weights start = initial_weights(trained.graph, recipe.seed);
+  for (const Parameter& p : trained.graph.parameters()) {
+    if (p.learned()) continue;
+    EXPECT_EQ(trained.weights.at(p.name) != start.at(p.name),
+              p.name.starts_with("backbone.layer2."))
+        << p.name;
+  }
+}
+
 TEST_F(Training, KeepsTheWeightsThatValidatedBest) {
   // The centre bias learns a corner where the validation gaze never is, so each step is worse.
   data = {{spots(1, Point{8, 8})}, {spots(2, Point{48, 32})}};

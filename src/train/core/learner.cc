@@ -78,6 +78,10 @@ struct Learner::Impl {
 
   [[nodiscard]] at::TensorOptions options() const { return at::device(device).dtype(type); }
 
+  [[nodiscard]] bool uses_batch_statistics(const Recipe::Stage& stage) const {
+    return network.batch_statistics || stage.batch_statistics;
+  }
+
   // The samples' pictures, and then their degraded copies.
   [[nodiscard]] at::Tensor stack_inputs(std::span<const Sample> samples) const {
     std::vector<const Rgb*> pictures;
@@ -137,7 +141,7 @@ struct Learner::Impl {
     if (teacher) teacher->label(samples, recipe, soft);
     std::vector<at::Tensor> maps =
         compute_in_torch(graph, tensors, input_maps(samples), wanted,
-                         {recipe.dropout ? &random : nullptr, network.batch_statistics});
+                         {recipe.dropout ? &random : nullptr, uses_batch_statistics(stage)});
     const std::span<at::Tensor> logits = std::span(maps).first(predictions);
     for (at::Tensor& each : logits) each = each.to(at::kFloat);
     Loss found = loss(logits, samples, soft, weights);
@@ -150,7 +154,7 @@ struct Learner::Impl {
   }
 
   // Gives every process the same gradients and running statistics.
-  void all_reduce_gradients() {
+  void all_reduce_gradients(const Recipe::Stage& stage) {
     const c10::NoGradGuard no_gradients;
     for (const std::string& name : learned) {
       const at::Tensor& weight = tensors.at(name);
@@ -159,7 +163,7 @@ struct Learner::Impl {
       all_reduce(group, weight.grad());
     }
     for (const Parameter& parameter : parameters) {
-      if (parameter.learned() || !network.batch_statistics) continue;
+      if (parameter.learned() || !uses_batch_statistics(stage)) continue;
       all_reduce(group, tensors.at(parameter.name).div_(group.size));
     }
   }
@@ -206,7 +210,7 @@ Learner::Measures Learner::learn(std::span<const Sample> samples, const Learning
   }
   std::optional<Loss> loss;
   if (!samples.empty()) loss = impl_->backward(samples, rates.stage(), random);
-  if (impl_->group.size > 1) impl_->all_reduce_gradients();
+  if (impl_->group.size > 1) impl_->all_reduce_gradients(rates.stage());
   optimise(impl_->tensors, impl_->learned, impl_->recipe, rates);
   std::array<float, 3> sums{};  // Of the loss, the score and 1, over the samples.
   if (const auto own = static_cast<float>(samples.size()); loss)

@@ -86,6 +86,7 @@ struct Recipe {
     std::optional<Size> input = {};     // In place of a published network's.
     double hints = 0;                   // Their weight in the loss.
     std::optional<Losses> losses = {};  // In place of the recipe's.
+    bool batch_statistics = false;      // Whether a backbone's batch norms use them.
   };
 
   std::string text;      // As it was written.
