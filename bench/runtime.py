@@ -39,7 +39,7 @@ class Pictures:
 def export(model: str, folder: Path) -> tuple[dict[str, Path], np.ndarray]:
     """The files in floats and int8, and an input. Like fovea's network, they end at the grid."""
     whole, floats, int8 = (folder / f"{name}.onnx" for name in ("whole", "floats", "int8"))
-    run([FOVEA, "export", "--model", model, "-o", whole])
+    run([FOVEA, "export", "--model", model, "--for=1024x768", "-o", whole])
     onnx.utils.extract_model(str(whole), str(floats), ["image"], ["grid"])
     height, width = onnxruntime.InferenceSession(floats).get_inputs()[0].shape[2:]
     quantization.quantize_static(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "fovea/raster.h"
@@ -10,12 +11,13 @@ namespace FOVEA_API fovea {
 
 struct ExportOptions {
   std::filesystem::path file;  // It ends in .onnx.
-  Size picture = {1024, 768};  // The file is for pictures of this shape.
-  std::string backbone = {};   // As in PredictorOptions.
+  // The file takes one picture of this shape. Without it, the file takes a batch of any size.
+  std::optional<Size> picture = {};
+  std::string backbone = {};  // As in PredictorOptions.
 };
 
 // Writes a network as ONNX, from RGB in [0, 1] to a density: see docs/model-files.md. Returns the
-// size that pictures must be stretched to. Throws Error.
+// size at which it sees a picture of that shape, or else of 4:3. Throws Error.
 Size export_onnx(const std::string& model, const ExportOptions& options);
 
 }  // namespace FOVEA_API fovea

@@ -11,24 +11,30 @@
 namespace fovea {
 namespace {
 
-// The largest difference between the file's density and fovea's, as a fraction of the peak.
-double disagreement(const std::string& model, Size shape) {
+// The largest difference between the file's densities and fovea's, as a fraction of the peak. A
+// dynamic file gets two pictures at once, of just that `shape`.
+double disagreement(const std::string& model, Size shape, bool is_dynamic = false) {
   const test::Scratch scratch;
-  const Size size = export_onnx(model, {.file = scratch / "model.onnx", .picture = shape});
-  const Rgb picture = Image::open(FOVEA_SOURCE_DIR "/examples/astronaut.jpg").rgb(size);
-  Tensor planes{{1, 3, size.height, size.width}, {}};
-  for (std::size_t channel = 0; channel < 3; ++channel) {
-    for (std::size_t i = channel; i < picture.values.size(); i += 3) {
-      planes.values.push_back(static_cast<float>(picture.values[i]) / 255);
+  ExportOptions options{.file = scratch / "model.onnx"};
+  if (!is_dynamic) options.picture = shape;
+  const Size input = export_onnx(model, options);
+  const Size size = is_dynamic ? shape : input;
+  Rgb picture = Image::open(FOVEA_SOURCE_DIR "/examples/astronaut.jpg").rgb(size);
+  const Predictor predictor(model, {.precision = Precision::fp32});
+  Tensor planes{{is_dynamic ? 2 : 1, 3, size.height, size.width}, {}};
+  std::vector<float> own;
+  for (int count = 0; count < planes.shape[0]; ++count) {
+    for (std::size_t channel = 0; channel < 3; ++channel) {
+      for (std::size_t i = channel; i < picture.values.size(); i += 3)
+        planes.values.push_back(static_cast<float>(picture.values[i]) / 255);
     }
+    own.append_range(predictor.predict(Image::from_pixels(picture)).density().values);
+    std::ranges::reverse(picture.values);
   }
-  const Tensor exported = test::run_in_onnx_runtime(read_file(scratch / "model.onnx"), planes);
-  const Map own = Predictor(model, {.precision = Precision::fp32})
-                      .predict(Image::from_pixels(picture))
-                      .density();
-  const auto [least, peak] = std::ranges::minmax(own.values);
+  const Tensor exported = test::run_in_onnx_runtime(read_file(options.file), planes);
+  const auto [least, peak] = std::ranges::minmax(own);
   EXPECT_GT(peak, 1.01 * least);
-  return test::largest_difference(exported.values, own.values) / peak;
+  return test::largest_difference(exported.values, own) / peak;
 }
 
 double disagreement(const Network& network) {
@@ -36,12 +42,20 @@ double disagreement(const Network& network) {
   const Model model{network.input, network.graph, initial_weights(network.graph, 2),
                     network.output};
   write_file(scratch / "model", encode_model(model, Storage::fp32));
-  return disagreement(scratch / "model", {4, 3});
+  const Size size = network.input.size_for({3, 4});
+  return std::max(disagreement(scratch / "model", {4, 3}),
+                  disagreement(scratch / "model", size, true));
 }
 
 TEST(Export, TheBundledModelGivesTheSameDensityInOnnxRuntime) {
   EXPECT_LT(disagreement("default", {1024, 768}), 1e-3);
   EXPECT_LT(disagreement("default", {1080, 1920}), 1e-3);
+}
+
+// fovea rounds the resized picture to 8 bits, and the file does not.
+TEST(Export, ADynamicFileResizesPicturesAsFoveaDoes) {
+  for (const Size size : {Size{333, 500}, Size{640, 360}, Size{150, 150}})
+    EXPECT_LT(disagreement("default", size, true), 3e-2) << size.width;
 }
 
 TEST(Export, SoDoesATransformer) {
@@ -61,7 +75,9 @@ TEST(Export, SoDoFactorsAndAMasksThreshold) {
 }
 
 TEST(Export, SoDoMixedCentreBiases) {
-  EXPECT_LT(disagreement(FOVEA_SOURCE_DIR "/tests/stored/4/model.safetensors", {4, 3}), 1e-3);
+  const std::string model = FOVEA_SOURCE_DIR "/tests/stored/4/model.safetensors";
+  EXPECT_LT(disagreement(model, {4, 3}), 1e-3);
+  EXPECT_LT(disagreement(model, Predictor(model).input_size({3, 4}), true), 1e-3);
 }
 
 class PublishedExport : public testing::TestWithParam<std::string> {};

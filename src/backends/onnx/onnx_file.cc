@@ -38,9 +38,12 @@ std::string initializer(const std::string& name, const Shape& shape, int type,
   return field(5, tensor + field(2, type) + field(8, name) + field(9, bytes));
 }
 
-std::string value_info(const std::string& name, const Shape& shape) {
+std::string value_info(const std::string& name, const OnnxFile::Dimensions& shape) {
   std::string dimensions;
-  for (const std::int64_t length : shape) dimensions += field(1, field(1, length));
+  for (const auto& length : shape) {
+    dimensions += field(
+        1, std::visit([&](const auto& own) { return field(1 + length.index(), own); }, length));
+  }
   return field(1, name) + field(2, field(1, field(1, kFloat) + field(2, dimensions)));
 }
 
@@ -61,11 +64,11 @@ std::string attribute(const Shape& values) {
 
 }  // namespace
 
-void OnnxFile::input(const std::string& name, const Shape& shape) {
+void OnnxFile::input(const std::string& name, const Dimensions& shape) {
   graph_ += field(11, value_info(name, shape));
 }
 
-void OnnxFile::output(const std::string& name, const std::string& value, const Shape& shape) {
+void OnnxFile::output(const std::string& name, const std::string& value, const Dimensions& shape) {
   add_node("Identity", {value}, {name}, {});
   graph_ += field(12, value_info(name, shape));
 }
@@ -95,8 +98,17 @@ std::string OnnxFile::slice(const std::string& x, std::int64_t axis, std::int64_
   return add("Slice", {x, integers({start}), integers({start + length}), integers({axis})});
 }
 
-std::string OnnxFile::resize(const std::string& x, const Shape& shape) {
-  return add("Resize", {x, "", "", integers(shape)}, {{"mode", "linear"}});
+std::string OnnxFile::length(const std::string& x, std::int64_t axis) {
+  return add("Cast", {add("Squeeze", {slice(add("Shape", {x}), 0, axis, 1)})}, {{"to", kFloat}});
+}
+
+std::string OnnxFile::shape_with_sides(const std::string& x, const std::string& height,
+                                       const std::string& width) {
+  const auto as_list = [&](const std::string& side) {
+    return reshape(add("Cast", {side}, {{"to", kInt64}}), {1});
+  };
+  return add("Concat", {slice(add("Shape", {x}), 0, 0, 2), as_list(height), as_list(width)},
+             {{"axis", 0}});
 }
 
 void OnnxFile::add_node(const std::string& op, const std::vector<std::string>& inputs,

@@ -18,8 +18,11 @@ class OnnxFile {
   using Attribute = std::variant<std::int64_t, float, std::string, Shape>;
   using Attributes = std::map<std::string, Attribute>;
 
-  void input(const std::string& name, const Shape& shape);
-  void output(const std::string& name, const std::string& value, const Shape& shape);
+  // Each a length, or the name of a dynamic one.
+  using Dimensions = std::vector<std::variant<std::int64_t, std::string>>;
+
+  void input(const std::string& name, const Dimensions& shape);
+  void output(const std::string& name, const std::string& value, const Dimensions& shape);
 
   // A name that is already taken keeps its first tensor.
   std::string constant(const std::string& name, const Tensor& tensor);
@@ -30,8 +33,15 @@ class OnnxFile {
   // Returns the last of the operator's first `outputs` results.
   std::string add(const std::string& op, const std::vector<std::string>& inputs,
                   const Attributes& attributes = {}, int outputs = 1);
+  std::string with_scalar(const std::string& op, const std::string& x, double number) {
+    return add(op, {x, scalar(number)});
+  }
+  // A 0 keeps the length that the axis has.
   std::string reshape(const std::string& x, const Shape& shape) {
     return add("Reshape", {x, integers(shape)});
+  }
+  std::string reshape_like(const std::string& x, const std::string& other) {
+    return add("Reshape", {x, add("Shape", {other})});
   }
   std::string transpose(const std::string& x, const Shape& order) {
     return add("Transpose", {x}, {{"perm", order}});
@@ -40,8 +50,12 @@ class OnnxFile {
                     std::int64_t length);
   // To [0, 1].
   std::string clip(const std::string& x) { return add("Clip", {x, scalar(0), scalar(1)}); }
-  // Bilinear, with pixel centres aligned.
-  std::string resize(const std::string& x, const Shape& shape);
+
+  // An axis' length when the model runs, as a float.
+  std::string length(const std::string& x, std::int64_t axis);
+  // The shape of the map `x`, with these lengths for its height and width.
+  std::string shape_with_sides(const std::string& x, const std::string& height,
+                               const std::string& width);
 
   [[nodiscard]] std::string bytes(const std::string& description) const;
 

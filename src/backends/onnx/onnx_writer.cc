@@ -1,6 +1,7 @@
 #include "backends/onnx/onnx_writer.h"
 
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <vector>
 
@@ -10,6 +11,8 @@
 
 namespace fovea {
 namespace {
+
+constexpr int kToTheEnd = std::numeric_limits<int>::max();  // As a slice's length.
 
 OnnxFile::Attributes window_attributes(Window window) {
   OnnxFile::Attributes attributes = {{"kernel_shape", Shape(2, window.kernel)},
@@ -23,13 +26,9 @@ OnnxFile::Attributes window_attributes(Window window) {
 // A visitor of one node's operator. Each case returns the name of its result.
 class NodeWriter {
  public:
-  NodeWriter(const Node& node, Size size, const std::vector<OnnxMap>& maps, const Weights& weights,
+  NodeWriter(const Node& node, const std::vector<OnnxMap>& maps, const Weights& weights,
              OnnxFile& file)
-      : node_(node),
-        shape_{1, node.channels, size.height, size.width},
-        in_(maps[node.inputs.front()]),
-        weights_(weights),
-        file_(file) {
+      : node_(node), in_(maps[node.inputs.front()]), weights_(weights), file_(file) {
     for (const NodeId input : node.inputs) inputs_.push_back(maps[input].name);
   }
 
@@ -72,11 +71,10 @@ class NodeWriter {
   std::string operator()(op::MaxUnpool unpool) {
     const std::string indices = file_.add("MaxPool", {inputs_.back()},
                                           window_attributes({unpool.kernel, unpool.kernel}), 2);
-    const std::string zeros =
-        file_.add("ConstantOfShape", {file_.integers({element_count(shape_)})});
-    return file_.reshape(file_.add("ScatterElements", {zeros, file_.reshape(indices, {-1}),
-                                                       file_.reshape(in_.name, {-1})}),
-                         shape_);
+    const std::string zeros = file_.add("ConstantOfShape", {file_.add("Shape", {inputs_.back()})});
+    const auto flat = [&](const std::string& x) { return file_.reshape(x, {-1}); };
+    return file_.reshape_like(
+        file_.add("ScatterElements", {flat(zeros), flat(indices), flat(in_.name)}), zeros);
   }
 
   std::string operator()(op::GlobalAveragePool /*op*/) {
@@ -86,8 +84,18 @@ class NodeWriter {
   std::string operator()(op::Mean /*op*/) { return file_.add("Mean", inputs_); }
   std::string operator()(op::Concat /*op*/) { return file_.add("Concat", inputs_, {{"axis", 1}}); }
   std::string operator()(op::Gate /*op*/) { return file_.add("Mul", inputs_); }
-  std::string operator()(op::ResizeLike /*op*/) { return file_.resize(in_.name, shape_); }
-  std::string operator()(op::Downsample /*op*/) { return file_.resize(in_.name, shape_); }
+  std::string operator()(op::ResizeLike /*op*/) {
+    return resize(in_.name, shape_with_sides_of(in_.name, inputs_.back()), "linear");
+  }
+
+  std::string operator()(op::Downsample downsample) {
+    const auto side = [&](int axis) {
+      const std::string scaled = with_scalar("Mul", file_.length(in_.name, axis), downsample.scale);
+      return with_scalar("Max", file_.add("Floor", {with_scalar("Add", scaled, 0.5)}), 1);
+    };
+    const std::string height = side(2);
+    return resize(in_.name, file_.shape_with_sides(in_.name, height, side(3)), "linear");
+  }
 
   std::string operator()(op::LocalResponseNorm /*op*/) {
     using Norm = op::LocalResponseNorm;
@@ -109,41 +117,55 @@ class NodeWriter {
     return file_.slice(file_.slice(in_.name, 2, 0, crop.side), 3, crop.left, crop.side);
   }
 
-  std::string operator()(op::ToTokens /*op*/) {
-    const std::string tokens =
-        file_.add("Pad", {input_as_sequence(), file_.integers({1, 0, 0, 0})});
-    return sequence_as_map(file_.add(
-        "Add", {tokens, file_.constant(interpolate_embeddings(node_, weights_, in_.size))}));
+  // ONNX's cubic is PyTorch's, with which the embeddings were learned.
+  std::string operator()(op::ToTokens tokens) {
+    const int side = tokens.embedded_side;
+    const Tensor embeddings = interpolate_embeddings(node_, weights_, {side, side});
+    const std::string stored = file_.reshape(file_.transpose(file_.constant(embeddings), {1, 0}),
+                                             {1, node_.channels, 1, -1});
+    const std::string square =
+        file_.reshape(file_.slice(stored, 3, 1, kToTheEnd), {0, 0, side, side});
+    const std::string positions = resize(square, shape_with_sides_of(square, in_.name), "cubic");
+    const auto in_a_row = [&](const std::string& x) { return file_.reshape(x, {0, 0, 1, -1}); };
+    const std::string added =
+        file_.add("Concat", {file_.slice(stored, 3, 0, 1), in_a_row(positions)}, {{"axis", 3}});
+    const std::string padded =
+        file_.add("Pad", {in_a_row(in_.name), file_.integers({0, 0, 0, 1, 0, 0, 0, 0})});
+    return file_.add("Add", {padded, added});
   }
 
   std::string operator()(op::FromTokens /*op*/) {
-    return file_.reshape(file_.slice(in_.name, 3, 1, in_.size.width - 1), shape_);
+    return file_.add("Reshape", {file_.slice(in_.name, 3, 1, kToTheEnd),
+                                 shape_with_sides_of(in_.name, inputs_.back())});
   }
 
   std::string operator()(op::LayerNorm /*op*/) {
     const auto own = [&](const char* part) {
       return file_.constant(node_.name + part, weights_.at(node_.name + part));
     };
-    return sequence_as_map(file_.add("LayerNormalization",
-                                     {input_as_sequence(), own(".weight"), own(".bias")},
-                                     {{"epsilon", kLayerNormEpsilon}}));
+    const std::string normalised =
+        file_.add("LayerNormalization",
+                  {file_.transpose(in_.name, {0, 2, 3, 1}), own(".weight"), own(".bias")},
+                  {{"epsilon", kLayerNormEpsilon}});
+    return file_.transpose(normalised, {0, 3, 1, 2});
   }
 
   std::string operator()(op::Attention attention) {
     const int width = node_.channels / attention.heads;
     const auto split = [&](int i) {
-      return file_.reshape(inputs_[i], {attention.heads, width, -1});
+      return file_.reshape(inputs_[i], {0, attention.heads, width, -1});
     };
-    const auto swap_axes = [&](const std::string& x) { return file_.transpose(x, {0, 2, 1}); };
+    const auto swap_axes = [&](const std::string& x) { return file_.transpose(x, {0, 1, 3, 2}); };
     const std::string queries = with_scalar("Div", split(0), std::sqrt(width));
     const std::string softmax =
         file_.add("Softmax", {file_.add("MatMul", {swap_axes(queries), split(1)})});
-    return file_.reshape(swap_axes(file_.add("MatMul", {softmax, swap_axes(split(2))})), shape_);
+    return file_.reshape_like(swap_axes(file_.add("MatMul", {softmax, swap_axes(split(2))})),
+                              in_.name);
   }
 
   std::string operator()(const op::Postprocess& step) {
     const std::string& x = in_.name;
-    const Size size = in_.size;
+    const std::optional<Size> size = in_.size;
     const auto scalar = [&] { return weights_.at(node_.name).values.at(0); };
     return std::visit(
         Overloaded{
@@ -152,19 +174,26 @@ class NodeWriter {
             },
             [&](op::MixBiases) { return mix_biases(); },
             [&](op::GaussianBlur blur) {
-              return write_filter(in_, blur.filter(size.width, scalar()),
-                                  blur.filter(size.height, scalar()), file_)
+              if (!size) return write_dynamic_blur(x, scalar(), file_);
+              return write_filter(in_, blur.filter(size->width, scalar()),
+                                  blur.filter(size->height, scalar()), file_)
                   .name;
             },
             [&](op::Upsample upsample) {
-              return write_filter(in_, upsample.filter(size.width), upsample.filter(size.height),
-                                  file_)
-                  .name;
+              if (size) {
+                return write_filter(in_, upsample.filter(size->width),
+                                    upsample.filter(size->height), file_)
+                    .name;
+              }
+              const std::string height = with_scalar("Mul", file_.length(x, 2), upsample.factor);
+              const std::string width = with_scalar("Mul", file_.length(x, 3), upsample.factor);
+              return write_dynamic_resize(x, height, width, upsample.interpolation, file_);
             },
             [&](op::Gain) { return with_scalar("Mul", x, scalar()); },
             [&](op::AddCentreBias) {
-              const Map bias = stretch_centre_bias(to_map(weights_.at(node_.name)), size);
-              return file_.add("Add", {x, file_.constant(to_tensor(bias))});
+              Tensor bias = weights_.at(node_.name);
+              bias.shape.insert(bias.shape.begin(), 1);
+              return file_.add("Add", {x, stretch(std::move(bias))});
             },
             [&](op::Affine affine) {
               return with_scalar("Add", with_scalar("Mul", x, affine.scale), affine.shift);
@@ -172,40 +201,49 @@ class NodeWriter {
             [&](op::Sigmoid) { return file_.add("Sigmoid", {x}); },
             [&](op::Clip) { return file_.clip(x); },
             [&](op::Step) { return file_.clip(file_.add("Sign", {x})); },
-            [&](op::SubtractMin) { return file_.add("Sub", {x, file_.add("ReduceMin", {x})}); },
+            [&](op::SubtractMin) {
+              return file_.add("Sub", {x, file_.add("ReduceMin", {x}, {{"axes", Shape{2, 3}}})});
+            },
             [&](op::SpatialSoftmax) {
-              return file_.reshape(file_.add("Softmax", {file_.reshape(x, {-1})}), shape_);
+              return file_.reshape_like(file_.add("Softmax", {file_.reshape(x, {0, -1})}), x);
             }},
         step);
   }
 
  private:
   std::string with_scalar(const char* op, const std::string& x, double number) {
-    return file_.add(op, {x, file_.scalar(number)});
+    return file_.with_scalar(op, x, number);
+  }
+
+  std::string shape_with_sides_of(const std::string& x, const std::string& other) {
+    const std::string height = file_.length(other, 2);
+    return file_.shape_with_sides(x, height, file_.length(other, 3));
+  }
+
+  // With pixel centres aligned, and no antialiasing.
+  std::string resize(const std::string& x, const std::string& shape, const std::string& mode) {
+    return file_.add("Resize", {x, "", "", shape}, {{"mode", mode}});
+  }
+
+  // Centre biases, [count, height, width], over the input. A dynamic size is taken not to be long.
+  std::string stretch(Tensor biases) {
+    if (in_.size) biases = stretch_centre_biases(biases, *in_.size);
+    biases.shape.insert(biases.shape.begin(), 1);
+    return write_resize_like({file_.constant(biases), in_.size}, in_, Interpolation::cubic, file_)
+        .name;
   }
 
   std::string mix_biases() {
-    Tensor biases = stretch_centre_biases(weights_.at(node_.name), in_.size);
-    const auto count = static_cast<int>(biases.shape[0]);
+    const Tensor& biases = weights_.at(node_.name);
     std::string first = file_.slice(in_.name, 1, 0, 1);
-    if (count == 0) return first;
-    biases.shape = {count, std::ssize(biases.values) / count};
-    const std::string means = file_.add("GlobalAveragePool", {file_.slice(in_.name, 1, 1, count)});
-    const std::string mixture =
-        file_.add("MatMul", {file_.reshape(means, {1, count}), file_.constant(biases)});
-    return file_.add("Add", {first, file_.reshape(mixture, shape_)});
-  }
-
-  // A sequence is [cells, channels].
-  std::string input_as_sequence() {
-    return file_.transpose(file_.reshape(in_.name, {node_.channels, -1}), {1, 0});
-  }
-  std::string sequence_as_map(const std::string& sequence) {
-    return file_.reshape(file_.transpose(sequence, {1, 0}), shape_);
+    if (biases.shape[0] == 0) return first;
+    const std::string means =
+        file_.add("GlobalAveragePool", {file_.slice(in_.name, 1, 1, biases.shape[0])});
+    const std::string parts = file_.add("Mul", {means, stretch(biases)});
+    return file_.add("Add", {first, file_.add("ReduceSum", {parts, file_.integers({1})})});
   }
 
   const Node& node_;
-  Shape shape_;  // Of the result.
   std::vector<std::string> inputs_;
   const OnnxMap& in_;  // The first of those.
   const Weights& weights_;
@@ -217,25 +255,18 @@ class NodeWriter {
 std::map<std::string, OnnxMap> write_in_onnx(const Graph& graph, const Weights& weights,
                                              const OnnxMap& input, OnnxFile& file) {
   const Dataflow dataflow(graph);
-  const std::vector<Size> sizes = graph.sizes(input.size);
-  std::vector<OnnxMap> maps(sizes.size(), input);
+  std::vector<OnnxMap> maps(graph.nodes().size(), input);
+  if (input.size) {
+    for (auto map = maps.begin(); const Size size : graph.sizes(*input.size)) (map++)->size = size;
+  }
   for (NodeId id = 1; id <= graph.last(); ++id) {
     const Node& node = graph.nodes()[id];
     if (!dataflow.is_live(id) && !node.is<op::Dropout>()) continue;
-    maps[id] = {std::visit(NodeWriter(node, sizes[id], maps, weights, file), node.op), sizes[id]};
+    maps[id].name = std::visit(NodeWriter(node, maps, weights, file), node.op);
   }
   std::map<std::string, OnnxMap> outputs;
   for (const auto& [name, id] : graph.outputs()) outputs[name] = maps[id];
   return outputs;
-}
-
-OnnxMap write_filter(const OnnxMap& map, const AxisFilter& across, const AxisFilter& down,
-                     OnnxFile& file) {
-  const std::string left = file.constant(to_tensor(filter_matrix(down, map.size.height)));
-  const std::string right =
-      file.constant(to_tensor(transposed(filter_matrix(across, map.size.width))));
-  return {file.add("MatMul", {left, file.add("MatMul", {map.name, right})}),
-          {across.outputs(), down.outputs()}};
 }
 
 }  // namespace fovea

@@ -44,10 +44,9 @@ Tensor on_onnx_runtime(const Graph& graph, const Weights& weights, const Tensor&
   const Tensor batch = from_torch(as_batch(input));
   const Size size{static_cast<int>(input.shape[1]), static_cast<int>(input.shape[0])};
   OnnxFile file;
-  file.input("in", batch.shape);
+  file.input("in", {batch.shape.begin(), batch.shape.end()});
   const OnnxMap out = write_in_onnx(graph, weights, {"in", size}, file).at(output);
-  file.output("out", out.name,
-              {1, graph.channels(graph.output(output)), out.size.height, out.size.width});
+  file.output("out", out.name, {1, graph.channels(graph.output(output)), "rows", "columns"});
   return from_torch(
       to_torch(test::run_in_onnx_runtime(file.bytes(""), batch))[0].permute({1, 2, 0}));
 }
