@@ -34,7 +34,7 @@ RECIPE = """
 batch = 2
 checkpoint_every = 5
 [network]
-backbone = "mobilenetv3_large_100_cut"
+backbone = "mobilenetv4_conv_small"
 width = 8
 dropout = 0.1
 {weights}
@@ -57,7 +57,7 @@ rates = {{ decoder = 1e-3, output = 1e-2 }}
 name = "tuned"
 steps = 25
 decay = "cosine"
-rates = {{ decoder = 1e-3, output = 1e-2, "backbone.blocks.4" = 1e-4 }}
+rates = {{ decoder = 1e-3, output = 1e-2, "backbone.blocks.3" = 1e-4 }}
 """
 HUB_FILE = "served/owner/net/resolve/main/model.safetensors"
 

@@ -20,9 +20,10 @@ constexpr std::string_view kCaveats =
     "<p><small>A share is the part of all first glances that a model expects inside a box. Lift is "
     "that share over the box's share of the area, so 1× is what its size alone would get. "
     "Hot spots are ranked by share, which is not the order in which people see them.</small></p>\n"
-    "<p><small>This is a prediction, and no recording. The model “best” learned from gaze on "
-    "photographs, web pages and adverts, and “default” from photographs alone. Neither has seen "
-    "gaze on phone screens or charts.</small></p>\n";
+    "<p><small>This is a prediction, and no recording. The models “default” and “best” learned "
+    "from gaze on "
+    "photographs, web pages and adverts. Neither has seen gaze on phone screens or "
+    "charts.</small></p>\n";
 
 struct RegionColumn {
   std::string label;
