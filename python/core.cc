@@ -7,6 +7,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 #include <pthread.h>
@@ -14,7 +15,9 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <ranges>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "fovea/fovea.h"
@@ -133,10 +136,47 @@ std::vector<Head> heads(const Predictor& predictor, const Image& image, int thre
   return answer(predictor, image, {}, threads).heads;
 }
 
-std::vector<Crop> crop(const Predictor& predictor, const Image& image,
-                       const std::vector<CropShape>& shapes, bool zoom,
-                       const std::vector<Box>& keep, int threads) {
-  return answer(predictor, image, {.crop = CropOptions{shapes, zoom, keep}}, threads).crops;
+// Each crop, with its pixels and its file if they are asked for.
+using Cropped =
+    std::tuple<Crop, std::optional<nb::ndarray<nb::numpy, std::uint8_t>>, std::optional<nb::bytes>>;
+
+std::vector<Cropped> crop(const Predictor& predictor, const Image& image,
+                          const CropOptions& options, bool with_pixels, int threads) {
+  const Questions questions{.crop = options};
+  const nb::gil_scoped_release release;
+  questions.check({}, image.size());
+  const bool with_file = !options.formats.empty();
+  const Admission admission(
+      *budget, estimate_footprint(predictor, image, questions, {}, with_pixels || with_file),
+      "the picture");
+  const std::vector<Crop> crops =
+      analyse(predictor, image, {}, questions, {.threads = threads}).analysis.crops;
+  std::vector<Rgb> pixels;
+  std::vector<std::string> files;
+  for (const auto& [own, shape] : std::views::zip(crops, options.shapes)) {
+    if (with_pixels) pixels.push_back(image.rgb_part(crop_part(own, shape), options.save));
+    if (with_file)
+      files.push_back(encode_crop(image, own, shape, options.formats.front(), options.save));
+  }
+  const nb::gil_scoped_acquire gil;
+  std::vector<Cropped> results;
+  for (std::size_t i = 0; i < crops.size(); ++i) {
+    auto& [own, array, file] = results.emplace_back(crops[i], std::nullopt, std::nullopt);
+    if (with_pixels) array = as_array(std::move(pixels[i]));
+    if (with_file) file.emplace(files[i].data(), files[i].size());
+  }
+  return results;
+}
+
+// `format` may be empty.
+CropOptions make_crop_options(std::vector<CropShape> shapes, bool enlarge, bool zoom,
+                              std::vector<Box> keep, bool pad, std::string_view format,
+                              SaveOptions save, std::string_view background) {
+  for (CropShape& shape : shapes) shape.enlarges = enlarge;
+  if (background != "blur") save.background = parse_colour(background);
+  CropOptions options{std::move(shapes), zoom, std::move(keep), pad, {}, save};
+  if (!format.empty()) options.formats = {parse_file_format(format)};
+  return options;
 }
 
 std::pair<std::vector<Region>, std::vector<Screen>> regions(
@@ -173,10 +213,15 @@ void declare_values(nb::module_& module) {
   nb::class_<CropShape>(module, "CropShape")
       .def_static("from_ratio", CropShape::from_ratio)
       .def_static("from_size", CropShape::from_size)
-      .def_static("parse_ratio", CropShape::aspect);
+      .def_static("parse_ratio", CropShape::aspect)
+      .def_static("parse_size", CropShape::size);
+  nb::class_<SaveOptions>(module, "SaveOptions").def(nb::init<int, bool, bool, bool>());
+  nb::class_<CropOptions>(module, "CropOptions").def_static("of", make_crop_options);
   nb::class_<Crop>(module, "Crop")
       .def_ro("box", &Crop::box)
       .def_ro("attention", &Crop::attention)
+      .def_ro("is_cut", &Crop::is_cut)
+      .def_ro("is_padded", &Crop::is_padded)
       .def("css", &Crop::css);
   nb::class_<Head>(module, "Head").def_ro("box", &Head::box).def_ro("score", &Head::score);
   nb::class_<Region>(module, "Region")
@@ -241,7 +286,7 @@ void declare(nb::module_& module) {
           WithoutGil())
       .def("density", density)
       .def("heads", heads, WithoutGil())
-      .def("crop", crop, WithoutGil())
+      .def("crop", crop)
       .def("regions", regions, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
   module.def("evaluate", score, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg(), nb::arg().none());

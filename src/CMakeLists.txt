@@ -18,7 +18,7 @@ endif()
 
 if(FOVEA_LIBRARY)
   # Files in and files out.
-  add_library_folders(codecs net tables predict pipeline dataset eval fit import report)
+  add_library_folders(net tables codecs predict pipeline dataset eval fit import report)
   # The modules, which nothing links.
   add_subdirectory(backends/cpu/onednn)
   add_subdirectory(codecs/vips)

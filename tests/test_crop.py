@@ -220,19 +220,32 @@ def test_a_crop_never_replaces_an_input():
     assert "is an input" in fovea("crop", "out/1x1", "--aspect=1:1", "-o", "out", status=2).stderr
 
 
+def test_the_astronaut_keeps_her_hair_and_a_zoom_shows_head_and_shoulders():
+    assert crops(PHOTO, "--aspect=16:9")[0]["y"] <= 15
+    (box,) = crops(PHOTO, "--aspect=1:1", "--zoom")
+    assert holds(box, (160, 15, 295, 200)) and box["width"] <= 300 and not box["cut"]
+    (strip,) = crops(PHOTO, "--aspect=6:1")
+    assert strip["cut"] and holds(strip, (190, 85, 260, 115))  # Her eyes.
+
+
+def test_a_line_of_text_is_not_sliced():
+    picture = Image.open(ROOT / "examples/coffee.jpg").resize((30, 20)).resize((900, 600))
+    ImageDraw.Draw(picture).text((40, 260), "Open on Sunday", "white", font_size=72)
+    picture.save("a.png")
+    assert holds(crops("a.png", "--aspect=1:1")[0], (45, 260, 555, 340))
+
+
 @needs_shared
 @pytest.mark.plain_build
-def test_a_tall_crop_keeps_most_of_the_real_gaze():
-    rows = read_rows(DATA / "osie/val/fixations.csv")
-    kept = []
-    for line in map(
-        json.loads,
-        fovea("crop", DATA / "osie/val/images", "--aspect=9:16", "--json").stdout.splitlines(),
-    ):
-        x = np.array([float(row["x"]) for row in rows if row["image"] == Path(line["image"]).name])
-        (box,) = line["crops"]
-        lefts = np.arange(line["width"] - box["width"] + 1)[:, None]
-        shares = ((x >= lefts) & (x < lefts + box["width"])).mean(1)
-        kept.append((shares[len(shares) // 2], shares[box["x"]], shares.max()))
-    centre, own, most = np.mean(kept, 0)
-    assert own - centre > 2 / 3 * (most - centre)
+def test_few_crops_of_a_crowd_slice_a_head():
+    faces = read_rows(DATA / "eyecrowd/val/faces.csv")
+    done = fovea("crop", DATA / "eyecrowd/val/images", "--aspect=1:1", "--aspect=9:16", "--json")
+    slices = []
+    for line in map(json.loads, done.stdout.splitlines()):
+        own = [row for row in faces if row["image"] == Path(line["image"]).name]
+        heads = np.array([[float(row[k]) for k in ("x", "y", "width", "height")] for row in own])
+        x, _, width, _ = heads[heads[:, 3] >= 0.06 * line["height"]].T
+        for left, _, right, _ in map(edges, line["crops"]):
+            ends = [(edge - x) / width for edge in (left, right) if 0 < edge < line["width"]]
+            slices.append((np.abs(np.array(ends) - 0.5) < 0.4).any())
+    assert len(slices) == 80 and np.mean(slices) < 0.3  # By attention alone, three in four do.

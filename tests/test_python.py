@@ -91,6 +91,19 @@ def test_crops_regions_and_models_mirror_the_commands():
     assert fovea.models() == command("models")
 
 
+def test_a_crop_comes_with_its_pixels_and_its_file():
+    command("crop", PHOTO, "--size=60x40", "--quality=60", "-o", "thumb.webp")
+    (thumb,) = fovea.crop(PHOTO, size="60x40", format="webp", quality=60)
+    assert thumb["data"] == Path("thumb.webp").read_bytes() and "pixels" not in thumb
+    array = np.asarray(Image.open(PHOTO))
+    for picture in (PHOTO, array):
+        wide, small = fovea.crop(picture, "2:1", "900x", enlarge=False, pixels=True)
+        assert np.abs(wide["pixels"] - array[wide["y"] :][:256].astype(int)).mean() < 1
+        assert small["pixels"].shape == (512, 512, 3)
+        (padded,) = fovea.crop(picture, size=(400, 50), pad=True, background="ff0000", pixels=True)
+        assert padded["padded"] and padded["pixels"][25, 0].tolist() == [255, 0, 0]
+
+
 def test_errors_are_pythons_own():
     with pytest.raises(FileNotFoundError, match=r"gone\.jpg") as raised:
         fovea.predict("gone.jpg")

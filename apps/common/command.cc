@@ -49,7 +49,7 @@ void parse_literally(CLI::App& app, int argc, char** argv) {
     std::ranges::copy(command->get_subcommands({}), std::back_inserter(commands));
     for (CLI::Option* option : command->get_options()) {
       option->transform([](const std::string& value) { return value.substr(0, value.find('\0')); });
-      if (option->check_sname("o")) option->check(refuse_dash);
+      if (option->check_sname("o") && command->get_name() != "crop") option->check(refuse_dash);
     }
   }
   std::vector<std::string> reversed;

@@ -29,11 +29,7 @@ void PictureFlags::declare_naming(CLI::App& command) {
                    "Name the outputs of listed files by their paths, and not their names alone");
 }
 
-int PictureFlags::process(BatchOptions options,
-                          const std::function<std::string(const BatchItem&)>& take) const {
-  std::vector<fs::path> paths(inputs.begin(), inputs.end());
-  if (!files_from.empty()) std::ranges::move(read_path_list(files_from), std::back_inserter(paths));
-  if (paths.empty()) refuse_call("there are no pictures. Give an INPUT, or --files-from.");
+BatchOptions PictureFlags::complete(BatchOptions options) const {
   options.threads = run.threads;
   options.image = image;
   options.shard = Shard::parse(shard);
@@ -42,6 +38,22 @@ int PictureFlags::process(BatchOptions options,
   options.overwrite = overwrite;
   options.keep_folders = keep_folders;
   options.supervise = true;
+  return options;
+}
+
+void PictureFlags::report(const BatchItem& item, const std::string& text) const {
+  if (item.error) complain(item.error->what());
+  if (!item.note().empty()) complain(item.image.string() + ": " + item.note());
+  std::cout << (run.json ? json_line(item) + '\n' : text);
+  flush_results();
+}
+
+int PictureFlags::process(BatchOptions options,
+                          const std::function<std::string(const BatchItem&)>& take) const {
+  std::vector<fs::path> paths(inputs.begin(), inputs.end());
+  if (!files_from.empty()) std::ranges::move(read_path_list(files_from), std::back_inserter(paths));
+  if (paths.empty()) refuse_call("there are no pictures. Give an INPUT, or --files-from.");
+  options = complete(std::move(options));
 
   keep_some_freed_memory();
   Progress progress;
@@ -50,10 +62,7 @@ int PictureFlags::process(BatchOptions options,
   options.on_item = [&](const BatchItem& item, std::size_t total) {
     const std::string text = item.error || !take ? "" : take(item);
     if (item.error || run.json || !text.empty() || !item.note().empty()) progress.hide();
-    if (item.error) complain(item.error->what());
-    if (!item.note().empty()) complain(item.image.string() + ": " + item.note());
-    std::cout << (run.json ? json_line(item) + '\n' : text);
-    flush_results();
+    report(item, text);
     resumed += item.resumed ? 1 : 0;
     progress.show(++seen, total);
   };

@@ -25,6 +25,9 @@ struct PictureFlags {
 
   void declare(CLI::App& command);
   void declare_naming(CLI::App& command);  // For a command that writes a file for each picture.
+  [[nodiscard]] BatchOptions complete(BatchOptions options) const;  // With these flags.
+  // Prints its error, its note, and its JSON or else `text`.
+  void report(const BatchItem& item, const std::string& text) const;
   // Shows progress, errors and any JSON. `take` gets each picture that is done, and returns what to
   // print of it when there is no JSON. Returns the exit code.
   int process(BatchOptions options,

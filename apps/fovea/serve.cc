@@ -11,11 +11,13 @@ namespace {
 struct ServeFlags {
   ServeOptions serve;
   std::string precision = "auto";
+  std::string token_file;
 };
 
 int serve(const ServeFlags& flags) {
   ServeOptions options = flags.serve;
   options.predictor.precision = parse_precision(flags.precision);
+  options.access.token = read_token(flags.token_file);
   keep_some_freed_memory();
   Server server(options);
   on_next_signal([server]() mutable { server.stop(); });
@@ -42,6 +44,18 @@ Action declare_serve(CLI::App& command) {
       ->check(CLI::Range(1, 4000));
   command.add_option("--queue", options.queue, "How many requests may wait their turn [32]")
       ->check(CLI::Range(0, 1000));
+  command.add_option("--allow-host", options.access.hosts,
+                     "A name by which it is reached, as through a proxy. May be repeated");
+  command.add_option("--allow-origin", options.access.origins,
+                     "A site whose pages may call it, as in https://example.com. May be repeated");
+  CLI::Option* token =
+      command.add_option("--token-file", flags->token_file,
+                         "Require the bearer token in this file [that in FOVEA_TOKEN]");
+  command
+      .add_flag("--no-token", options.access.waives_token, "Serve other machines without a token")
+      ->excludes(token);
+  command.add_option("--access-log", options.access_log,
+                     "A file to add a JSON line to for each request, or - for stdout [none]");
   command.footer("Example:\n  fovea serve --port 8470");
   return [flags] { return serve(*flags); };
 }

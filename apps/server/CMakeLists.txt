@@ -1,5 +1,6 @@
 # The HTTP API and its page.
-add_library(app-server STATIC api.cc http.cc server.cc)
+add_library(app-server STATIC access.cc access_log.cc api.cc http.cc media.cc metrics.cc server.cc)
+target_compile_definitions(app-server PRIVATE FOVEA_VERSION="${PROJECT_VERSION}")
 target_include_directories(app-server SYSTEM PRIVATE ${BEAST} ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(app-server PUBLIC app-common)
 

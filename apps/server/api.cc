@@ -1,6 +1,7 @@
 #include "server/api.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <functional>
 #include <ranges>
@@ -16,6 +17,8 @@ namespace fovea::cli {
 namespace {
 
 using Text = const std::string&;
+
+constexpr std::size_t kMostFiles = 64;
 
 bool flag(Text value) {
   if (value.empty() || value == "1" || value == "true") return true;
@@ -35,22 +38,66 @@ Size preview_size(const Image& image) {
 void check_write(const Call& call) {
   const Questions& questions = call.questions;
   if (call.write.empty()) return;
-  if (questions.crop && (call.write != "crop" || questions.crop->shapes.size() != 1)) {
-    refuse_call("a crop's file is asked for with write=crop and one shape.");
+  if (questions.crop && call.write != "crop") {
+    refuse_call("a crop's file is asked for with write=crop.");
   }
+  if (questions.crop &&
+      questions.crop->shapes.size() * std::max<std::size_t>(1, questions.crop->formats.size()) >
+          kMostFiles)
+    refuse_call(
+        std::format("that is more than {} files. Ask for them in several requests.", kMostFiles));
   if (questions.regions && call.write != "report") {
     refuse_call("the only file of regions is write=report.");
   }
 }
 
+int whole_number(Text value, int least, int most) {
+  int number = 0;
+  const char* end = std::to_address(value.end());
+  if (std::from_chars(value.data(), end, number).ptr != end || number < least || number > most)
+    refuse_call(std::format("\"{}\" is not a whole number from {} to {}.", value, least, most));
+  return number;
+}
+
+void add_formats(Text list, std::vector<FileFormat>& formats) {
+  for (const auto name : std::views::split(list, ','))
+    formats.push_back(parse_file_format(std::string_view(name)));
+}
+
+// A format that would lose the frames, or the exactness that was asked for, is not offered.
+FileFormat choose_format(const Call& call, const CropOptions& crop, const Image& image) {
+  std::vector<FileFormat> offers = crop_formats(image, crop);
+  if (image.frames() == 1)
+    offers.insert(offers.end(), {FileFormat::png, FileFormat::webp, FileFormat::avif});
+  if (image.frames() == 1 && !crop.save.lossless)
+    offers.insert(offers.begin() + 1, FileFormat::jpeg);
+  return negotiate(call.accept, offers);
+}
+
+Answer encode_crops(const CropOptions& options, const Image& image,
+                    const std::vector<Crop>& crops) {
+  std::vector<Answer> files;
+  for (const auto& [crop, shape] : std::views::zip(crops, options.shapes)) {
+    for (const FileFormat format : options.formats) {
+      const std::string name = std::format("{}.{}", shape.name(), extension_of(format));
+      files.push_back(
+          {encode_crop(image, crop, shape, format, options.save),
+           std::string(media_type_of(format)),
+           {{"Content-Disposition", std::format(R"(form-data; name="{0}"; filename="{0}")", name)},
+            {"Fovea-Box", to_string(crop.box)},
+            {"Fovea-Attention", std::format("{:.3f}", crop.attention)},
+            {"Fovea-Cut", std::format("{}", crop.is_cut)}}});
+    }
+  }
+  if (files.size() > 1) return to_multipart(files);
+  files.front().headers.erase("Content-Disposition");
+  return std::move(files.front());
+}
+
 Answer encode_answer(const Call& call, const Predictor& predictor, const Image& image,
                      const Prediction& prediction, BatchItem item) {
   if (call.write.empty()) return {json_line(item)};
-  if (const std::optional<CropOptions>& crop = call.questions.crop) {
-    const FileFormat format = crop->format.value_or(image.format());
-    return {encode_crop(image, item.crops.front(), crop->shapes.front(), format),
-            std::string(media_type_of(format))};
-  }
+  if (call.questions.crop) return encode_crops(*call.questions.crop, image, item.crops);
   if (call.questions.regions) {
     item.figure = regions_figure(item, prediction, image);
     return {regions_report({item}), "text/html; charset=utf-8"};
@@ -71,6 +118,7 @@ Call::Call(std::string_view command,
       {"model", [&](Text value) { model = value; }},
       {"name", [&](Text value) { name = value; }},
       {"write", [&](Text value) { write = value; }}};
+  bool enlarges = true;
   if (command == "crop") {
     CropOptions& crop = questions.crop.emplace();
     options.insert(
@@ -78,7 +126,18 @@ Call::Call(std::string_view command,
          {"size", [&](Text value) { crop.shapes.push_back(CropShape::size(value)); }},
          {"keep", [&](Text value) { crop.keep.push_back(parse_box(value)); }},
          {"zoom", [&](Text value) { crop.zoom = flag(value); }},
-         {"format", [&](Text value) { crop.format = parse_file_format(value); }}});
+         {"pad", [&](Text value) { crop.pad = flag(value); }},
+         {"background",
+          [&](Text value) {
+            crop.save.background =
+                value == "blur" ? std::nullopt : std::optional(parse_colour(value));
+          }},
+         {"no-enlarge", [&](Text value) { enlarges = !flag(value); }},
+         {"format", [&](Text value) { add_formats(value, crop.formats); }},
+         {"quality", [&](Text value) { crop.save.quality = whole_number(value, 1, 100); }},
+         {"progressive", [&](Text value) { crop.save.progressive = flag(value); }},
+         {"lossless", [&](Text value) { crop.save.lossless = flag(value); }},
+         {"strip", [&](Text value) { crop.save.strip = flag(value); }}});
   } else if (command == "regions") {
     RegionOptions& regions = questions.regions.emplace();
     options.insert(
@@ -91,6 +150,9 @@ Call::Call(std::string_view command,
                               join(std::views::keys(options))));
     }
     options.at(key)(value);
+  }
+  if (questions.crop) {
+    for (CropShape& shape : questions.crop->shapes) shape.enlarges = enlarges;
   }
   check_write(*this);
   if (command == "predict" && !write.empty() && write != "grid" && write != "preview")
@@ -137,7 +199,7 @@ Predictor Api::predictor_for(const std::string& name) {
       .first->second;
 }
 
-void Api::answer(const Call& call, std::string picture, const std::function<void(Answer)>& send) {
+void Api::answer(Call call, std::string picture, const std::function<void(Answer)>& send) {
   constexpr double kSecondsToLoadAModel = 300;
   set_deadline(kSecondsToLoadAModel);
   const Predictor predictor = predictor_for(call.model);
@@ -148,6 +210,9 @@ void Api::answer(const Call& call, std::string picture, const std::function<void
     send({encode_jpeg(image.rgb(preview_size(image))), "image/jpeg"});
     return;
   }
+  std::optional<CropOptions>& crop = call.questions.crop;
+  const bool negotiates = crop && crop->formats.empty() && !call.write.empty();
+  if (negotiates) crop->formats = {choose_format(call, *crop, image)};
   call.questions.check({}, image.size());
   const Admission admission(
       budget_,
@@ -155,7 +220,8 @@ void Api::answer(const Call& call, std::string picture, const std::function<void
       call.name);
   const auto [prediction, analysis] = analyse(predictor, image, {}, call.questions, {.threads = 1});
   Answer answer = encode_answer(call, predictor, image, prediction, {analysis, call.name});
-  answer.note = analysis.note();
+  if (!analysis.note().empty()) answer.headers["Fovea-Note"] = analysis.note();
+  if (negotiates) answer.headers["Vary"] = "Accept";
   send(std::move(answer));
 }
 

@@ -13,15 +13,10 @@
 #include "fovea/batch.h"
 #include "fovea/budget.h"
 #include "fovea/models.h"
+#include "server/media.h"
 #include "server/server.h"
 
 namespace fovea::cli {
-
-struct Answer {
-  std::string body;
-  std::string type = "application/json";
-  std::string note = {};
-};
 
 // A call to predict, crop or regions, by its query.
 struct Call {
@@ -30,6 +25,7 @@ struct Call {
   std::string write;         // The file to answer with. Empty for JSON.
   std::set<Output> outputs;  // That file, if it is one of predict's.
   Questions questions;
+  std::string accept;  // The header.
 
   // Throws Error for an option that the command lacks, or that would name a file.
   Call(std::string_view command, const std::vector<std::pair<std::string, std::string>>& query);
@@ -44,7 +40,7 @@ class Api {
 
   // Calls `send` while the memory for the answer is still reserved. Throws Error. Several threads
   // may call it at once.
-  void answer(const Call& call, std::string picture, const std::function<void(Answer)>& send);
+  void answer(Call call, std::string picture, const std::function<void(Answer)>& send);
 
  private:
   [[nodiscard]] std::string backbone_for(const std::string& name) const;

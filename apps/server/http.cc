@@ -64,9 +64,10 @@ std::string decode_form_text(const std::string& text) {
   return decoded;
 }
 
-std::vector<std::pair<std::string, std::string>> parse_query(std::string_view text) {
+std::vector<std::pair<std::string, std::string>> parse_query(std::string_view target) {
   std::vector<std::pair<std::string, std::string>> query;
-  for (const auto range : std::views::split(text, '&')) {
+  if (!target.contains('?')) return query;
+  for (const auto range : std::views::split(target.substr(target.find('?') + 1), '&')) {
     const std::string part(range.begin(), range.end());
     if (part.empty()) continue;
     const std::size_t equals = part.find('=');
@@ -80,15 +81,16 @@ std::vector<std::pair<std::string, std::string>> parse_query(std::string_view te
 HttpRequest make_request(const Parser& parser, const Socket& socket) {
   const auto& header = parser.get();
   const std::string_view target = header.target();
-  const std::size_t mark = target.find('?');
   HttpRequest request;
   request.method = header.method() == http::verb::head ? "GET" : header.method_string();
-  request.path = target.substr(0, mark);
-  if (mark != std::string_view::npos) request.query = parse_query(target.substr(mark + 1));
+  request.path = target.substr(0, target.find('?'));
   request.host = header[http::field::host];
   if (header.contains(http::field::origin)) request.origin = header[http::field::origin];
   request.content_type = header[http::field::content_type];
-  request.is_to_loopback = is_loopback(socket.local_endpoint().address());
+  request.accept = header[http::field::accept];
+  request.authorization = header[http::field::authorization];
+  request.id = header["X-Request-Id"];
+  request.client = socket.remote_endpoint().address().to_string();
   request.has_body = !parser.is_done();
   return request;
 }
@@ -131,7 +133,12 @@ class Connection {
     for (Clock::duration patience = kLongestSilence; co_await wait_for_request(patience);
          patience = kKeepAlive) {
       Parser parser;
-      HttpResponse response = co_await read_and_answer(parser);
+      HttpRequest request;
+      const Clock::time_point start = Clock::now();
+      HttpResponse response = co_await read_and_answer(parser, request);
+      std::string().swap(request.body);
+      shared_.handler.finish(request, response,
+                             std::chrono::duration<double>(Clock::now() - start).count());
       const bool keeps_alive = parser.is_done() && parser.keep_alive() && !shared_.is_stopping;
       if (!co_await send(std::move(response), parser.get().method(), keeps_alive)) break;
       if (keeps_alive) continue;
@@ -152,9 +159,8 @@ class Connection {
     co_return !error;
   }
 
-  awaitable<HttpResponse> read_and_answer(Parser& parser) {
+  awaitable<HttpResponse> read_and_answer(Parser& parser, HttpRequest& request) {
     HttpHandler& handler = shared_.handler;
-    HttpRequest request;
     try {
       parser.header_limit(kBlockBytes);
       parser.body_limit(boost::none);  // read_body() limits it, once the header has been screened.
@@ -165,12 +171,14 @@ class Connection {
             "the request is not HTTP, or its header did not arrive. /openapi.json describes the "
             "API.");
       request = make_request(parser, socket_);
+      request.query = parse_query(parser.get().target());
       if (std::optional<HttpResponse> response = handler.screen(request))
         co_return std::move(*response);
 
       Claim held(shared_.body_bytes);
       co_await read_body(parser, held);
       request.body = std::move(parser.get().body());
+      request.body_bytes = request.body.size();
       const std::function<bool()> has_gone = [socket = socket_.native_handle()] {
         return has_closed(socket);
       };
@@ -261,7 +269,7 @@ class HttpServer::Impl {
           *resolver.resolve(own.host, std::to_string(own.port), asio::ip::resolver_base::passive)
                .begin();
       acceptor_ = asio::ip::tcp::acceptor(context_, address);
-      port = acceptor_.local_endpoint().port();
+      endpoint = acceptor_.local_endpoint();
     } catch (const boost::system::system_error& error) {
       refuse_call(
           std::format("cannot listen on {} port {} ({}). If it is taken, give another with --port.",
@@ -282,7 +290,7 @@ class HttpServer::Impl {
     });
   }
 
-  int port = 0;
+  asio::ip::tcp::endpoint endpoint;
 
  private:
   awaitable<void> accept() {
@@ -319,7 +327,9 @@ HttpServer::HttpServer(HttpOptions options, HttpHandler& handler)
 
 HttpServer::~HttpServer() = default;
 
-int HttpServer::port() const { return impl_->port; }
+int HttpServer::port() const { return impl_->endpoint.port(); }
+
+bool HttpServer::is_on_loopback() const { return is_loopback(impl_->endpoint.address()); }
 
 void HttpServer::run() { impl_->run(); }
 

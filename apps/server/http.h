@@ -21,9 +21,13 @@ struct HttpRequest {
   std::string host;
   std::optional<std::string> origin;
   std::string content_type;
-  bool is_to_loopback = false;  // By the address that the client reached.
+  std::string accept;
+  std::string authorization;
+  std::string id;      // From X-Request-Id.
+  std::string client;  // Its address.
   bool has_body = false;
   std::string body;
+  std::size_t body_bytes = 0;  // It stays when the body is taken.
 };
 
 struct HttpResponse {
@@ -45,6 +49,8 @@ class HttpHandler {
                               const std::function<bool()>& has_client_gone) = 0;
   // For an Error that those two throw, or that the request itself gives.
   virtual HttpResponse refuse(const HttpRequest& request, const Error& error) = 0;
+  // Sees every response before it is sent, `seconds` after its request began. It must not block.
+  virtual void finish(const HttpRequest& request, HttpResponse& response, double seconds) = 0;
 };
 
 struct HttpOptions {
@@ -62,6 +68,7 @@ class HttpServer {
   ~HttpServer();
 
   [[nodiscard]] int port() const;
+  [[nodiscard]] bool is_on_loopback() const;
   void run();   // Until stop(), and then until the requests that have begun are answered.
   void stop();  // From any thread.
 

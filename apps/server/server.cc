@@ -2,6 +2,7 @@
 
 #include <page_files.h>
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <format>
 #include <utility>
@@ -9,9 +10,11 @@
 #include "fovea/json.h"
 #include "fovea/machine.h"
 #include "fovea/supervisor.h"
+#include "server/access_log.h"
 #include "server/api.h"
 #include "server/claim.h"
 #include "server/http.h"
+#include "server/metrics.h"
 #include "server/outbox.h"
 
 namespace fovea::cli {
@@ -20,6 +23,7 @@ namespace {
 // Beside the queue's: for slow uploads, the page and health checks, and for saying no.
 constexpr int kSpareConnections = 512;
 
+constexpr unsigned kUnauthorised = 401;
 constexpr unsigned kForbidden = 403;
 constexpr unsigned kUnavailable = 503;
 
@@ -29,15 +33,6 @@ unsigned http_status(ErrorCode code) {
       {ErrorCode::too_large, 413},        {ErrorCode::unsupported_format, 415},
       {ErrorCode::corrupt, 422},          {ErrorCode::busy, kUnavailable}};
   return statuses.contains(code) ? statuses.at(code) : 500;
-}
-
-// Another site's page can reach a loopback port, directly or by pointing its own name at it. The
-// first shows in Origin, and the second in Host. Any port will do, for a tunnel's sake.
-bool is_foreign(const HttpRequest& request) {
-  const std::string& host = request.host;
-  const std::string name =
-      host.starts_with('[') ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':'));
-  return !is_loopback_name(name) || (request.origin && *request.origin != "http://" + host);
 }
 
 // Empty unless it is an upload to predict, crop or regions.
@@ -55,12 +50,20 @@ const PageFile* find_page_file(const std::string& path) {
   return nullptr;
 }
 
+std::string name_route(const std::string& path) {
+  constexpr std::array kRoutes = {"/v1/predict", "/v1/crop",   "/v1/regions",
+                                  "/v1/models",  "/v1/health", "/metrics"};
+  return std::ranges::contains(kRoutes, path) ? path : "other";
+}
+
 }  // namespace
 
 class Server::Impl : public HttpHandler {
  public:
   explicit Impl(const ServeOptions& options)
       : options_(options),
+        access_(options.access),
+        log_(options.access_log),
         api_(options),
         threads_(resolve_threads(options.threads)),
         supervisor_(threads_,
@@ -68,7 +71,9 @@ class Server::Impl : public HttpHandler {
                       answer_in_worker(std::move(request), reply);
                     }),
         outbox_(api_.budget().bytes() / 2),
-        http_(http_options(), *this) {}
+        http_(http_options(), *this) {
+    access_.listen(http_.is_on_loopback());
+  }
 
   [[nodiscard]] std::string url() const {
     const bool is_v6 = options_.host.contains(':');
@@ -79,13 +84,19 @@ class Server::Impl : public HttpHandler {
   void stop() { http_.stop(); }
 
   std::optional<HttpResponse> screen(const HttpRequest& request) override {
-    // By the address that was reached, so that no spelling of --host escapes the check.
-    const bool is_open = options_.host == "0.0.0.0" || options_.host == "::";
-    if (!is_open && request.is_to_loopback && is_foreign(request)) {
-      HttpResponse response = refuse(request, {ErrorCode::invalid_argument,
-                                               "the request's Host or Origin is not this machine. "
-                                               "Use the address that the server printed."});
-      response.status = kForbidden;
+    if (const std::string cause = access_.why_forbidden(request); !cause.empty())
+      return deny(request, kForbidden, cause);
+    if (request.method == "OPTIONS" && request.origin)
+      return HttpResponse{"", "text/plain"};  // A preflight.
+    const bool is_get = request.method == "GET" && !request.has_body;
+    if (const PageFile* file = find_page_file(request.path); is_get && file != nullptr)
+      return HttpResponse{std::string(file->bytes), std::string(file->type)};
+    if (is_get && request.path == "/v1/health") return std::nullopt;
+    if (!access_.is_authorised(request)) {
+      HttpResponse response =
+          deny(request, kUnauthorised,
+               "the token is missing or wrong. Send the header Authorization: Bearer TOKEN.");
+      response.headers["WWW-Authenticate"] = "Bearer";
       return response;
     }
     if (const std::string command = find_command(request); !command.empty()) {
@@ -95,24 +106,23 @@ class Server::Impl : public HttpHandler {
             "the body is a form. Send the picture's own bytes, as curl --data-binary @FILE does.");
       return std::nullopt;
     }
-    if (request.method == "GET" && !request.has_body) {
-      if (const PageFile* file = find_page_file(request.path))
-        return HttpResponse{std::string(file->bytes), std::string(file->type)};
-      if (request.path == "/v1/health" || request.path == "/v1/models") return std::nullopt;
-    }
+    if (is_get && request.path == "/v1/models") return std::nullopt;
+    if (is_get && request.path == "/metrics")
+      return HttpResponse{metrics_.text(queued_, threads_ + options_.queue), Metrics::kMediaType};
     throw Error(ErrorCode::not_found, "Not Found. /openapi.json describes the API.");
   }
 
   HttpResponse answer(HttpRequest& request, const std::function<bool()>& has_client_gone) override {
     if (request.path == "/v1/models") return {json_line(api_.models())};
     if (request.path == "/v1/health") {
-      if (supervisor_.is_healthy()) return {R"({"status":"ok"})"};
-      return {.body = R"({"status":"stalled"})", .status = kUnavailable};
+      if (supervisor_.is_healthy()) return {R"({"status":"ok","version":")" FOVEA_VERSION R"("})"};
+      return {.body = R"({"status":"stalled","version":")" FOVEA_VERSION R"("})",
+              .status = kUnavailable};
     }
     Answer answer = answer_in_turn(request, has_client_gone);
-    HttpResponse response{std::move(answer.body), answer.type};
+    HttpResponse response{
+        .body = std::move(answer.body), .type = answer.type, .headers = answer.headers};
     response.held = outbox_.hold(response.body.size());
-    if (!answer.note.empty()) response.headers["Fovea-Note"] = answer.note;
     return response;
   }
 
@@ -126,7 +136,21 @@ class Server::Impl : public HttpHandler {
     return response;
   }
 
+  void finish(const HttpRequest& request, HttpResponse& response, double seconds) override {
+    const std::string id = choose_request_id(request);
+    response.headers["X-Request-Id"] = id;
+    access_.add_cors_headers(request, response);
+    metrics_.count(name_route(request.path), request, response, seconds);
+    log_.write(request, response, id, seconds);
+  }
+
  private:
+  HttpResponse deny(const HttpRequest& request, unsigned status, const std::string& cause) {
+    HttpResponse response = refuse(request, {ErrorCode::invalid_argument, cause});
+    response.status = status;
+    return response;
+  }
+
   [[nodiscard]] HttpOptions http_options() const {
     return {
         .host = options_.host,
@@ -141,13 +165,17 @@ class Server::Impl : public HttpHandler {
                      "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'"}}};
   }
 
-  // A request to the worker is the picture, the command, and the query's keys and values in turn.
+  // A request to the worker is the picture, the command, Accept, and the query's keys and values in
+  // turn. Its reply is the body, its type, and the headers in the same way.
   void answer_in_worker(Message request, const std::function<void(const Message&)>& reply) {
     std::vector<std::pair<std::string, std::string>> query;
-    for (std::size_t i = 2; i + 1 < request.size(); i += 2)
+    for (std::size_t i = 3; i + 1 < request.size(); i += 2)
       query.emplace_back(request[i], request[i + 1]);
-    api_.answer(Call(request[1], query), std::move(request[0]), [&](Answer answer) {
-      Message parts = {{}, answer.type, answer.note};
+    Call call(request[1], query);
+    call.accept = request[2];
+    api_.answer(std::move(call), std::move(request[0]), [&](Answer answer) {
+      Message parts = {{}, answer.type};
+      for (const auto& [name, value] : answer.headers) parts.insert(parts.end(), {name, value});
       parts[0] = std::move(answer.body);
       reply(parts);
     });
@@ -157,14 +185,19 @@ class Server::Impl : public HttpHandler {
     Claim place(queued_);
     if (std::cmp_greater(place.add(1), threads_ + options_.queue))
       throw Error(ErrorCode::busy, "the queue is full. Try again in a second.");
-    Message parts = {{}, find_command(request)};
+    Message parts = {{}, find_command(request), request.accept};
     parts[0] = std::move(request.body);
     for (const auto& [key, value] : request.query) parts.insert(parts.end(), {key, value});
     parts = supervisor_.run(parts, has_client_gone);
-    return {std::move(parts.at(0)), parts.at(1), parts.at(2)};
+    Answer answer{std::move(parts.at(0)), parts.at(1)};
+    for (std::size_t i = 2; i + 1 < parts.size(); i += 2) answer.headers[parts[i]] = parts[i + 1];
+    return answer;
   }
 
   ServeOptions options_;
+  Access access_;
+  AccessLog log_;
+  Metrics metrics_;
   Api api_;
   int threads_;
   Supervisor supervisor_;

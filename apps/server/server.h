@@ -5,6 +5,7 @@
 #include <string>
 
 #include "fovea/predictor.h"
+#include "server/access.h"
 
 namespace fovea::cli {
 
@@ -18,6 +19,8 @@ struct ServeOptions {
   int max_body_mb = 64;
   int queue = 32;     // Whole uploads beyond those and so many more are turned away.
   int memory_mb = 0;  // As in BatchOptions.
+  AccessOptions access = {};
+  std::string access_log = {};  // As AccessLog takes it.
 };
 
 // The HTTP API and the page: see docs/http.md.

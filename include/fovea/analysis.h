@@ -26,7 +26,7 @@ struct Analysis {
   std::vector<Crop> crops = {};
   std::vector<Region> regions = {};
   std::vector<Screen> screens = {};
-  bool has_more_frames = false;  // As Image says. All the rest is of the first.
+  bool has_more_frames = false;  // Or pages, than were used.
   std::vector<Head> heads = {};
 
   [[nodiscard]] std::string note() const;  // What the user should know, or empty.

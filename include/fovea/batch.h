@@ -97,4 +97,13 @@ BatchSummary predict_files(const Predictor& predictor,
                            const std::vector<std::filesystem::path>& inputs,
                            const BatchOptions& options);
 
+// Crops one picture into one file, whose extension gives its format. "-" is standard input or
+// output, and an empty `output` is none. It takes the options' crop, threads, limits, `overwrite`
+// and `supervise`. A picture that fails is in the result. Throws Error for a wrong call.
+BatchItem crop_file(const Predictor& predictor, const std::filesystem::path& input,
+                    const std::filesystem::path& output, const BatchOptions& options);
+
+// Whether `output` is "-", or is named as a picture is and is no folder.
+bool names_one_file(const std::filesystem::path& output);
+
 }  // namespace FOVEA_API fovea

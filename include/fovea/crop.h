@@ -13,8 +13,13 @@ namespace FOVEA_API fovea {
 std::vector<Crop> find_crops(const Prediction& prediction, const Image& image,
                              const CropOptions& options);
 
+// Those of the options, or else the one that suits the picture.
+std::vector<FileFormat> crop_formats(const Image& image, const CropOptions& options);
+
+Part crop_part(const Crop& crop, const CropShape& shape);  // For Image::rgb_part().
+
 // The bytes of a crop's file.
 std::string encode_crop(const Image& image, const Crop& crop, const CropShape& shape,
-                        FileFormat format);
+                        FileFormat format, const SaveOptions& options = {});
 
 }  // namespace FOVEA_API fovea

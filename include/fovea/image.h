@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "fovea/file_format.h"
 #include "fovea/npy.h"
@@ -16,6 +17,13 @@ namespace FOVEA_API fovea {
 struct ImageOptions {
   // A picture whose header promises more than this is refused before it is decoded.
   double max_megapixels = 500;
+};
+
+// A box of a picture, at another size.
+struct Part {
+  Box box;
+  Size size;
+  bool is_padded = false;  // Whether the box keeps its shape within `size`. Else it is stretched.
 };
 
 // A picture as a viewer shows it: upright, in sRGB, and its first frame or page. Transparent parts
@@ -37,10 +45,11 @@ class Image {
   // Whether the file's EXIF orientation turns or flips its stored pixels.
   [[nodiscard]] bool is_turned() const;
   [[nodiscard]] Size stored_size() const;  // Before that.
-  // To write it in: PNG for a GIF, a BMP or pixels, and JPEG for HEIC if this build cannot write
-  // it.
+  // To write it in: WebP for an animation, PNG for a still GIF, a BMP or pixels, and JPEG for HEIC
+  // if this build cannot write it.
   [[nodiscard]] FileFormat format() const;
   [[nodiscard]] bool has_more_frames() const;  // Or pages, than the one that is read.
+  [[nodiscard]] int frames() const;            // Of an animated GIF or WebP. Otherwise 1.
 
   // About the most memory that rgb(size) takes, in bytes, with its result.
   [[nodiscard]] std::uint64_t memory_for(Size size) const;
@@ -49,13 +58,17 @@ class Image {
   [[nodiscard]] Rgb rgb() const;
   // Stretched to `size`. A large JPEG or WebP is decoded at reduced size.
   [[nodiscard]] Rgb rgb(Size size) const;
+  [[nodiscard]] Rgb rgb_part(const Part& part, const SaveOptions& options = {}) const;
+  // Up to `most` of the frames, evenly spaced, and stretched to `size`.
+  [[nodiscard]] std::vector<Rgb> sample_frames(Size size, int most) const;
   // Grey levels as they are stored, with all their bits and no colour management: for maps.
   // Throws Error for a picture in colour, whose brightness need not rise with what it shows, and
   // for one with transparency.
   [[nodiscard]] Map levels() const;
-  // A file of the part in `box`, stretched to `size`. It is upright, and keeps the picture's colour
-  // profile and transparency as far as the format can, but no other metadata.
-  [[nodiscard]] std::string encode_part(Box box, Size size, FileFormat format) const;
+  // A file of a part. It is upright, and keeps the picture's colour profile, transparency, frames,
+  // creator and copyright as far as the format can, but no other metadata.
+  [[nodiscard]] std::string encode_part(const Part& part, FileFormat format,
+                                        const SaveOptions& options = {}) const;
   // A JPEG of the picture, tinted by a heat map of its size. It is quicker than by
   // Prediction::overlay().
   [[nodiscard]] std::string encode_overlay(const Grey& heat) const;

@@ -1,6 +1,7 @@
 // A fixation density for one picture, and the maps that derive from it.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "fovea/head.h"
@@ -23,8 +24,11 @@ class Prediction {
   [[nodiscard]] Size size() const { return size_; }
   [[nodiscard]] const Map& grid() const { return grid_; }
   [[nodiscard]] bool has_own_mask() const { return !margin_.values.empty(); }
-  // The surest first. Only `best` and models like it look for any.
+  // The surest first. The published networks and the classical methods find none.
   [[nodiscard]] const std::vector<Head>& heads() const { return heads_; }
+  // The picture as the model saw it, in which a crop looks for text. It may be empty.
+  [[nodiscard]] const Rgb& input() const { return input_; }
+  void set_input(Rgb input) { input_ = std::move(input); }
 
   // The top left corner of the pixel that is likeliest to be looked at.
   [[nodiscard]] Point focus() const;
@@ -47,6 +51,7 @@ class Prediction {
   Size size_;
   Map margin_;
   std::vector<Head> heads_;
+  Rgb input_;
 };
 
 }  // namespace FOVEA_API fovea

@@ -41,10 +41,31 @@ class CropShape:
     def from_size(size: Size, /) -> CropShape: ...
     @staticmethod
     def parse_ratio(text: str, /) -> CropShape: ...
+    @staticmethod
+    def parse_size(text: str, /) -> CropShape: ...
+
+class SaveOptions:
+    def __init__(self, quality: int, progressive: bool, lossless: bool, strip: bool, /) -> None: ...
+
+class CropOptions:
+    @staticmethod
+    def of(
+        shapes: Sequence[CropShape],
+        enlarge: bool,
+        zoom: bool,
+        keep: Sequence[Box],
+        pad: bool,
+        format: str,
+        save: SaveOptions,
+        background: str,
+        /,
+    ) -> CropOptions: ...
 
 class Crop:
     box: Box
     attention: float
+    is_cut: bool
+    is_padded: bool
     def css(self) -> str: ...
 
 class Head:
@@ -84,14 +105,8 @@ class Predictor:
     def load(model: str, precision: Precision, backbone: str, /) -> Predictor: ...
     def density(self, image: Image, threads: int, /) -> NDArray[np.float32]: ...
     def crop(
-        self,
-        image: Image,
-        shapes: Sequence[CropShape],
-        zoom: bool,
-        keep: Sequence[Box],
-        threads: int,
-        /,
-    ) -> list[Crop]: ...
+        self, image: Image, options: CropOptions, with_pixels: bool, threads: int, /
+    ) -> list[tuple[Crop, NDArray[np.uint8] | None, bytes | None]]: ...
     def heads(self, image: Image, threads: int, /) -> list[Head]: ...
     def regions(
         self, image: Image, boxes: Sequence[tuple[str, Box]], viewport: Size | None, threads: int, /

@@ -1,11 +1,11 @@
 import functools
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack
 
 from . import _core, _values
 from ._pictures import Picture, as_image
-from ._values import Box, Crop, Head, ModelInfo, Pair, Pairs, Region, Screen
+from ._values import Box, Crop, CropOptions, Head, ModelInfo, Pair, Pairs, Region, Screen
 
 if TYPE_CHECKING:
     import numpy as np
@@ -78,14 +78,28 @@ class Model:
         *,
         zoom: bool = False,
         keep: Box | Sequence[Box] = (),
+        pad: bool = False,
+        background: str = "blur",
+        enlarge: bool = True,
+        pixels: bool = False,
+        format: str = "",
+        quality: int = 0,
+        progressive: bool = False,
+        lossless: bool = False,
+        strip: bool = False,
     ) -> list[Crop]:
-        """A box for each aspect, and then for each size, as `fovea crop` finds them."""
+        """A box for each aspect, and then for each size, as `fovea crop` finds them.
+
+        With `pixels`, each also has its RGB array, and with `format`, its file's bytes as "data".
+        """
         shapes = [_values.to_ratio(ratio) for ratio in _values.as_list(aspect)]
-        shapes += [_core.CropShape.from_size(_values.to_size(own)) for own in _values.as_list(size)]
+        shapes += [_values.to_sized_shape(own) for own in _values.as_list(size)]
         boxes = [_values.to_box(box) for box in _values.as_list(keep)]
+        save = _core.SaveOptions(quality, progressive, lossless, strip)
+        options = _core.CropOptions.of(shapes, enlarge, zoom, boxes, pad, format, save, background)
         image = as_image(picture, self._max_megapixels)
-        crops = self._predictor.crop(image, shapes, zoom, boxes, self._threads)
-        return [_values.from_crop(found) for found in crops]
+        crops = self._predictor.crop(image, options, pixels, self._threads)
+        return [_values.from_crop(*found) for found in crops]
 
     def regions(self, picture: Picture, regions: Mapping[str, Box] | None = None) -> list[Region]:
         """The share of attention in each named box, or else in the hot spots."""
@@ -125,7 +139,7 @@ def predict(picture: Picture, model: Name | Model = "default") -> "NDArray[np.fl
     return as_model(model).predict(picture)
 
 
-def heads(picture: Picture, model: Name | Model = "best") -> list[Head]:
+def heads(picture: Picture, model: Name | Model = "default") -> list[Head]:
     """See Model.heads."""
     return as_model(model).heads(picture)
 
@@ -135,12 +149,11 @@ def crop(
     aspect: Pairs = (),
     size: Pairs = (),
     *,
-    zoom: bool = False,
-    keep: Box | Sequence[Box] = (),
     model: Name | Model = "default",
+    **options: Unpack[CropOptions],
 ) -> list[Crop]:
     """See Model.crop."""
-    return as_model(model).crop(picture, aspect, size, zoom=zoom, keep=keep)
+    return as_model(model).crop(picture, aspect, size, **options)
 
 
 def regions(

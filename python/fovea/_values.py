@@ -1,10 +1,14 @@
 """Between the plain values that users give and get, and the library's own types."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NotRequired, TypeAlias, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, NotRequired, TypeAlias, TypedDict, TypeVar
 
 from . import _core
 from ._errors import wrong
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Box: TypeAlias = Sequence[float]  # x, y, width, height
 Pair: TypeAlias = str | tuple[float, float]  # "9:16", "256x256" or (9, 16)
@@ -29,6 +33,24 @@ class Area(Place):
 
 class Crop(Area):
     object_position: str
+    cut: bool
+    padded: bool
+    pixels: NotRequired["NDArray[np.uint8]"]
+    data: NotRequired[bytes]
+
+
+class CropOptions(TypedDict, total=False):
+    zoom: bool
+    keep: Box | Sequence[Box]
+    pad: bool
+    background: str
+    enlarge: bool
+    pixels: bool
+    format: str
+    quality: int
+    progressive: bool
+    lossless: bool
+    strip: bool
 
 
 class Region(Area):
@@ -76,6 +98,12 @@ def to_ratio(value: Pair) -> _core.CropShape:
     return _convert(value, 2, _core.CropShape.parse_ratio, _core.CropShape.from_ratio)
 
 
+def to_sized_shape(value: Pair) -> _core.CropShape:
+    if isinstance(value, str):
+        return _core.CropShape.parse_size(value)
+    return _core.CropShape.from_size(to_size(value))
+
+
 def _from_box(box: _core.Box) -> Place:
     return {"x": box.x, "y": box.y, "width": box.width, "height": box.height}
 
@@ -88,8 +116,18 @@ def from_head(head: _core.Head) -> Head:
     return {**_from_box(head.box), "score": head.score}
 
 
-def from_crop(crop: _core.Crop) -> Crop:
-    return {**_from_area(crop), "object_position": crop.css()}
+def from_crop(crop: _core.Crop, pixels: "NDArray[np.uint8] | None", data: bytes | None) -> Crop:
+    found: Crop = {
+        **_from_area(crop),
+        "object_position": crop.css(),
+        "cut": crop.is_cut,
+        "padded": crop.is_padded,
+    }
+    if pixels is not None:
+        found["pixels"] = pixels
+    if data is not None:
+        found["data"] = data
+    return found
 
 
 def from_region(region: _core.Region) -> Region:

@@ -3,6 +3,8 @@
 #include "attention/crop.h"
 #include "attention/foreground.h"
 #include "attention/screens.h"
+#include "attention/subjects.h"
+#include "attention/text_lines.h"
 #include "attention/watershed.h"
 #include "testing/helpers.h"
 
@@ -90,11 +92,68 @@ TEST(Crops, HoldWhatIsToBeKeptAndZoomToTheForeground) {
                 .front()
                 .box.right(),
             800);
-  const Box zoomed =
-      choose_crops(prediction, {.shapes = {{1, 1}}, .zoom = true}, Box{500, 200, 200, 200})
-          .front()
-          .box;
-  EXPECT_EQ(zoomed, (Box{480, 180, 240, 240}));
+  Rgb product(kForegroundGrid, 240);
+  for (int y = 32; y < 64; ++y) std::fill_n(&product.at(64, y), 3 * 32, 20);
+  EXPECT_EQ(
+      choose_crops(prediction, {.shapes = {{1, 1}}, .zoom = true}, product).front().box.size(),
+      (Size{240, 240}));
+}
+
+Crop frame(const Map& density, std::vector<Head> heads, const CropOptions& options) {
+  return choose_crops({density, kPicture, {}, std::move(heads)}, options).front();
+}
+
+TEST(Crops, HoldAHeadOrLeaveItOutWhereverTheGazeIs) {
+  Random random(2);
+  for (int i = 0; i < 50; ++i) {
+    const Point at{random.uniform(5, 75), random.uniform(5, 55)};
+    const Box head{static_cast<int>(random.below(700)), static_cast<int>(random.below(480)), 100,
+                   120};
+    for (const CropShape shape : {CropShape{1, 2}, CropShape{3, 1}}) {
+      const Crop crop = frame(peaks({{at, 1, 8}}), {{head}}, {.shapes = {shape}});
+      const double inside = fraction_inside(head, crop.box);
+      EXPECT_TRUE(inside < 0.05 || inside > 0.95) << i << ' ' << inside;
+    }
+  }
+}
+
+TEST(Crops, LeaveNoBodyWithoutItsHead) {
+  const Box head{350, 60, 100, 120};
+  const Crop crop = frame(peaks({{{40, 13}, 0.3F}, {{40, 40}, 1}}), {{head}}, {.shapes = {{4, 1}}});
+  EXPECT_EQ(fraction_inside(head, crop.box), 1);
+  EXPECT_LE(crop.box.y, head.y - 20);
+}
+
+TEST(Crops, FrameAHeadThatIsTooLargeOnItsEyesOrPadIt) {
+  const Box head{250, 100, 300, 400};
+  const Map gaze = peaks({{{40, 40}, 1, 5}});  // On the mouth.
+  const Crop cut = frame(gaze, {{head}}, {.shapes = {{5, 1}}});
+  EXPECT_TRUE(cut.is_cut);
+  EXPECT_TRUE(holds(cut.box, {400, 292}, 40)) << cut.box.y;
+  const Crop padded = frame(gaze, {{head}}, {.shapes = {{5, 1}}, .pad = true});
+  EXPECT_TRUE(padded.is_padded && !padded.is_cut);
+  EXPECT_EQ(fraction_inside(head, padded.box), 1);
+}
+
+TEST(Crops, SettleANearTieTheSameWay) {
+  for (const float height : {0.998F, 1.0F, 1.002F})
+    EXPECT_LT(frame(peaks({{{15, 30}, 1}, {{65, 30}, height}}), {}, {.shapes = {{1, 2}}}).box.x,
+              100);
+}
+
+TEST(TextLines, AreRowsOfLettersAndNotBars) {
+  Rgb picture({200, 100}, 255);
+  const auto fill = [&](Box box, std::uint8_t level) {
+    for (int y = box.y; y < box.bottom(); ++y)
+      std::fill_n(&picture.at(box.x, y), 3 * box.width, level);
+  };
+  fill({20, 70, 150, 20}, 0);
+  EXPECT_TRUE(find_text_lines(picture, picture.size).empty());
+  for (int x = 20; x < 120; x += 20) {
+    fill({x, 20, 14, 20}, 0);
+    fill({x + 4, 24, 6, 12}, 255);
+  }
+  EXPECT_EQ(find_text_lines(picture, picture.size), (std::vector<Box>{{19, 19, 95, 21}}));
 }
 
 TEST(Foreground, IsFoundOnlyOnAPlainBackground) {

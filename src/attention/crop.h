@@ -1,14 +1,13 @@
-// Chooses the box of each shape that keeps the most attention.
+// Chooses the box of each shape that frames a picture best.
 #pragma once
 
-#include <optional>
 #include <vector>
 #include "fovea/attention.h"
 
 namespace fovea {
 
-// A zoom closes in on `foreground` if there is one, and else on the hot spots. Throws Error.
+// `small` is the picture at a few hundred pixels, or empty. Throws Error.
 std::vector<Crop> choose_crops(const Prediction& prediction, const CropOptions& options,
-                               std::optional<Box> foreground = {});
+                               const Rgb& small = {});
 
 }  // namespace fovea

@@ -2,31 +2,24 @@
 #pragma once
 
 #include <optional>
-#include <vector>
-#include "attention/hot_spots.h"
+
+#include "attention/subjects.h"
 #include "imgproc/integral_image.h"
 
 namespace fovea {
 
-// A box scores the attention in it, less a penalty for each compact hot spot that an edge cuts
-// through, and a small one for a subject that is off its centre.
+// docs/cropping.md describes the objective.
 class CropSearch {
  public:
-  explicit CropSearch(const Prediction& prediction);
+  CropSearch(const Prediction& prediction, const Subjects& subjects);  // Which outlive this.
 
-  [[nodiscard]] double attention(Box box) const;
-  [[nodiscard]] Box subject() const;  // Round the main hot spots.
   // The best box of `size` that holds `held`, which fits in it.
   [[nodiscard]] Box best(Size size, std::optional<Box> held) const;
 
  private:
-  [[nodiscard]] double score(Box box) const;
-
   Size picture_;
-  std::vector<HotSpot> spots_;
-  IntegralImage density_;
+  const Subjects* subjects_;
   IntegralImage squared_density_;
-  double highest_lift_;
 };
 
 }  // namespace fovea

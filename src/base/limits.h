@@ -20,6 +20,7 @@ inline constexpr File kArray{4 * kGigabyte, "a map", "Save it at a smaller size.
 inline constexpr File kTable{8 * kGigabyte, "a table",
                              "Export it in parts, or with fewer columns."};
 inline constexpr File kList{kGigabyte, "a list of pictures", "Divide it among several runs."};
+inline constexpr File kPipedPicture{kGigabyte, "a piped picture", "Give it as a file."};
 inline constexpr File kSettings{100 * kMegabyte, "a file of regions or settings",
                                 "Check that it is the right file."};
 inline constexpr File kRecipe{50'000, "a recipe", "Check that it is the right file."};

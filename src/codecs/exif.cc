@@ -11,6 +11,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -78,6 +79,8 @@ class Ifds {
     }
     return found;
   }
+
+  [[nodiscard]] std::vector<Entry> first() const { return at(number(word_, word_)); }
 
   [[nodiscard]] std::uint64_t value(const Entry& entry) const {
     return number(entry.value_offset, entry.value_bytes);
@@ -226,6 +229,42 @@ std::optional<int> xmp_orientation(std::string_view xmp) {
   const std::size_t value =
       name == kNone ? kNone : xmp.find_first_not_of("=\"'>", name + kName.size());
   return value == kNone ? std::nullopt : if_valid(xmp[value] - '0');
+}
+
+std::string_view find_exif_value(std::string_view bytes, std::uint16_t tag) {
+  std::uint64_t budget = bytes.size() + 1'000'000;
+  const auto look_in = [&](std::string_view tiff) {
+    const Ifds ifds(tiff, budget);
+    for (const Entry& entry : ifds.first()) {
+      if (entry.tag == tag && ifds.holds(entry.value_offset, entry.value_bytes))
+        return tiff.substr(entry.value_offset, entry.value_bytes);
+    }
+    return std::string_view();
+  };
+  if (has_tiff_header(bytes)) return look_in(bytes);
+  for (const std::string_view header : std::span(kHeaders).first(2)) {
+    for (std::size_t at = bytes.find(header); at != kNone; at = bytes.find(header, at + 1)) {
+      if (const std::string_view value = look_in(bytes.substr(at)); !value.empty()) return value;
+    }
+  }
+  return {};
+}
+
+std::string make_exif(const std::map<std::uint16_t, std::string>& texts) {
+  constexpr std::size_t kAscii = 2;
+  constexpr std::size_t kEntryBytes = 12;
+  std::string directory =
+      std::string(kHeaders[1]) + big_endian(8) + big_endian(texts.size()).substr(2);
+  const std::size_t first_value = directory.size() + kEntryBytes * texts.size() + 4;
+  std::string values;
+  for (auto [tag, text] : texts) {
+    text += '\0';
+    directory += big_endian(std::size_t{tag} << 16U | kAscii) + big_endian(text.size());
+    text.resize(std::max<std::size_t>(4, text.size() + text.size() % 2));
+    directory += text.size() == 4 ? text : big_endian(first_value + values.size());
+    if (text.size() > 4) values += text;
+  }
+  return directory + big_endian(0) + values;
 }
 
 std::string remove_location(std::string file) {

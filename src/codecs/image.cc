@@ -9,6 +9,7 @@
 #include "codecs/direct_decoder.h"
 #include "codecs/icc.h"
 #include "codecs/vips_codecs.h"
+#include "imgproc/boxes.h"
 #include "imgproc/overlay.h"
 #include "imgproc/resample.h"
 #include "imgproc/views.h"
@@ -38,11 +39,12 @@ void require_within_limits(const std::string& name, Size size, const ImageOption
   }
 }
 
-std::string encode_rgb(const Rgb& pixels, std::string_view profile, FileFormat format) {
-  if (format == FileFormat::jpeg &&
-      std::max(pixels.size.width, pixels.size.height) <= kLongestJpegSide)
-    return write_jpeg(pixels, kJpegQuality, profile);
-  return vips_codecs().encode(pixels, profile, format);
+std::string encode_rgb(const Rgb& pixels, std::string_view profile, const FileRequest& request) {
+  if (request.format != FileFormat::jpeg ||
+      std::max(pixels.size.width, pixels.size.height) > kLongestJpegSide)
+    return vips_codecs().encode(pixels, profile, request);
+  return write_jpeg(pixels, request.quality(),
+                    JpegExtras{profile, request.credit, request.options.progressive});
 }
 
 }  // namespace
@@ -55,11 +57,13 @@ struct Image::Impl {
 
   Rgb owned;  // What `opaque` shows, unless that is borrowed.
   PictureHeader header;
+  ImageOptions limits;
   std::unique_ptr<DirectDecoder> direct;  // Null if only libvips can read it.
 
   explicit Impl(Size size) : header{size} {}
   Impl(const std::filesystem::path& path, std::string bytes, const std::string& name,
-       const ImageOptions& options) {
+       const ImageOptions& options)
+      : limits(options) {
     direct = DirectDecoder::open(file.emplace(path, std::move(bytes), name));
     header = direct ? direct->header() : vips().header();
     require_within_limits(name, header.size, options);
@@ -69,6 +73,44 @@ struct Image::Impl {
     const std::scoped_lock lock(mutex_);
     if (!vips_) vips_ = file ? vips_codecs().open(*file) : vips_codecs().wrap(transparent);
     return *vips_;
+  }
+
+  void require_frames_within_limit() const {
+    if (file &&
+        1e-6 * header.frames * static_cast<double>(header.size.area()) > limits.max_megapixels) {
+      fail(ErrorCode::too_large, file->name(), ": its ", header.frames, " frames of ", header.size,
+           " are over the limit of ", limits.max_megapixels, " megapixels. Raise the limit with ",
+           option("max_megapixels"), ", or ask for a format that holds one frame.");
+    }
+  }
+
+  [[nodiscard]] Part to_stored(const Part& part) const {
+    const Orientation orientation = header.orientation;
+    if (!part.box.is_part_of(orientation.rotate_size(header.size)) ||
+        std::min(part.size.width, part.size.height) < 1) {
+      fail(ErrorCode::invalid_argument, file ? file->name() : "the picture",
+           ": the part to cut out is empty or outside it.");
+    }
+    return {orientation.stored_box(part.box, header.size), orientation.rotate_size(part.size),
+            part.is_padded};
+  }
+
+  // Upright, in the profile's colours. Nothing if it is for libvips.
+  [[nodiscard]] std::optional<Rgb> read_directly(const Part& stored) const {
+    constexpr Interpolation kSharp = Interpolation::lanczos;
+    if (stored.is_padded) return {};
+    if (opaque) return resize(sub_view(*opaque, stored.box), stored.size, kSharp);
+    if (!direct || direct->is_grey_png()) return {};
+    return direct->read(stored.box, stored.size, kSharp).transform([&](Rgb&& pixels) {
+      return header.orientation.apply(std::move(pixels));
+    });
+  }
+
+  template <typename Use>
+  [[nodiscard]] auto with_vips(const Part& stored, const Use& use) const {
+    if (!opaque) return use(vips(), stored);
+    const Rgb box = resize(sub_view(*opaque, stored.box), stored.box.size());
+    return use(*vips_codecs().wrap(box), {full_box(box.size), stored.size, stored.is_padded});
   }
 
   [[nodiscard]] std::uint64_t decoder_memory(int reduction) const {
@@ -142,7 +184,10 @@ Size Image::stored_size() const { return impl_->header.size; }
 
 bool Image::has_more_frames() const { return impl_->header.has_more_frames; }
 
+int Image::frames() const { return impl_->header.frames; }
+
 FileFormat Image::format() const {
+  if (frames() > 1) return FileFormat::webp;
   const FileFormat own = impl_->file ? impl_->file->format().written_as : FileFormat::png;
   return own != FileFormat::heic || vips_codecs().can_write(own) ? own : FileFormat::jpeg;
 }
@@ -184,26 +229,46 @@ Map Image::levels() const {
   return impl_->header.orientation.apply(map ? std::move(*map) : impl_->vips().read_levels());
 }
 
-std::string Image::encode_part(Box box, Size size, FileFormat format) const {
-  if (!box.is_part_of(this->size()) || std::min(size.width, size.height) < 1) {
-    fail(ErrorCode::invalid_argument, impl_->file ? impl_->file->name() : "the picture",
-         ": the part to cut out is empty or outside it.");
-  }
+std::vector<Rgb> Image::sample_frames(Size size, int most) const {
+  if (frames() == 1) return {rgb(size)};
+  impl_->require_frames_within_limit();
   const Orientation orientation = impl_->header.orientation;
-  box = orientation.stored_box(box, stored_size());
-  size = orientation.rotate_size(size);
-  constexpr Interpolation kSharp = Interpolation::lanczos;
-  if (impl_->opaque)
-    return encode_rgb(resize(sub_view(*impl_->opaque, box), size, kSharp), {}, format);
+  std::vector<Rgb> sample = impl_->vips().sample_frames(orientation.rotate_size(size), most);
+  for (Rgb& frame : sample) frame = orientation.apply(std::move(frame));
+  return sample;
+}
 
+Rgb Image::rgb_part(const Part& part, const SaveOptions& options) const {
+  const Part stored = impl_->to_stored(part);
+  if (std::optional<Rgb> pixels = impl_->read_directly(stored)) {
+    if (impl_->direct) convert_to_srgb(*pixels, impl_->direct->profile());
+    return std::move(*pixels);
+  }
+  return impl_->with_vips(stored, [&](const VipsPicture& picture, const Part& own) {
+    return picture.read_part(own, impl_->header.orientation, options);
+  });
+}
+
+std::string Image::encode_part(const Part& part, FileFormat format,
+                               const SaveOptions& options) const {
+  options.check(format);
+  if (format == FileFormat::webp) impl_->require_frames_within_limit();
+  const Part stored = impl_->to_stored(part);
+  FileRequest request{format, options, {}, part.size != part.box.size()};
+  if (impl_->file && !options.strip) request.credit = read_credit(impl_->file->read().view());
+
+  std::optional<Rgb> pixels = impl_->read_directly(stored);
+  if (!pixels) {
+    return impl_->with_vips(stored, [&](const VipsPicture& picture, const Part& own) {
+      return picture.encode_part(own, impl_->header.orientation, request);
+    });
+  }
   const DirectDecoder* direct = impl_->direct.get();
-  std::optional<Rgb> part;
-  if (direct != nullptr && !direct->is_grey_png()) part = direct->read(box, size, kSharp);
-  if (!part) return impl_->vips().encode_part(box, size, orientation, format);
-  const bool keeps_profile = direct->is_own_profile() && is_rgb_profile(direct->profile());
-  if (!keeps_profile) convert_to_srgb(*part, direct->profile());
-  return encode_rgb(orientation.apply(std::move(*part)),
-                    keeps_profile ? direct->profile() : std::string_view(), format);
+  if (direct == nullptr) return encode_rgb(*pixels, {}, request);
+  if (direct->is_own_profile() && is_rgb_profile(direct->profile()))
+    return encode_rgb(*pixels, direct->profile(), request);
+  convert_to_srgb(*pixels, direct->profile());
+  return encode_rgb(*pixels, {}, request);
 }
 
 std::string Image::encode_overlay(const Grey& heat) const {

@@ -33,7 +33,8 @@ TEST(Image, ReadsWhatItWritesInEveryFormatAndRefusesHalfOfIt) {
   const Rgb picture = smooth_picture();
   for (const FileFormat format : kFileFormats) {
     SCOPED_TRACE(extension_of(format));
-    const std::string file = Image::from_pixels(picture).encode_part({0, 0, 96, 64}, kSize, format);
+    const std::string file =
+        Image::from_pixels(picture).encode_part({{0, 0, 96, 64}, kSize}, format);
     const Image read = Image::from_bytes(file, "whole");
     EXPECT_EQ(read.format(), format);
     EXPECT_LE(difference(read.rgb(), picture),
@@ -81,8 +82,8 @@ TEST(Image, AViewOfAnyStrideAndOrderGivesWhatItsCopyDoes) {
   const Image view = Image::from_view({&bytes[63 * kStride], kSize, ChannelOrder::bgr, -kStride});
   EXPECT_EQ(view.rgb().values, picture.values);
   EXPECT_EQ(view.rgb({31, 17}).values, copy.rgb({31, 17}).values);
-  EXPECT_EQ(view.encode_part({5, 5, 20, 20}, {10, 10}, FileFormat::png),
-            copy.encode_part({5, 5, 20, 20}, {10, 10}, FileFormat::png));
+  EXPECT_EQ(view.encode_part({{5, 5, 20, 20}, {10, 10}}, FileFormat::png),
+            copy.encode_part({{5, 5, 20, 20}, {10, 10}}, FileFormat::png));
   EXPECT_TRUE(test::fails_with(
       "stride in bytes", [&] { Image::from_view({bytes.data(), kSize, ChannelOrder::bgr, 96}); }));
 }
@@ -126,7 +127,7 @@ TEST(Png, HoldsRunsOfEveryLengthAndNoise) {
       EXPECT_EQ(read.levels().values, converted<float>(picture).values);
       // That goes through libpng.
       const std::string again =
-          read.encode_part({0, 0, size.width, size.height}, size, FileFormat::tiff);
+          read.encode_part({{0, 0, size.width, size.height}, size}, FileFormat::tiff);
       EXPECT_EQ(Image::from_bytes(again, "copy").levels().values, converted<float>(picture).values);
     }
   }

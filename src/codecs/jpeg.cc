@@ -292,14 +292,26 @@ YCbCr read_jpeg_planes(const PictureFile& file, const JpegHeader& header, int re
                 [&](JpegReader& reader) { return reader.read_planes(jpeg_shrink(reduction)); });
 }
 
-std::string write_jpeg(const Rgb& picture, int quality, std::string_view profile) {
+std::string write_jpeg(const Rgb& picture, int quality, const std::optional<JpegExtras>& extras) {
+  constexpr std::string_view kXmpPrefix("http://ns.adobe.com/xap/1.0/\0", 29);
+  const JpegExtras own = extras.value_or(JpegExtras());
+  std::vector<std::string> markers;
+  if (const std::string exif = own.credit.exif(); !exif.empty())
+    markers.push_back(message(kExifPrefix, exif));
+  if (!own.credit.xmp.empty()) markers.push_back(message(kXmpPrefix, own.credit.xmp));
+  const auto octets = [](std::string_view bytes) {
+    return reinterpret_cast<const JOCTET*>(std::to_address(bytes.begin()));
+  };
   std::vector<JSAMPROW> rows = list_rows(picture);
   return encode(picture.size, quality, [&](jpeg_compress_struct& encoder) {
     if (quality >= 90) encoder.comp_info[0].h_samp_factor = encoder.comp_info[0].v_samp_factor = 1;
+    encoder.optimize_coding = extras ? TRUE : FALSE;
+    if (own.progressive) jpeg_simple_progression(&encoder);
     jpeg_start_compress(&encoder, TRUE);
-    if (!profile.empty())
-      jpeg_write_icc_profile(&encoder, reinterpret_cast<const JOCTET*>(profile.data()),
-                             profile.size());
+    for (const std::string& marker : markers)
+      jpeg_write_marker(&encoder, JPEG_APP0 + 1, octets(marker), marker.size());
+    if (!own.profile.empty())
+      jpeg_write_icc_profile(&encoder, octets(own.profile), own.profile.size());
     jpeg_write_scanlines(&encoder, rows.data(), rows.size());
   });
 }

@@ -14,6 +14,7 @@
 #include <string>
 #include <string_view>
 
+#include "codecs/credit.h"
 #include "codecs/picture_file.h"
 #include "imgproc/ycbcr.h"
 
@@ -65,10 +66,18 @@ void read_jpeg(const PictureFile& file, const JpegHeader& header, int reduction,
 
 YCbCr read_jpeg_planes(const PictureFile& file, const JpegHeader& header, int reduction);
 
-// With no metadata but the profile. Its sides are within kLongestJpegSide.
+struct JpegExtras {
+  std::string_view profile = {};
+  Credit credit = {};
+  bool progressive = false;
+};
+
+// Their sides are within kLongestJpegSide.
 inline constexpr int kLongestJpegSide = 65500;
 inline constexpr int kJpegQuality = 88;
-std::string write_jpeg(const Rgb& picture, int quality, std::string_view profile = {});
+// With `extras`, it takes a second pass to optimise the Huffman tables.
+std::string write_jpeg(const Rgb& picture, int quality,
+                       const std::optional<JpegExtras>& extras = {});
 std::string write_jpeg(const YCbCr& picture, int quality);  // As to_420() gives it.
 
 }  // namespace fovea

@@ -24,6 +24,7 @@ struct PictureHeader {
   bool has_more_frames = false;
   bool is_interlaced = false;
   std::uint64_t pixel_bytes = 0;
+  int frames = 1;  // Of an animation that can be read.
 };
 
 class PictureFile {

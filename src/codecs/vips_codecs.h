@@ -6,10 +6,25 @@
 #include <string_view>
 
 #include "base/module.h"
+#include "codecs/credit.h"
 #include "codecs/picture_file.h"
-#include "fovea/raster.h"
+#include "fovea/image.h"
 
 namespace fovea {
+
+struct FileRequest {
+  FileFormat format;
+  SaveOptions options;
+  Credit credit;
+  bool is_scaled;
+
+  // A thumbnail is for delivery, and has libvips' defaults. Other crops are often edited again.
+  [[nodiscard]] int quality() const {
+    if (options.quality > 0) return options.quality;
+    if (format == FileFormat::avif || format == FileFormat::heic) return is_scaled ? 50 : 70;
+    return is_scaled ? 75 : 88;
+  }
+};
 
 // Sizes and boxes are of the stored pixels. Several threads may use one at once.
 class VipsPicture {
@@ -20,8 +35,12 @@ class VipsPicture {
   // In sRGB, over its background, and not much larger than `wanted`.
   [[nodiscard]] virtual Rgb read_rgb(Size wanted) const = 0;
   [[nodiscard]] virtual Map read_levels() const = 0;  // Of a file.
-  [[nodiscard]] virtual std::string encode_part(Box box, Size size, Orientation orientation,
-                                                FileFormat format) const = 0;
+  [[nodiscard]] virtual std::vector<Rgb> sample_frames(Size size, int most) const = 0;
+  // These two give it upright.
+  [[nodiscard]] virtual Rgb read_part(const Part& part, Orientation orientation,
+                                      const SaveOptions& options) const = 0;
+  [[nodiscard]] virtual std::string encode_part(const Part& part, Orientation orientation,
+                                                const FileRequest& request) const = 0;
 };
 
 class VipsCodecs {
@@ -32,9 +51,10 @@ class VipsCodecs {
   // The argument outlives the result.
   [[nodiscard]] virtual std::unique_ptr<VipsPicture> open(const PictureFile& file) const = 0;
   [[nodiscard]] virtual std::unique_ptr<VipsPicture> wrap(const Rgba& pixels) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<VipsPicture> wrap(const Rgb& pixels) const = 0;
 
   [[nodiscard]] virtual std::string encode(const Rgb& pixels, std::string_view profile,
-                                           FileFormat format) const = 0;
+                                           const FileRequest& request) const = 0;
   [[nodiscard]] virtual Map to_levels(const Rgb& pixels) const = 0;
   [[nodiscard]] virtual bool can_write(FileFormat format) const = 0;
   [[nodiscard]] virtual std::string_view heif_media_type(std::string_view head) const = 0;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <istream>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -68,6 +69,16 @@ void fail_to_write(const fs::path& file, std::error_code cause) {
   }
   fail(ErrorCode::write_failed, file, ": cannot be written (", cause.message(),
        "). Choose another place, or check its permissions.");
+}
+
+std::string read_stream(std::istream& in, const std::string& name, const limits::File& limit) {
+  std::string bytes;
+  for (std::string part(std::size_t{1} << 16U, '\0'); in;) {
+    const std::size_t length = in.read(part.data(), std::ssize(part)).gcount();
+    require_within(name, bytes.size() + length, limit);
+    bytes.append(part, 0, length);
+  }
+  return bytes;
 }
 
 std::string read_file(const fs::path& file, std::size_t at_most) {

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <iosfwd>
 #include <limits>
 #include <memory>
 #include <string>
@@ -25,6 +26,9 @@ namespace fovea {
 // Reads a regular file, or its first `at_most` bytes.
 std::string read_file(const std::filesystem::path& file,
                       std::size_t at_most = std::numeric_limits<std::size_t>::max());
+
+// All that is left of a stream, which may be a pipe. Throws Error past the limit.
+std::string read_stream(std::istream& in, const std::string& name, const limits::File& limit);
 
 // These throw Error past the limit, without reading.
 std::string read_file(const std::filesystem::path& file, const limits::File& limit);

@@ -8,7 +8,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, x, y)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, x, y, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Head, box, score)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Crop, box, attention, object_position)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Crop, box, attention, object_position, is_cut, is_padded)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, name, box, attention, lift, is_hot_spot)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Screen, box, attention, regions)
 

@@ -1,7 +1,9 @@
 #include "pipeline/batch_worker.h"
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "base/fail.h"
@@ -21,9 +23,12 @@ std::string describe_settings(const Predictor& predictor, const BatchOptions& op
   for (const Output output : options.outputs) settings += message(' ', to_string(output));
   if (const std::optional<CropOptions>& crop = options.questions.crop) {
     for (const CropShape& shape : crop->shapes)
-      settings += message(' ', shape.name(), shape.is_size);
+      settings += message(' ', shape.name(), shape.is_size, shape.enlarges);
     for (const Box box : crop->keep) settings += ' ' + to_string(box);
-    settings += message(' ', crop->zoom, crop->format ? extension_of(*crop->format) : "");
+    for (const FileFormat format : crop->formats) settings += message(' ', extension_of(format));
+    const auto& [quality, progressive, lossless, strip, background] = crop->save;
+    settings += message(' ', crop->zoom, crop->pad, progressive, lossless, strip, quality);
+    if (background) settings += nlohmann::json(*background).dump();
   }
   return settings;
 }
@@ -36,19 +41,19 @@ std::uint64_t stamp_outputs(const BatchItem& item) {
     text += message(state.bytes, ' ', state.modified / std::chrono::seconds(1), ' ');
   };
   for (const auto& [output, file] : item.outputs) add(file);
-  for (const Crop& crop : item.crops) add(crop.output);
+  for (const Crop& crop : item.crops) std::ranges::for_each(crop.outputs, add);
   return crc64(text);
 }
 
 // What the journal keeps of a finished picture.
 struct ResumeState {
   Analysis analysis = {};
-  FileFormat crop_format = FileFormat::png;
+  std::vector<FileFormat> crop_formats = {};
   std::uint64_t outputs = 0;  // By stamp_outputs().
   std::int64_t changed = 0;   // The picture's ctime, which no tool can put back.
 
   [[nodiscard]] std::string encode() const {
-    return nlohmann::json::array({analysis, crop_format, outputs, changed}).dump();
+    return nlohmann::json::array({analysis, crop_formats, outputs, changed}).dump();
   }
 
   static std::optional<ResumeState> decode(const std::string& text) try {
@@ -64,7 +69,7 @@ std::optional<PictureResult> resume(const Journal::Record& record, const Input& 
                                     const FileState& state, const BatchOptions& options) {
   const std::optional<ResumeState> saved = ResumeState::decode(record.result);
   if (!saved) return std::nullopt;
-  PictureResult result{saved->analysis, saved->crop_format, true};
+  PictureResult result{saved->analysis, saved->crop_formats, true};
   if (saved->outputs != stamp_outputs(describe_item(result, input, options))) return std::nullopt;
   if (saved->changed != state.changed.count() && record.content != file_crc64(input.file))
     return std::nullopt;
@@ -76,7 +81,7 @@ std::optional<PictureResult> resume(const Journal::Record& record, const Input& 
 // In CBOR, which takes names that are not UTF-8.
 Message PictureResult::encode() const {
   Message parts = {{}, figure};
-  nlohmann::json::to_cbor(nlohmann::json::array({analysis, crop_format, was_resumed}), parts[0]);
+  nlohmann::json::to_cbor(nlohmann::json::array({analysis, crop_formats, was_resumed}), parts[0]);
   return parts;
 }
 
@@ -91,8 +96,12 @@ BatchItem describe_item(PictureResult result, const Input& input, const BatchOpt
   item.figure = std::move(result.figure);
   for (const Output output : options.outputs)
     item.outputs[output] = output_path(output, input, options);
-  for (std::size_t i = 0; const CropShape& shape : crop_shapes(options))
-    item.crops.at(i++).output = output_path(shape, result.crop_format, input, options);
+  for (std::size_t i = 0; const CropShape& shape : crop_shapes(options)) {
+    Crop& crop = item.crops.at(i++);
+    for (const FileFormat format : result.crop_formats)
+      crop.outputs.push_back(output_path(shape, format, input, options));
+    crop.output = crop.outputs.at(0);
+  }
   return item;
 }
 
@@ -127,7 +136,7 @@ PictureResult BatchWorker::process(const Input& input) {
   if (!can_resume || FileState(input.file).changed != state.changed) return result;
   record.stamp = stamp;
   record.result =
-      ResumeState{result.analysis, result.crop_format,
+      ResumeState{result.analysis, result.crop_formats,
                   stamp_outputs(describe_item(result, input, options_)), state.changed.count()}
           .encode();
   journal_.append(std::move(record));
@@ -144,8 +153,8 @@ PictureResult BatchWorker::compute(const Input& input, const Image& image,
       input.file);
   auto [prediction, analysis] =
       analyse(predictor_, image, input.file, questions, {.threads = threads_});
-  PictureResult result{std::move(analysis),
-                       questions.crop.value_or(CropOptions()).format.value_or(image.format())};
+  const CropOptions crop_options = questions.crop.value_or(CropOptions());
+  PictureResult result{std::move(analysis), crop_formats(image, crop_options)};
   const BatchItem item = describe_item(result, input, options_);
   if (options_.figures) result.figure = regions_figure(item, prediction, image);
   // All are made before any is written, so that a picture that fails leaves nothing.
@@ -154,7 +163,8 @@ PictureResult BatchWorker::compute(const Input& input, const Image& image,
     files[path] = encode_output(output, predictor_, prediction, image);
   for (std::size_t i = 0; const CropShape& shape : crop_shapes(options_)) {
     const Crop& crop = item.crops[i++];
-    files[crop.output] = encode_crop(image, crop, shape, result.crop_format);
+    for (const auto& [path, format] : std::views::zip(crop.outputs, result.crop_formats))
+      files[path] = encode_crop(image, crop, shape, format, crop_options.save);
   }
   if (write) write(files);
   return result;

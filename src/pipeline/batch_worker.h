@@ -14,7 +14,7 @@ namespace fovea {
 
 struct PictureResult {
   Analysis analysis = {};
-  FileFormat crop_format = FileFormat::png;
+  std::vector<FileFormat> crop_formats = {};
   bool was_resumed = false;
   std::string figure = {};
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "fovea/supervisor.h"
+#include "predict/animation.h"
 #include "predict/screens.h"
 
 namespace fovea {
@@ -39,17 +40,19 @@ struct Cost {
 void add_crops(const Image& image, const CropOptions& crop, Cost& cost) {
   const auto [width, height] = image.size();
   for (const CropShape& shape : crop.shapes) {
-    const double across = std::min<double>(width, height * shape.width / shape.height);
-    const double scale = shape.is_size ? shape.width / across : 1;
-    const auto pixels =
-        static_cast<std::uint64_t>(scale * across * scale * across * shape.height / shape.width);
+    const Size box = shape.largest_box(image.size());
+    const Size file = crop.pad ? shape.file_size(image.size(), true) : shape.file_size(box);
+    const double scale = 1.0 * file.width / box.width;
     const auto side = [&](int length) {
       return static_cast<int>(length * std::min(1.0, crop.zoom ? 4 * scale : scale));
     };
-    cost.add(image.memory_for({side(width), side(height)}) +
-                 pixels * encoder_bytes(crop.format.value_or(image.format())),
-             pixels);
-    cost.coded += image.size().area() + pixels;
+    for (const FileFormat format : crop_formats(image, crop)) {
+      const std::uint64_t frames = format == FileFormat::webp ? image.frames() : 1;
+      const std::uint64_t pixels = frames * file.area();
+      cost.add(image.memory_for({side(width), side(height)}) + pixels * encoder_bytes(format),
+               pixels);
+      cost.coded += frames * image.size().area() + pixels;
+    }
   }
 }
 
@@ -70,6 +73,11 @@ Footprint estimate_footprint(const Predictor& predictor, const Image& image,
     } else {
       cost.add(pixels, 0);
     }
+  }
+  if (questions.crop && image.frames() > 1) {
+    cost.add(image.memory_for(image.size()) + 3 * input.area() * kSampledFrames, 0);
+    cost.coded += image.frames() * pixels;
+    cost.inferred *= kSampledFrames;
   }
   if (questions.crop && with_crops) add_crops(image, *questions.crop, cost);
   if (questions.regions && questions.regions->viewport) {

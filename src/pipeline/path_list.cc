@@ -21,14 +21,8 @@ std::string read_list(const std::string& file) {
     fail(ErrorCode::not_found, file, ": this list of pictures cannot be read. Check the path.");
   }
   if (file != "-" && fs::is_regular_file(file)) require_within(file, limits::kList);
-  std::string bytes;
-  std::string part(std::size_t{1} << 16U, '\0');
-  for (std::istream& in = file == "-" ? std::cin : opened; in;) {
-    const std::size_t length = in.read(part.data(), std::ssize(part)).gcount();
-    require_within(file, bytes.size() + length, limits::kList);
-    bytes.append(part, 0, length);
-  }
-  return decode_text(file, std::move(bytes), {.name = ""});
+  return decode_text(file, read_stream(file == "-" ? std::cin : opened, file, limits::kList),
+                     {.name = ""});
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 # The public Predictor, the list of models and the shipped weights.
 fovea_folder(
-  SOURCES analysis.cc benchmark.cc bundled.cc bundled.h crop.cc export.cc hub.cc hub.h overlay.cc
+  SOURCES analysis.cc animation.cc animation.h benchmark.cc bundled.cc bundled.h crop.cc export.cc hub.cc hub.h overlay.cc
     predictor.cc region_file.cc registry.cc registry.h screens.cc screens.h weight_files.cc
     weight_files.h
   PUBLIC analysis.h benchmark.h crop.h export.h model_info.h predictor.h regions.h

@@ -1,7 +1,10 @@
 #include "fovea/analysis.h"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
+
+#include "predict/animation.h"
 
 namespace fovea {
 
@@ -17,9 +20,14 @@ std::string Analysis::note() const {
 Analysed analyse(const Predictor& predictor, const Image& image, const std::filesystem::path& name,
                  const Questions& questions, const PredictOptions& options) {
   questions.check(name, image.size());
-  Prediction prediction = predictor.predict(image, options);
+  std::vector<FileFormat> formats;
+  if (questions.crop && image.frames() > 1) formats = crop_formats(image, *questions.crop);
+  const auto animated = std::ranges::count(formats, FileFormat::webp);
+  Prediction prediction = animated > 0 ? predict_animation(predictor, image, options)
+                                       : predictor.predict(image, options);
   Analysis analysis{prediction.size(), prediction.focus()};
-  analysis.has_more_frames = image.has_more_frames();
+  analysis.has_more_frames =
+      image.has_more_frames() && (animated == 0 || animated < std::ssize(formats));
   analysis.heads = prediction.heads();
   if (questions.crop) analysis.crops = find_crops(prediction, image, *questions.crop);
   if (questions.regions) {

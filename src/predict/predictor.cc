@@ -62,7 +62,10 @@ Predictor::Predictor(const std::string& model, const PredictorOptions& options) 
 Prediction Predictor::predict(const Image& image, const PredictOptions& options) const {
   const int threads = resolve_threads(options.threads);
   const ThreadLimit limit(threads);  // For resizing.
-  return impl_->loaded.predict(image.rgb(input_size(image.size())), image.size(), threads);
+  Rgb input = image.rgb(input_size(image.size()));
+  Prediction prediction = impl_->loaded.predict(input, image.size(), threads);
+  prediction.set_input(std::move(input));
+  return prediction;
 }
 
 Size Predictor::input_size(Size picture) const { return impl_->loaded.input_size(picture); }

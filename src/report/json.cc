@@ -85,7 +85,10 @@ std::string json_line(const BatchItem& item) {
   for (const Crop& crop : item.crops) {
     Json& own = line["crops"].emplace_back(to_json(crop.box, crop.attention));
     own["object_position"] = crop.css();
+    own["cut"] = crop.is_cut;
+    own["padded"] = crop.is_padded;
     if (!crop.output.empty()) own["output"] = crop.output.string();
+    if (crop.outputs.size() > 1) own["outputs"] = crop.outputs;
   }
   if (!item.regions.empty()) line["regions"] = to_json(item.regions);
   for (const Screen& screen : item.screens) {

@@ -1,6 +1,6 @@
 import { allowDrawing, allowEditing, carried, place } from "./boxes.js";
 import { Density } from "./density.js";
-import { call, csv, download } from "./server.js";
+import { call, csv, download, request } from "./server.js";
 
 const ASPECTS = ["1:1", "4:5", "9:16", "16:9"];
 const $ = (selector, within = document) => within.querySelector(selector);
@@ -292,7 +292,7 @@ document.ondrop = (event) => {
 };
 
 attempt("", async () => {
-  for (const { name, description, ready } of await (await fetch("v1/models")).json()) {
+  for (const { name, description, ready } of await (await request("v1/models")).json()) {
     const label = ready ? name || "your model" : `${name} (not downloaded)`;
     if (ready || name === "best") $("#model").append(make("option", { value: name, title: description, disabled: !ready }, label));
   }

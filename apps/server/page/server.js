@@ -1,12 +1,25 @@
 // Calls to fovea, and files for the user.
 
-export async function call(command, file, options) {
-  const query = new URLSearchParams([["name", file.name], ...options]);
-  const response = await fetch(`v1/${command}?${query}`, { method: "POST", body: file }).catch(() => {
+// A server's token is asked for once, and kept while the tab is open.
+export async function request(path, options = {}) {
+  const token = sessionStorage.getItem("token");
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  const response = await fetch(path, { ...options, headers }).catch(() => {
     throw new Error("The server does not answer. Is `fovea serve` still running?");
   });
+  if (response.status === 401) {
+    const given = sessionStorage.getItem("token") === token ? prompt("This server needs its token.")?.trim() : sessionStorage.getItem("token");
+    if (given) {
+      sessionStorage.setItem("token", given.replace(/[^!-~]/g, "?"));
+      return request(path, options);
+    }
+  }
   if (!response.ok) throw new Error((await response.json()).error);
   return response;
+}
+
+export function call(command, file, options) {
+  return request(`v1/${command}?${new URLSearchParams([["name", file.name], ...options])}`, { method: "POST", body: file });
 }
 
 export function download(blob, name) {

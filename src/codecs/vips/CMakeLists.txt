@@ -1,7 +1,7 @@
 # A module for all other formats and colour spaces: libvips, with libheif and libtiff.
 fovea_folder(MODULE
   SOURCES bmp.cc bmp.h colour.cc colour.h decoder.cc decoder.h heif.cc heif.h levels.cc levels.h
-    picture.cc samples.cc samples.h save.cc save.h tiff.cc vips.cc vips.h vips_fork.cc vips_fork.h
+    padding.cc padding.h picture.cc samples.cc samples.h save.cc save.h tiff.cc vips.cc vips.h vips_fork.cc vips_fork.h
     webp.cc
   USES codecs
   LINKS PkgConfig::VIPS)

@@ -76,6 +76,7 @@ void Decoder::read_vips_header() try {
   header_.size = {header.width(), header.height()};
   header_.orientation = Orientation(vips_image_get_orientation(header.get_image()));
   header_.has_more_frames = vips_image_get_n_pages(header.get_image()) > 1;
+  if (!is("TIFF")) header_.frames = vips_image_get_n_pages(header.get_image());
   header_.is_interlaced = header.get_typeof("interlaced") != 0;
   needs_range_ = needs_range(header);
   header_.pixel_bytes = VIPS_IMAGE_SIZEOF_PEL(header.get_image());
@@ -84,13 +85,14 @@ void Decoder::read_vips_header() try {
   refuse_as_undecodable(is("GIF") ? "its frames cannot all be read" : "its header cannot be read");
 }
 
-VImage Decoder::load(VipsFailOn fail_on, int reduction) const {
+VImage Decoder::load(VipsFailOn fail_on, int reduction, int frames) const {
   VImage image;
   vips::VOption* options = VImage::option()
                                ->set("source", source())
                                ->set("out", &image)
                                ->set("access", VIPS_ACCESS_SEQUENTIAL)
                                ->set("fail_on", fail_on);
+  if (frames > 1) options->set("n", frames);
   if (is("WebP")) {
     options->set("scale", 1.0 / reduction);
   } else if (is("TIFF")) {
@@ -172,6 +174,14 @@ void Decoder::read_colours(int reduction, const Reader& read) const {
     read(traits_.profile.empty() ? image
                                  : attach_profile(to_three_channels(image), traits_.profile));
   });
+}
+
+void Decoder::read_frames(const std::function<void(int, VImage)>& read) const try {
+  const VImage all = load(VIPS_FAIL_ON_ERROR, 1, header_.frames);
+  const auto [width, height] = header_.size;
+  for (int i = 0; i < header_.frames; ++i) read(i, all.extract_area(0, i * height, width, height));
+} catch (const vips::VError&) {
+  refuse_as_undecodable("its frames cannot all be read");
 }
 
 void Decoder::stream_jpeg(int reduction, const Reader& read) const {

@@ -41,6 +41,8 @@ class Decoder {
     decode(1, read);
   }  // With the values that are stored.
   void read_colours(int reduction, const Reader& read) const;  // As standardise() gives them.
+  // Each frame of an animation in turn, which need not be read.
+  void read_frames(const std::function<void(int index, vips::VImage)>& read) const;
 
  private:
   [[nodiscard]] bool is(std::string_view format) const { return file_.format().name == format; }
@@ -52,7 +54,7 @@ class Decoder {
   void decode_bmp(const Reader& read) const;
   void decode_with_vips(int reduction, const Reader& read) const;
   void stream_jpeg(int reduction, const Reader& read) const;
-  [[nodiscard]] vips::VImage load(VipsFailOn fail_on, int reduction) const;
+  [[nodiscard]] vips::VImage load(VipsFailOn fail_on, int reduction, int frames = 1) const;
   void require_whole_tiff() const;
   [[nodiscard]] SampleRange range() const;
   [[noreturn]] void refuse_as_undecodable(std::string_view cause) const;

@@ -4,15 +4,15 @@
 #include <string>
 
 #include "codecs/vips/vips.h"
-#include "fovea/image.h"
+#include "codecs/vips_codecs.h"
 
 namespace fovea {
 
 bool has_encoder(FileFormat format);
 
-// With its colour profile and no other metadata. Throws Error, with too_large for a size that the
-// format cannot hold. `settings` are libvips', as in "Q=90", in place of our usual ones.
-std::string save(const vips::VImage& image, FileFormat format, std::string_view settings = {});
+// With its colour profile, the credit and no other metadata. An animation's frames are one above
+// another. Throws Error, with too_large for a size that the format cannot hold.
+std::string save(const vips::VImage& image, const FileRequest& request);
 
 // With transparent pixels' colours kept out of their neighbours'.
 vips::VImage resize_premultiplied(const vips::VImage& image, Size size);
