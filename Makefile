@@ -40,7 +40,7 @@ define build_sanitized
 endef
 
 .NOTPARALLEL:
-.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical synthetic-data models bench-sharpness compare results calibration bench-all bench bench-interfaces bench-methods bench-metrics bench-importing bench-training bench-profile bench-thumbnails bench-start bench-arrays bench-formats bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
+.PHONY: fovea demo trainer trainer-cuda check test sanitize sanitize-quick fuzz reliability test-device test-ray wheel dist package test-install lint format classical synthetic-data models bench-sharpness compare results calibration bench-all bench bench-interfaces bench-methods bench-metrics bench-importing bench-training bench-profile bench-thumbnails bench-serving bench-start bench-arrays bench-formats bench-runtime bench-scoring bench-adapt bench-accuracy bench-crops bench-supervision bench-networks clean
 
 fovea:
 	@scripts/install-dependencies build
@@ -212,7 +212,7 @@ results:
 	@touch $@
 
 # Every comparison in docs/speed.md, and then its profile.
-bench-all: bench-start bench bench-arrays bench-thumbnails bench-formats bench-interfaces bench-methods bench-runtime \
+bench-all: bench-start bench bench-arrays bench-thumbnails bench-serving bench-formats bench-interfaces bench-methods bench-runtime \
   bench-networks bench-scoring bench-metrics bench-importing bench-training bench-supervision bench-profile
 
 bench: .deps/bench/installed fovea
@@ -231,6 +231,10 @@ bench-formats: .deps/bench/installed fovea
 
 bench-thumbnails: .deps/bench/installed fovea
 	$(IN_ENV) "$(CURDIR)/.deps/bench/bin/python" bench/thumbnails.py "$(DATA)/osie/val/images"
+	.deps/bench/bin/python bench/file_sizes.py "$(DATA)/osie/val/images"
+
+bench-serving: .deps/bench/installed fovea
+	.deps/bench/bin/python bench/serving.py
 
 bench-interfaces: .deps/bench/installed
 	$(call build,fovea-cli _core bench-library)
@@ -282,7 +286,9 @@ bench-sharpness: synthetic-data trainer
 bench-crops:
 	@scripts/install-dependencies build train test
 	$(call build,fovea-cli)
-	$(IN_ENV) python bench/crops.py "$(DATA)/osie/val"
+	$(IN_ENV) python bench/crops.py "$(DATA)/osie/val" recipes/heads/osie-val.csv
+	$(IN_ENV) python bench/framing.py "$(DATA)/eyecrowd/val"
+	$(IN_ENV) python bench/fairness.py "$(DATA)/eyecrowd/val"
 
 bench-supervision:
 	@scripts/install-dependencies build test

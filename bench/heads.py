@@ -16,6 +16,7 @@ SIDES = ("x", "y", "width", "height")
 # A smaller head, as a fraction of the picture's height, matters little to a crop.
 PROMINENT = 0.06
 LEAST_IOU = 0.5
+SLICED = (0.1, 0.9)  # How much of a head shows.
 
 
 def iou(a: np.ndarray, b: np.ndarray) -> float:
@@ -23,14 +24,38 @@ def iou(a: np.ndarray, b: np.ndarray) -> float:
     return float(overlap.prod() / (a[2:].prod() + b[2:].prod() - overlap.prod()))
 
 
-def measure(model: str, images: Path, labels: Path) -> list[str]:
-    """The recall for people and for animals, the precision, and the IoU of those found."""
+def read_heads(labels: Path) -> dict[str, list[tuple[str, np.ndarray]]]:
+    """By picture, each head's kind and box."""
     truths: dict[str, list[tuple[str, np.ndarray]]] = defaultdict(list)
     with labels.open(newline="") as file:
         for row in csv.DictReader(file):
             own = truths[row["image"]]
             if row["x"]:
                 own.append((row.get("kind", "person"), np.array([float(row[k]) for k in SIDES])))
+    return truths
+
+
+def prominent(labels: list[tuple[str, np.ndarray]], picture: np.ndarray) -> np.ndarray:
+    """Their top left and bottom right corners, within the picture."""
+    corners = [[b[:2], b[:2] + b[2:]] for _, b in labels if b[3] >= PROMINENT * picture[1]]
+    return np.asarray(np.array(corners).reshape(-1, 2, 2).clip(0, picture))
+
+
+def shown(heads: np.ndarray, corners: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """For each box and each head, the fraction of it that is inside."""
+    starts = corners[:, None]
+    overlap = np.minimum(heads[:, 1], starts + size) - np.maximum(heads[:, 0], starts)
+    fractions: np.ndarray = overlap.clip(0).prod(-1) / (heads[:, 1] - heads[:, 0]).prod(-1)
+    return fractions
+
+
+def slices(fractions: np.ndarray) -> np.ndarray:
+    return np.asarray(((fractions > SLICED[0]) & (fractions < SLICED[1])).any(-1))
+
+
+def measure(model: str, images: Path, labels: Path) -> list[str]:
+    """The recall for people and for animals, the precision, and the IoU of those found."""
+    truths = read_heads(labels)
     files = [images / name for name in truths]
     scores: dict[str, list[float]] = {"person": [], "animal": [], "precision": [], "iou": []}
     with tempfile.TemporaryDirectory() as out:
@@ -61,7 +86,7 @@ def measure(model: str, images: Path, labels: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_root", type=Path)
-    parser.add_argument("--models", nargs="+", default=["best"])
+    parser.add_argument("--models", nargs="+", default=["default", "best"])
     arguments = parser.parse_args()
     root = arguments.data_root
     sets = {

@@ -63,13 +63,13 @@ FEATURES = {
         command=["crop", "--size=256x256", "--format=jpg", "-o", "out"],
         peer_command=lambda file: [
             *("vipsthumbnail", file, "--size=256x256", "--smartcrop=attention"),
-            *("-o", Path("thumbnail.jpg[Q=88]").absolute()),
+            *("-o", Path("thumbnail.jpg").absolute()),
         ],
         python=lambda file: fovea.crop(file, size=(256, 256)),
         python_peer=lambda file: attention_crop(file).copy_memory(),
         http="/v1/crop?size=256x256&format=jpg&write=crop",
         cpp="thumbnail {} 256x256",
-        peer=lambda file: attention_crop(file).jpegsave_buffer(Q=88),
+        peer=lambda file: attention_crop(file).jpegsave_buffer(),
     ),
     "Regions": Feature(
         command=["regions", *(f"--region={region}" for region in REGIONS), "--json"],

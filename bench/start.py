@@ -26,7 +26,7 @@ def main() -> None:
     pairs: dict[str, tuple[Command, Command]] = {
         "`fovea crop --size 256x256`, beside `vipsthumbnail --smartcrop attention`": (
             [FOVEA, "crop", *thumbnail, "out"],
-            ["vipsthumbnail", *thumbnail, "thumbnail.jpg[Q=88]", "--smartcrop", "attention"],
+            ["vipsthumbnail", *thumbnail, "thumbnail.jpg", "--smartcrop", "attention"],
         ),
         "`fovea predict --write map`, beside the OpenCV script": (
             [FOVEA, "predict", "photo.jpg", "--write=map", "-o", "out"],

@@ -11,7 +11,7 @@ from timing import FOVEA, Command, parser_with_rounds, run_into, take_turns
 
 # One process on each core, with half of the pictures and one thread.
 VIPS = """cd "$0" && ls | VIPS_CONCURRENCY=1 xargs -P 2 -n {half} \
-    vipsthumbnail --size 256x256 --smartcrop attention -o "$1/%s.jpg[Q=88]" """
+    vipsthumbnail --size 256x256 --smartcrop attention -o "$1/%s.jpg" """
 
 
 def photograph(source: Path, target: Path, number: int) -> None:
