@@ -30,10 +30,12 @@ def row(model: str, data: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_root", type=Path)
-    root = parser.parse_args().data_root
+    parser.add_argument("--models", nargs="+", default=MODELS)
+    arguments = parser.parse_args()
+    root = arguments.data_root
 
     header = ["Model", "`val` of", "NSS", "NSS in fp32", "AUC", "CC", "Bits over uniform"]
-    rows = [row(model, root / name / "val") for model in MODELS for name in SETS]
+    rows = [row(model, root / name / "val") for model in arguments.models for name in SETS]
     publish("accuracy", table(header, rows))
 
 

@@ -52,7 +52,8 @@ def train(name: str, folder: Path, data_root: Path) -> tuple[str, Json]:
     with safe_open(file, "numpy") as model:
         metadata = model.metadata()
     provenance = json.loads(metadata["provenance"])
-    if tomllib.loads(provenance["recipe"]) != settings:
+    unhinted = {"hints": None}  # They name layers of `default`, which may be retrained.
+    if tomllib.loads(provenance["recipe"]) | unhinted != settings | unhinted:
         sys.exit(f"{file}: was not trained by {recipe}. Move it away.")
     return str(file), {
         "network": settings["network"]["name"],

@@ -229,10 +229,12 @@ def test_the_astronaut_keeps_her_hair_and_a_zoom_shows_head_and_shoulders():
 
 
 def test_a_line_of_text_is_not_sliced():
-    picture = Image.open(ROOT / "examples/coffee.jpg").resize((30, 20)).resize((900, 600))
+    picture = Image.linear_gradient("L").rotate(90).resize((900, 600)).point(lambda v: v // 2)
+    picture = picture.convert("RGB")
+    ImageDraw.Draw(picture).ellipse((620, 420, 720, 520), "red")
     ImageDraw.Draw(picture).text((40, 260), "Open on Sunday", "white", font_size=72)
     picture.save("a.png")
-    assert holds(crops("a.png", "--aspect=1:1")[0], (45, 260, 555, 340))
+    assert holds(crops("a.png", "--aspect=1:1")[0], (45, 277, 580, 345))
 
 
 @needs_shared

@@ -36,7 +36,8 @@ def test_together_they_take_under_40_megabytes():
 def test_it_came_from_its_recipe_and_is_the_file_that_was_scored(name):
     stored = metadata(name)
     recipe = tomllib.loads(json.loads(stored["provenance"])["recipe"])
-    assert recipe == tomllib.loads((ROOT / f"recipes/{name}.toml").read_text())
+    current = tomllib.loads((ROOT / f"recipes/{name}.toml").read_text())
+    assert recipe | {"hints": None} == current | {"hints": None}  # They name layers of `default`.
     assert "input" not in recipe  # So it has the paper's size.
     figures = json.loads((ROOT / f"results/{name}.json").read_text())
     assert figures["training"]["crc32"] == stored["crc32"]

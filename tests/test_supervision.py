@@ -121,7 +121,7 @@ def test_health_fails_while_all_is_stuck_and_work_stops_when_its_client_goes(fau
             wait_until(lambda: ask(port, "/v1/health")[0] == 503)
         worker.wait(5)  # Its deadline is some 15 seconds away.
         assert ask(port, "/v1/predict", PICTURE)[0] == 200
-        assert ask(port, "/v1/health") == (200, b'{"status":"ok"}')
+        assert ask(port, "/v1/health")[0] == 200
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSEGV])

@@ -53,7 +53,8 @@ int crop_one(const CropFlags& flags, const CropOptions& crop) {
   if (std::error_code missing; pictures.inputs.size() != 1 || !pictures.files_from.empty() ||
                                std::filesystem::is_directory(pictures.inputs.front(), missing)) {
     refuse_call(
-        "- and an output that is a file are for one picture. For several, give their paths and a "
+        "standard input, standard output and -o FILE are for one picture. For several, give their "
+        "paths and a "
         "folder.");
   }
   if (!flags.output.empty() && !names_one_file(flags.output))

@@ -110,7 +110,7 @@ TEST(Crops, HoldAHeadOrLeaveItOutWhereverTheGazeIs) {
     const Box head{static_cast<int>(random.below(700)), static_cast<int>(random.below(480)), 100,
                    120};
     for (const CropShape shape : {CropShape{1, 2}, CropShape{3, 1}}) {
-      const Crop crop = frame(peaks({{at, 1, 8}}), {{head}}, {.shapes = {shape}});
+      const Crop crop = frame(peaks({{at, 1, 12}}), {{head}}, {.shapes = {shape}});
       const double inside = fraction_inside(head, crop.box);
       EXPECT_TRUE(inside < 0.05 || inside > 0.95) << i << ' ' << inside;
     }
@@ -133,6 +133,13 @@ TEST(Crops, FrameAHeadThatIsTooLargeOnItsEyesOrPadIt) {
   const Crop padded = frame(gaze, {{head}}, {.shapes = {{5, 1}}, .pad = true});
   EXPECT_TRUE(padded.is_padded && !padded.is_cut);
   EXPECT_EQ(fraction_inside(head, padded.box), 1);
+}
+
+TEST(Crops, CutAHeadRatherThanShowNothing) {
+  const Crop crop = frame(peaks({{{30, 38}, 1, 3}, {{55, 42}, 1, 3}}),
+                          {{{200, 250, 200, 240}}, {{450, 320, 200, 240}}}, {.shapes = {{4, 1}}});
+  EXPECT_TRUE(crop.is_cut);
+  EXPECT_GT(crop.attention, 0.3);
 }
 
 TEST(Crops, SettleANearTieTheSameWay) {

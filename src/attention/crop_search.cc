@@ -36,6 +36,8 @@ constexpr double kOffCentrePenalty = 0.07;
 // For the whole picture's width or height. It settles near-ties, to the left and to the top.
 constexpr double kTieBreak = 0.01;
 
+constexpr double kLeastAttention = 0.2;  // Of the most that any box holds.
+
 constexpr double kEyesInHead = 0.48;  // From the top of the hair.
 constexpr double kEyesInBox = 0.4;
 
@@ -207,17 +209,23 @@ Box CropSearch::best(Size size, std::optional<Box> held) const {
   const int steps = size.width < picture_.width && size.height < picture_.height ? 32 : 192;
   const std::vector<int> lefts =
       candidate_starts(size.width, picture_.width, inner.x, inner.right(), steps);
+  std::vector<Box> boxes;
+  for (const int y :
+       candidate_starts(size.height, picture_.height, inner.y, inner.bottom(), steps)) {
+    for (const int x : lefts) boxes.push_back({x, y, size.width, size.height});
+  }
+  // Where every box with a subject cuts one, an empty wall is still no answer.
+  const auto attention = [this](Box box) { return subjects_->attention(box); };
+  const double least = kLeastAttention * attention(std::ranges::max(boxes, {}, attention));
+  std::erase_if(boxes, [&](Box box) { return attention(box) < least; });
+
   const Objective objective(*subjects_, squared_density_, picture_, size);
   Box chosen;
   double highest = -std::numeric_limits<double>::infinity();
-  for (const int y :
-       candidate_starts(size.height, picture_.height, inner.y, inner.bottom(), steps)) {
-    for (const int x : lefts) {
-      const Box box{x, y, size.width, size.height};
-      if (const double own = objective(box); own > highest + 1e-9) {
-        chosen = box;
-        highest = own;
-      }
+  for (const Box box : boxes) {
+    if (const double own = objective(box); own > highest + 1e-9) {
+      chosen = box;
+      highest = own;
     }
   }
   return chosen;

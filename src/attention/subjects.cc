@@ -75,8 +75,9 @@ void Subjects::add_text(const Rgb& small) {
   std::vector<Subject> lines;
   for (const Box box : find_text_lines(small, picture_)) {
     const Box framed = extend(box, 0.3, 0.4 * box.height / box.width, 0.3, picture_);
-    const bool is_on_a_head = std::ranges::any_of(
-        all_, [&](const Subject& head) { return fraction_inside(box, head.box) > 0.5; });
+    const bool is_on_a_head = std::ranges::any_of(all_, [&](const Subject& head) {
+      return head.confidence == 1 && fraction_inside(box, head.box) > 0.9;
+    });
     const double own = attention(framed);
     // People look at text, which tells it from a fence or a row of windows.
     const double confidence = ramp(compute_lift(own, framed, picture_), 0.5, 1.5);

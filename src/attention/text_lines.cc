@@ -90,7 +90,7 @@ std::vector<Component> find_components(const Rgb& picture) {
 bool share_a_line(Box a, Box b) {
   const auto [lower, taller] = std::minmax(a.height, b.height);
   const int overlap = std::min(a.bottom(), b.bottom()) - std::max(a.y, b.y);
-  return taller < 2 * lower && overlap > 0.7 * lower;
+  return taller < 2.5 * lower && overlap > 0.7 * lower;
 }
 
 }  // namespace
@@ -116,7 +116,8 @@ std::vector<Box> find_text_lines(const Rgb& small, Size picture) {
     }
     // Letters are about as wide as they are high, and each crosses a row twice or more.
     const double letters = 1.0 * line.box.width / line.box.height;
-    const bool may_run_together = line.box.height <= kMostForMergedLetters && letters >= 3;
+    const bool may_run_together =
+        (count == 2 || line.box.height <= kMostForMergedLetters) && letters >= 3;
     if ((count >= 3 || may_run_together) && letters >= 1.2 &&
         line.runs >= std::max(4.0, 1.2 * letters) * line.box.height)
       lines.push_back(cells_to_pixels(line.box, small.size, picture));

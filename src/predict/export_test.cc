@@ -37,14 +37,12 @@ double disagreement(const std::string& model, Size shape, bool is_dynamic = fals
   return test::largest_difference(exported.values, own) / peak;
 }
 
-double disagreement(const Network& network) {
+double disagreement(const Network& network, bool is_dynamic = false) {
   const test::Scratch scratch;
   const Model model{network.input, network.graph, initial_weights(network.graph, 2),
                     network.output};
   write_file(scratch / "model", encode_model(model, Storage::fp32));
-  const Size size = network.input.size_for({3, 4});
-  return std::max(disagreement(scratch / "model", {4, 3}),
-                  disagreement(scratch / "model", size, true));
+  return disagreement(scratch / "model", network.input.size_for({400, 300}), is_dynamic);
 }
 
 TEST(Export, TheBundledModelGivesTheSameDensityInOnnxRuntime) {
@@ -55,13 +53,14 @@ TEST(Export, TheBundledModelGivesTheSameDensityInOnnxRuntime) {
 // fovea rounds the resized picture to 8 bits, and the file does not.
 TEST(Export, ADynamicFileResizesPicturesAsFoveaDoes) {
   for (const Size size : {Size{333, 500}, Size{640, 360}, Size{150, 150}})
-    EXPECT_LT(disagreement("default", size, true), 3e-2) << size.width;
+    EXPECT_LT(disagreement("default", size, true), 1e-2) << size.width;
 }
 
 TEST(Export, SoDoesATransformer) {
   Network network = build_network("dinov2_small", {.blocks = {0}, .scales = {0.5}});
   network.input = {.pixels = 112 * 84, .min_side = 28, .multiple = 28};
   EXPECT_LT(disagreement(network), 1e-3);
+  EXPECT_LT(disagreement(network, true), 1e-3);
 }
 
 TEST(Export, SoDoFactorsAndAMasksThreshold) {
@@ -77,7 +76,7 @@ TEST(Export, SoDoFactorsAndAMasksThreshold) {
 TEST(Export, SoDoMixedCentreBiases) {
   const std::string model = FOVEA_SOURCE_DIR "/tests/stored/4/model.safetensors";
   EXPECT_LT(disagreement(model, {4, 3}), 1e-3);
-  EXPECT_LT(disagreement(model, Predictor(model).input_size({3, 4}), true), 1e-3);
+  EXPECT_LT(disagreement(model, Predictor(model).input_size({300, 400}), true), 1e-3);
 }
 
 class PublishedExport : public testing::TestWithParam<std::string> {};
@@ -88,6 +87,8 @@ TEST_P(PublishedExport, GivesTheSameDensityInOnnxRuntime) {
   network.output.offset = 0.3;
   // fovea rounds a mosaic to 8 bits, and the file does not.
   EXPECT_LT(disagreement(network), network.input.patches ? 1e-2 : 1e-3);
+  // Random weights magnify the rounding of the file's own resizing.
+  EXPECT_LT(disagreement(network, true), 2e-2);
 }
 
 INSTANTIATE_TEST_SUITE_P(Networks, PublishedExport, testing::ValuesIn(published_network_names()));

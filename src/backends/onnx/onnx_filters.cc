@@ -62,10 +62,13 @@ std::string write_dynamic_resize(const std::string& map, const std::string& heig
   return write_dynamic_filter(map, height, width, kernel, file);
 }
 
-std::string write_dynamic_blur(const std::string& map, double sigma, OnnxFile& file) {
+std::string write_dynamic_blur(const std::string& map, double sigma, double radius,
+                               OnnxFile& file) {
   const Kernel kernel = [&](const std::string& d) {
     const double scale = -0.5 / std::max(1e-6, sigma * sigma);
-    return file.add("Exp", {file.with_scalar("Mul", file.add("Mul", {d, d}), scale)});
+    const std::string bell =
+        file.add("Exp", {file.with_scalar("Mul", file.add("Mul", {d, d}), scale)});
+    return file.add("Mul", {bell, file.clip(file.add("Sub", {file.scalar(radius + 1), d}))});
   };
   return write_dynamic_filter(map, file.length(map, 2), file.length(map, 3), kernel, file);
 }

@@ -24,7 +24,7 @@ OnnxMap write_filter(const OnnxMap& map, const AxisFilter& across, const AxisFil
 std::string write_dynamic_resize(const std::string& map, const std::string& height,
                                  const std::string& width, Interpolation interpolation,
                                  OnnxFile& file);
-std::string write_dynamic_blur(const std::string& map, double sigma, OnnxFile& file);
+std::string write_dynamic_blur(const std::string& map, double sigma, double radius, OnnxFile& file);
 
 // To the size of `other`, in whichever of the two ways suits them.
 OnnxMap write_resize_like(const OnnxMap& map, const OnnxMap& other, Interpolation interpolation,

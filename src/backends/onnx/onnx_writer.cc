@@ -174,7 +174,8 @@ class NodeWriter {
             },
             [&](op::MixBiases) { return mix_biases(); },
             [&](op::GaussianBlur blur) {
-              if (!size) return write_dynamic_blur(x, scalar(), file_);
+              if (!size)
+                return write_dynamic_blur(x, scalar(), std::round(blur.truncate * scalar()), file_);
               return write_filter(in_, blur.filter(size->width, scalar()),
                                   blur.filter(size->height, scalar()), file_)
                   .name;

@@ -80,6 +80,7 @@ vips::VImage copy_to_memory(const vips::VImage& image) {
       vips_image_write_prepare(own) != 0) {
     throw std::bad_alloc();
   }
+  vips_image_set_progress(own, FALSE);  // It would point to the loader's image, and outlive it.
   for_each_row(image, [&](int y, const void* row) {
     std::memcpy(VIPS_IMAGE_ADDR(own, 0, y), row, VIPS_IMAGE_SIZEOF_LINE(own));
   });
