@@ -44,7 +44,21 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as out:
         formats = ",".join(["png", *QUALITIES])
-        run([FOVEA, "crop", *files, "--size=256x256", f"--format={formats}", "-o", out])
+        # pyvips sets VIPSHOME, which would hide the modules of another libvips.
+        run(
+            [
+                "env",
+                "-u",
+                "VIPSHOME",
+                FOVEA,
+                "crop",
+                *files,
+                "--size=256x256",
+                f"--format={formats}",
+                "-o",
+                out,
+            ]
+        )
         exact = sorted(Path(out).rglob("*.png"))
         for extension in QUALITIES:
             own = [measure(file, file.with_suffix(f".{extension}"), extension) for file in exact]
