@@ -103,8 +103,9 @@ std::string read_token(const std::string& file) {
   constexpr std::size_t kLongest = 4096;
   const char* variable = std::getenv("FOVEA_TOKEN");
   if (file.empty() && variable == nullptr) return {};
-  std::string token = file.empty() ? variable : std::string(kLongest + 1, '\0');
+  std::string token = variable == nullptr ? "" : variable;
   if (!file.empty()) {
+    token.resize(kLongest + 1);
     std::ifstream in(file, std::ios::binary);
     if (!in) refuse_call(file + ": the token cannot be read. Check the path.");
     token.resize(in.read(token.data(), std::ssize(token)).gcount());

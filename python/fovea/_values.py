@@ -117,12 +117,17 @@ def from_head(head: _core.Head) -> Head:
 
 
 def from_crop(crop: _core.Crop, pixels: "NDArray[np.uint8] | None", data: bytes | None) -> Crop:
-    found: Crop = {
-        **_from_area(crop),
-        "object_position": crop.css(),
-        "cut": crop.is_cut,
-        "padded": crop.is_padded,
-    }
+    box = crop.box
+    found = Crop(
+        x=box.x,
+        y=box.y,
+        width=box.width,
+        height=box.height,
+        attention=crop.attention,
+        object_position=crop.css(),
+        cut=crop.is_cut,
+        padded=crop.is_padded,
+    )
     if pixels is not None:
         found["pixels"] = pixels
     if data is not None:

@@ -131,11 +131,10 @@ Box Subjects::bound_main() const {
 
 std::optional<Box> Subjects::find_cut(Box box) const {
   for (const auto& [kind, own, framed, attention, confidence] : all_) {
-    const double least_attention = kind == Kind::head ? 0 : kind == Kind::text ? 0.05 : 0.25;
+    const bool matters = kind == Kind::head || attention >= (kind == Kind::text ? 0.05 : 0.25);
     const double inside = fraction_inside(own, box);
     const double whole = kind == Kind::head || kind == Kind::hot_spot ? 0.9 : 0.97;
-    if (confidence >= 0.8 && attention >= least_attention && inside > 0.1 && inside < whole)
-      return framed;
+    if (confidence >= 0.8 && matters && inside > 0.1 && inside < whole) return framed;
   }
   return std::nullopt;
 }

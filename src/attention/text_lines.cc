@@ -50,6 +50,14 @@ void mark_edges(const Rgb& picture, int y, std::span<std::uint8_t> marks) {
                    : 0;
 }
 
+std::vector<Component> keep_high_roots(const std::vector<Component>& all) {
+  std::vector<Component> roots;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i].parent == i && all[i].box.height >= kLeastHeight) roots.push_back(all[i]);
+  }
+  return roots;
+}
+
 std::vector<Component> find_components(const Rgb& picture) {
   const int width = picture.size.width - 1;
   std::vector<std::uint8_t> marks(3 * static_cast<std::size_t>(width));
@@ -80,11 +88,7 @@ std::vector<Component> find_components(const Rgb& picture) {
     above.swap(runs);
     runs.clear();
   }
-  std::vector<Component> roots;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (all[i].parent == i && all[i].box.height >= kLeastHeight) roots.push_back(all[i]);
-  }
-  return roots;
+  return keep_high_roots(all);
 }
 
 bool share_a_line(Box a, Box b) {

@@ -16,7 +16,7 @@ constexpr int kAnySide = std::numeric_limits<int>::max();
 constexpr auto kLongestSides = std::to_array({65500, kAnySide, 16383, kAnySide, 16384, 16384});
 
 std::string settings_for(const FileRequest& request) {
-  const std::string interlace = request.options.progressive ? "interlace" : "";
+  std::string interlace = request.options.progressive ? "interlace" : "";
   const std::string quality = message("Q=", request.quality());
   switch (request.format) {
     case FileFormat::jpeg:
@@ -41,7 +41,7 @@ std::string settings_for(const FileRequest& request) {
 vips::VImage replace_metadata(const vips::VImage& source, const Credit& credit) {
   vips::VImage image = source.copy();
   g_auto(GStrv) names = vips_image_get_fields(image.get_image());
-  for (char** name = names; *name != nullptr; ++name) {
+  for (const char* const* name = names; *name != nullptr; ++name) {
     if (std::string_view(*name).starts_with("exif-") ||
         std::string_view(*name) == VIPS_META_XMP_NAME)
       image.remove(*name);
