@@ -1,4 +1,4 @@
-"""Fine-tunes `default` on a part of sets whose gaze it has not seen, and scores it on others."""
+"""Fine-tunes `default` on a part of a set whose gaze it has not seen, and scores it on another."""
 
 import argparse
 import json
@@ -28,9 +28,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_root", type=Path)
     root = parser.parse_args().data_root
-    rows = [measure(root / name) for name in ("fiwi", "saleci")]
+    rows = [measure(root / name) for name in ("salicon",)]
     header = ["Set", "Seconds", "Reported gain", "NSS on `val`, before and after"]
-    publish("fine-tuning", table(header, rows), f"{PICTURES} pictures of each.")
+    publish("fine-tuning", table(header, rows), f"{PICTURES} pictures.")
 
 
 if __name__ == "__main__":
