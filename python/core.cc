@@ -40,9 +40,10 @@ MemoryBudget* budget = nullptr;
 void start_budget() { budget = new MemoryBudget(); }
 
 Admission admit(const Predictor& predictor, const Image& image, const Questions& questions,
-                const std::set<Output>& outputs = {}) {
+                const std::set<Output>& outputs = {}, bool with_crops = false) {
   questions.check({}, image.size());
-  return {*budget, estimate_footprint(predictor, image, questions, outputs, false), "the picture"};
+  return {*budget, estimate_footprint(predictor, image, questions, outputs, with_crops),
+          "the picture"};
 }
 
 template <typename T, int Channels>
@@ -144,11 +145,8 @@ std::vector<Cropped> crop(const Predictor& predictor, const Image& image,
                           const CropOptions& options, bool with_pixels, int threads) {
   const Questions questions{.crop = options};
   const nb::gil_scoped_release release;
-  questions.check({}, image.size());
   const bool with_file = !options.formats.empty();
-  const Admission admission(
-      *budget, estimate_footprint(predictor, image, questions, {}, with_pixels || with_file),
-      "the picture");
+  const Admission admission = admit(predictor, image, questions, {}, with_pixels || with_file);
   const std::vector<Crop> crops =
       analyse(predictor, image, {}, questions, {.threads = threads}).analysis.crops;
   std::vector<Rgb> pixels;

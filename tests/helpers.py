@@ -106,6 +106,10 @@ def crop(*arguments, status=0):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
+def edges(box):
+    return box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]
+
+
 def densities(*files):
     return [np.load(line["outputs"]["density"]) for line in predict("--write=density", *files)]
 

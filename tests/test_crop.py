@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import DATA, PHOTO, ROOT, densities, fovea, needs_shared, read_rows, write
+from helpers import DATA, PHOTO, ROOT, densities, edges, fovea, needs_shared, read_rows, write
 from PIL import Image, ImageCms, ImageDraw, ImageOps
 
 FACE = (172, 60, 280, 178)  # In PHOTO, from brow to chin and from ear to ear.
@@ -11,10 +11,6 @@ FACE = (172, 60, 280, 178)  # In PHOTO, from brow to chin and from ear to ear.
 
 def crops(*arguments):
     return json.loads(fovea("crop", "--json", *arguments).stdout)["crops"]
-
-
-def edges(box):
-    return box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]
 
 
 def holds(box, inner):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import FOVEA, PHOTO, crop, encoded, files_in, fovea, write
+from helpers import FOVEA, PHOTO, crop, edges, encoded, files_in, fovea, write
 from PIL import Image, ImageDraw, ImageSequence, PngImagePlugin
 
 ARTIST, COPYRIGHT, GPS, MODEL = 0x013B, 0x8298, 0x8825, 0x0110
@@ -27,10 +27,6 @@ def made(*arguments):
 
 def piped(*arguments, source=b""):
     return subprocess.run([FOVEA, "crop", *arguments], input=source, capture_output=True)
-
-
-def edges(box):
-    return box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]
 
 
 @pytest.mark.parametrize("extension", ["jpg", "webp", "avif"])

@@ -90,10 +90,9 @@ void Subjects::add_text(const Rgb& small) {
 }
 
 void Subjects::add_hot_spots(const Prediction& prediction) {
-  const std::vector<Subject> known = all_;
   for (const HotSpot& spot : find_hot_spots(prediction)) {
     double explained = 0;
-    for (const Subject& other : known) {
+    for (const Subject& other : all_) {
       if (other.kind == Kind::head)
         explained += other.confidence * attention(intersection(other.framed, spot.box));
     }
